@@ -1,0 +1,1 @@
+"""The dealerd libraries. Public: `client`, `poker`, `fairness`, `formats` and `api`."""
