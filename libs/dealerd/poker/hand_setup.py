@@ -1,0 +1,86 @@
+"""Everything that is fixed before a hand starts."""
+
+from collections.abc import Collection, Mapping
+
+from msgspec import Struct
+
+from dealerd.poker.events import PostKind
+from dealerd.poker.positions import Lineup, left_of
+from dealerd.poker.rules import Forced, Rules
+
+
+class Post(Struct, frozen=True, gc=False):
+    """A forced bet at its full size. A short player posts what they have (F7)."""
+
+    seat: int
+    kind: PostKind
+    amount: int
+
+
+class HandSetup(Struct, frozen=True, tag=True, omit_defaults=True):
+    """With the hand's events, this is all that is needed to rebuild it. It is public."""
+
+    rules: Rules
+    stacks: tuple[tuple[int, int], ...]
+    """(seat, chips) for each player dealt in, by rising seat."""
+    button: int
+    """It may be an empty seat (F3), and is 0 in stud."""
+    posts: tuple[Post, ...]
+    """In the order of payment."""
+    last_two: bool = False
+    """These are the last two entrants of a tournament (B12)."""
+
+    @property
+    def seat_order(self) -> tuple[int, ...]:
+        """The seats dealt in, starting left of the button (G3)."""
+        return _seat_order([seat for seat, _ in self.stacks], self.button)
+
+
+def set_up_hand(
+    rules: Rules,
+    lineup: Lineup,
+    stacks: Mapping[int, int],
+    *,
+    straddlers: Collection[int] = (),
+    last_two: bool = False,
+) -> HandSetup:
+    """Work out the forced bets (F7-F9, V1). `straddlers` are the seats that would straddle."""
+    positions = lineup.positions
+    button = 0 if rules.stud else positions.button
+    posts: list[Post] = []
+    if rules.ante and not rules.big_blind_ante:
+        order = _seat_order(lineup.dealt_in, button)
+        posts += [Post(seat, PostKind.ANTE, rules.ante) for seat in order]
+
+    if rules.forced is Forced.BUTTON_BLIND:
+        posts.append(Post(button, PostKind.BIG_BLIND, rules.big_blind))
+    elif rules.forced is Forced.BLINDS:
+        if rules.small_blind and positions.small_blind in lineup.dealt_in:
+            posts.append(Post(positions.small_blind, PostKind.SMALL_BLIND, rules.small_blind))
+        posts.append(Post(positions.big_blind, PostKind.BIG_BLIND, rules.big_blind))
+        if rules.big_blind_ante and rules.ante:
+            posts.append(Post(positions.big_blind, PostKind.BIG_BLIND_ANTE, rules.ante))
+        straddler = _straddler(rules, lineup, stacks, straddlers)
+        if straddler:
+            posts.append(Post(straddler, PostKind.STRADDLE, 2 * rules.big_blind))
+        live = [seat for seat in lineup.live_posts if seat != straddler]
+        posts += [Post(seat, PostKind.LIVE_POST, rules.big_blind) for seat in live]
+        posts += [Post(seat, PostKind.DEAD_POST, rules.small_blind) for seat in lineup.dead_posts]
+
+    dealt_in = tuple([(seat, stacks[seat]) for seat in lineup.dealt_in])
+    return HandSetup(rules, dealt_in, button, tuple(posts), last_two)
+
+
+def _seat_order(seats: Collection[int], button: int) -> tuple[int, ...]:
+    return tuple([seat for seat in seats if seat > button] + [s for s in seats if s <= button])
+
+
+def _straddler(
+    rules: Rules, lineup: Lineup, stacks: Mapping[int, int], willing: Collection[int]
+) -> int:
+    """The seat that straddles, or 0. A straddle is exactly two big blinds, never less (F9)."""
+    if not rules.straddle or len(lineup.dealt_in) < 3:
+        return 0
+    seat = left_of(lineup.positions.big_blind, lineup.dealt_in)
+    ante = 0 if rules.big_blind_ante else rules.ante
+    return seat if seat in willing and stacks[seat] - ante >= 2 * rules.big_blind else 0

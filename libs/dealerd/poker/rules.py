@@ -1,0 +1,103 @@
+"""The rules of one hand, with every stake and option settled."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from dealerd.poker.cards import FULL_DECK, SHORT_DECK, Cards
+from dealerd.poker.phases import Phase, Showdown
+
+
+class Limit(StrEnum):
+    """The betting structure."""
+
+    NO_LIMIT = "nl"
+    POT_LIMIT = "pl"
+    FIXED_LIMIT = "fl"
+
+
+class Forced(StrEnum):
+    """What starts the pot."""
+
+    BLINDS = "blinds"
+    ANTE = "ante"
+    BUTTON_BLIND = "button-blind"
+    """Everyone antes, and the button posts a live blind of one ante (V1)."""
+
+
+class Stakes(Struct, frozen=True, omit_defaults=True):
+    """The sizes that a table names. Those left as None are derived (F1, V1, V7)."""
+
+    small_blind: int | None = None
+    big_blind: int | None = None
+    ante: int | None = None
+    bring_in: int | None = None
+    small_bet: int | None = None
+    big_bet: int | None = None
+    min_bet: int | None = None
+
+
+class Rake(Struct, frozen=True, omit_defaults=True):
+    """The house's share of each pot (C2)."""
+
+    basis_points: int = 0
+    cap: int = 0
+    """The most taken from one hand; 0 for no cap."""
+    no_flop_no_drop: bool = True
+
+
+class Rules(Struct, frozen=True, omit_defaults=True):
+    """All that the engine needs to know of a game. A size that does not apply is 0."""
+
+    game: str
+    limit: Limit
+    forced: Forced
+    phases: tuple[Phase, ...]
+    showdown: Showdown
+    stud: bool = False
+    short_deck: bool = False
+    small_blind: int = 0
+    big_blind: int = 0
+    ante: int = 0
+    bring_in: int = 0
+    small_bet: int = 0
+    big_bet: int = 0
+    min_bet: int = 0
+    cap: int = 4
+    """Counted wagers in a fixed-limit round (B12); 0 for no cap."""
+    uncap_heads_up: bool = False
+    moving_button: bool = False
+    big_blind_ante: bool = False
+    straddle: bool = False
+    expose_all_in: bool = True
+    run_it_twice: bool = False
+    tournament: bool = False
+    rake: Rake = Rake()
+    options: tuple[tuple[str, str], ...] = ()
+    """The options that differ from a cash game's defaults, by name. Already applied above."""
+
+    @property
+    def deck(self) -> Cards:
+        """The cards that are shuffled for a hand."""
+        return SHORT_DECK if self.short_deck else FULL_DECK
+
+
+class Rotation(Struct, frozen=True):
+    """What a table plays: one game, or the games of a mix in turn (V7)."""
+
+    game: str
+    games: tuple[Rules, ...]
+    hands_per_game: int
+
+    def rules_for(self, hands_played: int) -> Rules:
+        """The rules of the hand that follows `hands_played` finished ones."""
+        return self.games[hands_played // self.hands_per_game % len(self.games)]
+
+    @property
+    def buy_in_range(self) -> tuple[int, int | None]:
+        """The default smallest and largest buy-in (C1). Fixed limit has no largest."""
+        first = self.games[0]
+        if first.limit is Limit.FIXED_LIMIT:
+            return 10 * first.big_bet, None
+        big_blind = first.big_blind or first.min_bet
+        return 40 * big_blind, 100 * big_blind
