@@ -1,0 +1,119 @@
+"""Who may call what. A method that is not listed here is closed to everybody."""
+
+from collections import Counter
+
+from dealerd.runtime.auth import Authenticator, Caller
+from dealerd.runtime.errors import PermissionDenied, TooManyStreams
+from dealerd.runtime.limits import RateLimiter
+from dealerd.runtime.settings import ServerSettings
+from dealerd.runtime.tokens import USER_ROLES, Role
+
+PLAYER = frozenset({Role.PLAYER})
+ADMIN = frozenset({Role.ADMIN})
+AUDITOR = frozenset({Role.AUDITOR})
+STAFF = ADMIN | AUDITOR
+USERS = USER_ROLES
+TABLE = frozenset({Role.TABLE})
+TOURNAMENT = frozenset({Role.TOURNAMENT})
+ANYONE = None
+
+_RULES: dict[str, dict[frozenset[Role] | None, str]] = {
+    "TableService": {
+        USERS: "ListGames ListTables GetTable Watch Play",
+        PLAYER: "Sit AddChips Leave SitOut SitIn SetPreferences JoinWaitlist LeaveWaitlist"
+        " Act ActInAdvance ShowCards Cut",
+    },
+    "HandService": {
+        ANYONE: "ListDealerKeys",
+        USERS: "ListHands GetHand GetProof",
+        AUDITOR: "AuditHand",
+    },
+    "AdminService": {
+        ADMIN: "CreateTable UpdateTable PauseTable ResumeTable CloseTable KickPlayer VoidHand"
+        " InvitePlayer",
+        STAFF: "ListAdminActions AuditRoom GetRoomStatus",
+    },
+    "SeatingService": {TOURNAMENT: "DirectTable ReadResults"},
+    "WalletService": {
+        USERS: "ListCurrencies GetBalance GetStatement GetPlayerLimits",
+        PLAYER: "ExcludeSelf SetDepositLimit",
+        ADMIN: "CreateCurrency Deposit Withdraw ReverseTransaction FreezePlayer",
+        STAFF: "GetTransaction GetReport ListWalletActions AuditLedger",
+    },
+    "LedgerService": {TABLE | TOURNAMENT: "PostTransactions ListEscrowBalances CheckCurrency"},
+    "DealerService": {TABLE: "CommitDecks OpenCards Reshuffle RevealSeed ListKeys"},
+    "EvaluatorService": {TABLE: "RankShowdowns"},
+    "EquityService": {USERS: "RankHands CalculateEquity"},
+    "TournamentService": {
+        USERS: "ListTournaments GetTournament WatchTournament ListStructures",
+        PLAYER: "Register Unregister Rebuy DeclineRebuy AddOn",
+        ADMIN: "CreateTournament StartTournament PauseTournament ResumeTournament CancelTournament",
+        STAFF: "ListTournamentActions AuditTournaments",
+    },
+}
+
+# From a method's path to the roles that may call it, or to ANYONE where no token is needed.
+ACCESS = {
+    f"/dealerd.api.v1.{service}/{method}": roles
+    for service, rules in _RULES.items()
+    for roles, methods in rules.items()
+    for method in methods.split()
+}
+
+BURST_SECONDS = 4
+
+
+def authorize(caller: Caller, path: str) -> None:
+    allowed = ACCESS.get(path, frozenset())
+    if allowed is ANYONE or not allowed.isdisjoint(caller.roles):
+        return
+    method = path.rpartition("/")[2]
+    if not allowed:
+        raise PermissionDenied(f"{method} is open to nobody")
+    raise PermissionDenied(
+        f"{method} needs the role {' or '.join(sorted(allowed))}", roles=",".join(sorted(allowed))
+    )
+
+
+class Door:
+    """One process's checks on its callers: who they are, and how much they may ask."""
+
+    def __init__(self, service: str, settings: ServerSettings) -> None:
+        authenticator = Authenticator(service, settings)
+        self.authenticate = authenticator.authenticate
+        self.cached = authenticator.cached
+        self._players = _limiter(settings.player_calls_per_second)
+        self._staff = _limiter(settings.staff_calls_per_second)
+        # Callers with no token cannot be told apart behind a proxy, so they share one bucket.
+        self._strangers = _limiter(settings.staff_calls_per_second)
+        self._most_streams = settings.max_streams_per_caller
+        self._streams: Counter[str] = Counter()
+
+    def charge(self, caller: Caller, cost: float = 1) -> None:
+        """Count a call, or a command on a stream, against its caller's rate."""
+        if caller.is_service:
+            return
+        if caller.is_staff:
+            self._staff.charge(caller.id, cost)
+        elif caller.id:
+            self._players.charge(caller.id, cost)
+        else:
+            self._strangers.charge("", cost)
+
+    def open_stream(self, caller: Caller) -> None:
+        if self._streams[caller.id] >= self._most_streams:
+            raise TooManyStreams(
+                f"at most {self._most_streams} streams may be open at once: one Play stream can"
+                " follow many tables",
+                limit=self._most_streams,
+            )
+        self._streams[caller.id] += 1
+
+    def close_stream(self, caller: Caller) -> None:
+        self._streams[caller.id] -= 1
+        if not self._streams[caller.id]:
+            del self._streams[caller.id]
+
+
+def _limiter(rate: float) -> RateLimiter:
+    return RateLimiter(rate, burst=rate * BURST_SECONDS)

@@ -1,0 +1,173 @@
+"""From a token to who is calling."""
+
+import time
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import jwt
+
+from dealerd.runtime.checks import MAX_PLAYER_ID
+from dealerd.runtime.errors import TokenExpired, Unauthenticated
+from dealerd.runtime.jwks import IssuerKeys
+from dealerd.runtime.settings import ServerSettings
+from dealerd.runtime.tokens import ROOM_AUDIENCE, ROOM_ISSUER, USER_ROLES, Role, load_public_keys
+
+LONGEST_NAME = 64
+
+_LONGEST_TOKEN = 8192
+_CACHED_TOKENS = 50_000
+# A token is verified afresh this often, so that a key that its issuer withdrew stops working.
+_CACHE_SECONDS = 600
+_CLOCK_SKEW_SECONDS = 60
+_LATEST_EXPIRY = 2**33
+_SERVICE_ROLES = {"table": Role.TABLE, "tournament": Role.TOURNAMENT}
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    id: str
+    name: str
+    roles: frozenset[Role]
+    expires_at: float
+    token: str = field(default="", repr=False, compare=False)
+
+    @property
+    def is_service(self) -> bool:
+        return Role.TABLE in self.roles or Role.TOURNAMENT in self.roles
+
+    @property
+    def is_staff(self) -> bool:
+        return Role.ADMIN in self.roles or Role.AUDITOR in self.roles
+
+
+ANONYMOUS = Caller(id="", name="", roles=frozenset(), expires_at=_LATEST_EXPIRY)
+
+
+class Authenticator:
+    """Verifies tokens for one service. A token's issuer decides which keys may have signed it."""
+
+    def __init__(self, service: str, settings: ServerSettings) -> None:
+        self._service = service
+        self._settings = settings
+        self._room_keys = _keys_in(settings.token_public_key)
+        self._issuer_keys = _keys_in(settings.issuer_public_key)
+        self._jwks = IssuerKeys(settings.issuer_jwks_url) if settings.issuer_jwks_url else None
+        self._verified: OrderedDict[str, tuple[Caller, float]] = OrderedDict()
+
+    def cached(self, token: str) -> Caller | None:
+        entry = self._verified.get(token)
+        if entry is not None and time.time() < entry[1]:
+            return entry[0]
+        return None
+
+    async def authenticate(self, token: str) -> Caller:
+        caller = self.cached(token)
+        if caller is not None:
+            return caller
+        if not token:
+            raise Unauthenticated("send a token, as `authorization: Bearer TOKEN`")
+        if len(token) > _LONGEST_TOKEN or not token.isascii():
+            raise Unauthenticated(f"a token is a JWT of at most {_LONGEST_TOKEN} characters")
+        try:
+            caller = await self._verify(token)
+        except jwt.ExpiredSignatureError:
+            raise TokenExpired("the token has expired: get a fresh one") from None
+        except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError) as error:
+            raise Unauthenticated(f"the token is not valid: {error}") from None
+        self._verified[token] = (caller, min(caller.expires_at, time.time() + _CACHE_SECONDS))
+        if len(self._verified) > _CACHED_TOKENS:
+            self._verified.popitem(last=False)
+        return caller
+
+    async def _verify(self, token: str) -> Caller:
+        unverified = jwt.decode_complete(token, options={"verify_signature": False})
+        issuer = unverified["payload"].get("iss")
+        settings = self._settings
+
+        for service, role in _SERVICE_ROLES.items():
+            if issuer == f"dealerd/{service}":
+                secrets = settings.edge_secrets(service, self._service)
+                claims = _decode(token, secrets, ["HS256"], issuer, f"dealerd/{self._service}")
+                return Caller(service, service, frozenset({role}), _expiry(claims), token)
+
+        if issuer == ROOM_ISSUER:
+            claims = _decode(token, self._room_keys, ["EdDSA"], issuer, ROOM_AUDIENCE)
+            return _user(token, claims, claims.get("name"), _user_roles(claims.get("roles")))
+
+        if issuer is None or issuer != settings.issuer:
+            raise Unauthenticated("the token is from an issuer that this room does not trust")
+        keys = self._issuer_keys
+        if self._jwks is not None:
+            keys = keys + [
+                key.key for key in await self._jwks.find(unverified["header"].get("kid"))
+            ]
+        algorithms = settings.issuer_algorithms.split(",")
+        claims = _decode(token, keys, algorithms, issuer, settings.issuer_audience)
+        roles = _user_roles(_claim(claims, settings.issuer_roles_claim))
+        if settings.issuer_users_are_players:
+            roles |= {Role.PLAYER}
+        return _user(token, claims, _claim(claims, settings.issuer_name_claim), roles)
+
+
+def _keys_in(pem: str | None) -> list[Any]:
+    return load_public_keys(pem) if pem else []
+
+
+def _decode(
+    token: str, keys: Sequence[Any], algorithms: list[str], issuer: str, audience: str | None
+) -> dict[str, Any]:
+    for key in keys:
+        try:
+            return jwt.decode(
+                token,
+                key,
+                algorithms,
+                issuer=issuer,
+                audience=audience,
+                leeway=_CLOCK_SKEW_SECONDS,
+                options={"require": ["exp", "sub"]},
+            )
+        except (jwt.InvalidSignatureError, jwt.InvalidKeyError, TypeError):
+            continue  # another key, or a key of another kind
+    raise Unauthenticated("the token is not signed by a key that this room trusts")
+
+
+def _expiry(claims: dict[str, Any]) -> float:
+    """The leeway for clocks is for tokens that seem to be from the future. Expiry is exact."""
+    expires_at = min(float(claims["exp"]), _LATEST_EXPIRY)
+    if expires_at <= time.time():
+        raise jwt.ExpiredSignatureError
+    return expires_at
+
+
+def _claim(claims: dict[str, Any], path: str) -> object:
+    """A claim by its whole name (it may be a URL), or else by a dotted path."""
+    if path in claims:
+        return claims[path]
+    value: object = claims
+    for step in path.split("."):
+        value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
+def _user_roles(claim: object) -> frozenset[Role]:
+    """Only users' roles count, so that no issuer of users can mint a service."""
+    names = claim.split() if isinstance(claim, str) else claim
+    if not isinstance(names, list):
+        return frozenset()
+    return frozenset(role for role in USER_ROLES if role in names)
+
+
+def _user(token: str, claims: dict[str, Any], name: object, roles: frozenset[Role]) -> Caller:
+    subject = claims["sub"]
+    if not 0 < len(subject) <= MAX_PLAYER_ID or subject != _storable(subject):
+        raise Unauthenticated(f"the token's `sub` must be text of 1 to {MAX_PLAYER_ID} characters")
+    shown = (_storable(name) if isinstance(name, str) else "") or subject
+    return Caller(subject, shown[:LONGEST_NAME], roles, _expiry(claims), token)
+
+
+def _storable(text: str) -> str:
+    """JSON can carry NULs and lone surrogates, which PostgreSQL and protobuf cannot."""
+    return text.encode(errors="ignore").decode().replace("\0", "")

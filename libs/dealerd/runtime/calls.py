@@ -1,0 +1,248 @@
+"""What happens around every handler: the door, decoding, metrics, and errors as statuses."""
+
+import asyncio
+import contextlib
+import inspect
+import itertools
+import secrets
+import time
+from collections.abc import AsyncIterator, Callable
+from contextvars import ContextVar
+from typing import Any, NoReturn, TypeAlias
+
+import grpc
+import structlog
+from google.protobuf.message import DecodeError
+
+from dealerd.runtime.access import ACCESS, ANYONE, Door, authorize
+from dealerd.runtime.auth import ANONYMOUS, Caller
+from dealerd.runtime.errors import (
+    DETAILS_KEY,
+    Internal,
+    InvalidArgument,
+    PermissionDenied,
+    Refused,
+    TokenExpired,
+    TooLarge,
+    Unavailable,
+)
+from dealerd.runtime.logs import REQUEST_ID_KEY, request_id
+from dealerd.runtime.metrics import RPC_CALLS, RPC_SECONDS, RPC_STREAMS
+from dealerd.runtime.outages import is_outage
+from dealerd.runtime.settings import ServerSettings
+
+log = structlog.get_logger()
+
+Context: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
+Handler: TypeAlias = "grpc.RpcMethodHandler[Any, Any]"
+
+_LONGEST_REQUEST_ID = 600
+_PROCESS_TAG = secrets.token_hex(4)
+_call_numbers = itertools.count(1)
+
+_caller: ContextVar[Caller] = ContextVar("caller")
+_expiry: ContextVar[asyncio.Timeout] = ContextVar("expiry")
+
+current_caller: Callable[[], Caller] = _caller.get
+
+
+def renew_stream(expires_at: float) -> None:
+    """Keep the current stream open until this Unix time, if that is later than its end."""
+    expiry = _expiry.get()
+    if not expiry.expired():
+        expiry.reschedule(max(expiry.when() or 0, _loop_time(expires_at)))
+
+
+def _loop_time(unix_time: float) -> float:
+    return asyncio.get_running_loop().time() + unix_time - time.time()
+
+
+class OpenStreams:
+    """The streams of one server, so that a drain can send their clients elsewhere."""
+
+    def __init__(self) -> None:
+        self.expiries: set[asyncio.Timeout] = set()
+        self.draining = False
+
+    def end_all(self) -> None:
+        self.draining = True
+        for expiry in self.expiries:
+            if not expiry.expired():
+                expiry.reschedule(0)
+
+
+class Method:
+    """One RPC. All that can be worked out ahead of a call is worked out once, here."""
+
+    def __init__(
+        self,
+        path: str,
+        handler: Handler,
+        door: Door,
+        streams: OpenStreams,
+        settings: ServerSettings,
+    ) -> None:
+        self._path = path
+        self._handler = handler
+        self._behaviour: Any = (
+            handler.unary_unary
+            or handler.unary_stream
+            or handler.stream_stream
+            or handler.stream_unary
+        )
+        self._deserialize: Any = handler.request_deserializer
+        self._serialize: Any = handler.response_serializer
+        self._door = door
+        self._streams = streams
+        self._needs_token = ACCESS.get(path, frozenset()) is not ANYONE
+        self._needs_certificate = settings.tls_mutual and settings.public_listen is not None
+        self._largest_user_message = settings.max_user_message_bytes
+        service, _, method = path.rpartition(".")[2].partition("/")
+        self._labels = (service, method)
+        self._succeeded = RPC_CALLS.labels(service, method, "OK")
+        if handler.response_streaming:
+            self._open = RPC_STREAMS.labels(service, method)
+        else:
+            self._seconds = RPC_SECONDS.labels(service, method)
+
+    def guarded(self) -> Handler:
+        """Requests arrive as bytes: gRPC's own decoding would answer bad ones with INTERNAL."""
+        if self._handler.request_streaming and not self._handler.response_streaming:
+            raise TypeError(f"{self._path}: client-streaming calls are not served")
+        if self._handler.request_streaming:
+            return grpc.stream_stream_rpc_method_handler(self._stream, None, self._encode)
+        if self._handler.response_streaming:
+            return grpc.unary_stream_rpc_method_handler(self._stream, None, self._encode)
+        return grpc.unary_unary_rpc_method_handler(self._unary)
+
+    async def _unary(self, data: bytes, context: Context) -> bytes:
+        started = time.perf_counter()
+        try:
+            caller = await self._admit(context)
+            response = self._encode(await self._behaviour(self._decode(data, caller), context))
+        except BaseException as error:
+            await self._fail(error, context)
+        finally:
+            self._seconds.observe(time.perf_counter() - started)
+        self._succeeded.inc()
+        return response
+
+    async def _stream(self, data: Any, context: Context) -> None:
+        try:
+            caller = await self._admit(context)
+            if self._handler.request_streaming:
+                request: Any = self._decode_each(data, caller)
+            else:
+                request = self._decode(data, caller)
+            self._door.open_stream(caller)
+            self._open.inc()
+            try:
+                await self._respond_until_expiry(request, context, caller)
+            finally:
+                self._open.dec()
+                self._door.close_stream(caller)
+        except BaseException as error:
+            await self._fail(error, context)
+        self._succeeded.inc()
+
+    async def _respond_until_expiry(self, request: Any, context: Context, caller: Caller) -> None:
+        expiry = asyncio.timeout_at(0 if self._streams.draining else _loop_time(caller.expires_at))
+        _expiry.set(expiry)
+        self._streams.expiries.add(expiry)
+        try:
+            async with expiry:
+                responses = self._behaviour(request, context)
+                if not inspect.isasyncgen(responses):
+                    await responses
+                    return
+                async with contextlib.aclosing(responses):
+                    async for response in responses:
+                        await context.write(response)
+        except TimeoutError:
+            if not expiry.expired():
+                raise
+            if self._streams.draining:
+                raise Unavailable("this replica is stopping: connect again and resume") from None
+            raise TokenExpired("the stream's token has expired: resume with a fresh one") from None
+        finally:
+            self._streams.expiries.discard(expiry)
+
+    async def _admit(self, context: Context) -> Caller:
+        token = given_id = ""
+        metadata: Any = context.invocation_metadata() or ()
+        for key, value in metadata:
+            if key == "authorization" and value[:7].lower() == "bearer ":
+                token = value[7:]
+            elif key == REQUEST_ID_KEY:
+                given_id = value
+        if not _adopt_request_id(given_id):
+            request_id.set(f"~{_PROCESS_TAG}-{next(_call_numbers)}")
+
+        caller = ANONYMOUS
+        if self._needs_token:
+            caller = self._door.cached(token) or await self._door.authenticate(token)
+            authorize(caller, self._path)
+        if self._needs_certificate and caller.is_service and not context.peer_identities():
+            raise PermissionDenied("services must call the port that has mutual TLS")
+        self._door.charge(caller)
+        _caller.set(caller)
+        return caller
+
+    def _decode(self, data: bytes, caller: Caller) -> Any:
+        if len(data) > self._largest_user_message and not caller.is_service:
+            raise TooLarge(
+                f"a message may have at most {self._largest_user_message} bytes",
+                limit=self._largest_user_message,
+            )
+        if self._deserialize is None:
+            return data
+        try:
+            request = self._deserialize(data)
+        except (DecodeError, UnicodeError):
+            raise InvalidArgument(f"the bytes are not a {self._labels[1]} request") from None
+        # An id that we made up (they start with "~") gives way to the one in the request.
+        if request_id.get().startswith("~"):
+            _adopt_request_id(getattr(request, "request_id", ""))
+        return request
+
+    async def _decode_each(self, data: AsyncIterator[bytes], caller: Caller) -> AsyncIterator[Any]:
+        async for message in data:
+            yield self._decode(message, caller)
+
+    def _encode(self, response: Any) -> bytes:
+        if type(response) is bytes:
+            return response
+        encoded: bytes = self._serialize(response)
+        return encoded
+
+    async def _fail(self, error: BaseException, context: Context) -> NoReturn:
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        # gRPC raises its own errors from a write to a client that has gone.
+        client_left = isinstance(error, grpc.aio.InternalError | asyncio.InvalidStateError)
+        if client_left or not isinstance(error, Exception):
+            RPC_CALLS.labels(*self._labels, "CANCELLED").inc()
+            raise asyncio.CancelledError from error
+        refused = self._as_refusal(error)
+        RPC_CALLS.labels(*self._labels, refused.code.name).inc()
+        log.debug("call refused", method=self._path, reason=refused.reason)
+        details = ((DETAILS_KEY, refused.to_status().SerializeToString()),)
+        await context.abort(refused.code, refused.message, details)
+
+    def _as_refusal(self, error: Exception) -> Refused:
+        if isinstance(error, Refused):
+            return error
+        if is_outage(error):
+            log.warning("a dependency is down", method=self._path, error=type(error).__name__)
+            return Unavailable("something that this call needs is down: repeat it in a moment")
+        # The exception's own text stays out of the answer, since it could name a card.
+        log.error("call failed", method=self._path, exc_info=error)
+        return Internal("the server failed, and has logged why", request_id=request_id.get())
+
+
+def _adopt_request_id(value: str) -> bool:
+    """Only what can be sent on as a header."""
+    fits = 0 < len(value) <= _LONGEST_REQUEST_ID and value.isascii() and value.isprintable()
+    if fits:
+        request_id.set(value)
+    return fits
