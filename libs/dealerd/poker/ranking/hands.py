@@ -10,6 +10,7 @@ from dealerd.poker.ranking.descriptions import describe
 from dealerd.poker.ranking.keys import MAX_CARDS
 from dealerd.poker.ranking.rankings import HIGH, Ranking
 from dealerd.poker.ranking.readers import reader_for
+from dealerd.poker.ranking.seven import RANK, RANK_WALK, SUIT_WALK, flush_strength, load_walks
 from dealerd.poker.ranking.values import NO_HAND, ace_low, group_value, high_pip, reverse
 
 _PAIR_OF_JACKS: Final = group_value((11, 11))
@@ -30,6 +31,15 @@ def strength(ranking: Ranking, hole: Sequence[Card], board: Sequence[Card] = ())
 
     For speed this trusts that the cards are known and all different. `best_hand` checks.
     """
+    if ranking is HIGH and len(hole) + len(board) == 7:
+        a, b, c, d, e, f, g = [*hole, *board] if board else hole
+        if not RANK_WALK:
+            load_walks()
+        suit = SUIT_WALK[a][b][c][d][e][f][g]
+        if suit is None:
+            best: int = RANK_WALK[RANK[a]][RANK[b]][RANK[c]][RANK[d]][RANK[e]][RANK[f]][RANK[g]]
+            return best
+        return flush_strength((a, b, c, d, e, f, g), suit)
     return reader_for(ranking).strength(hole, board)
 
 

@@ -5,6 +5,8 @@ cards there are of each rank, as digits in base five, with the number of wild ca
 """
 
 from collections.abc import Callable, Sequence
+from itertools import combinations_with_replacement
+from operator import itemgetter
 from typing import Final
 
 from dealerd.poker.cards import FULL_DECK, RANKS, rank_of, suit_of
@@ -51,3 +53,19 @@ class Table(dict[int, int]):
         if len(self) < _MAX_ENTRIES:
             self[key] = strength
         return strength
+
+    def complete(self, size: int, lowest_rank: int = 0) -> dict[int, int]:
+        """The strength of every set of `size` ranks, five or more, without wilds, by rank key."""
+        units = [5**rank for rank in range(lowest_rank, len(RANKS))]
+        fives = (five for five in combinations_with_replacement(units, 5) if five[0] != five[4])
+        strengths = {key: self[key] for key in map(sum, fives)}
+        for _ in range(size - 5):
+            # A hand is as good as the best hand within it, so the strongest is written last.
+            weakest_first = sorted(strengths.items(), key=itemgetter(1))
+            strengths = {
+                key + unit: strength
+                for key, strength in weakest_first
+                for unit in units
+                if key // unit % 5 < 4
+            }
+        return strengths

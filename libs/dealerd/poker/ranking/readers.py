@@ -156,6 +156,21 @@ class OmahaReader(Reader):
         return ()
 
 
+class OmahaEightLowReader(OmahaReader):
+    """The same, but it first drops the cards above an eight, which usually ends the search."""
+
+    def __init__(self, ranking: Ranking) -> None:
+        super().__init__(ranking)
+        low_ranks = "A2345678" + ranking.wild
+        self._can_play = tuple(RANKS[rank_of(card)] in low_ranks for card in FULL_DECK).__getitem__
+
+    def _best(self, table: Table, hole: Sequence[Card], board: Sequence[Card]) -> int:
+        low_board = list(filter(self._can_play, board))
+        if len(low_board) < 3:
+            return NO_HAND
+        return super()._best(table, list(filter(self._can_play, hole)), low_board)
+
+
 class SearchReader(Reader):
     """Tries every way to play the cards, for rankings in which suits can spoil a hand."""
 
@@ -226,4 +241,6 @@ def reader_for(ranking: Ranking) -> Reader:
         return BadugiReader(ranking)
     if ranking.kind == "deuce-to-seven":
         return DeuceToSevenReader(ranking)
-    return OmahaReader(ranking) if ranking.omaha else AnyFiveReader(ranking)
+    if not ranking.omaha:
+        return AnyFiveReader(ranking)
+    return OmahaEightLowReader(ranking) if ranking.kind == "eight-low" else OmahaReader(ranking)
