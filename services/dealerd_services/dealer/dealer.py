@@ -1,0 +1,126 @@
+"""Shuffles, signs and opens decks. All that it must remember goes to the caller, sealed."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Final
+
+import msgspec
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from msgspec import Struct
+
+from dealerd.fairness import BadProof, Commitment, Statement
+from dealerd.fairness.decks import NO_ROOT, Deck, root_of, shuffle_deck, signed_message
+from dealerd.fairness.encoding import sized, text
+from dealerd.fairness.statements import check_statement, statement_hash
+from dealerd.runtime.keys import Keyring, SealBroken
+from dealerd_services.dealer.entropy import fresh_seed
+from dealerd_services.dealer.refusals import BadReshuffle, BadSlots, BadStatement, DeckUnreadable
+
+_CACHED_DECKS: Final = 4096
+_SIGNING: Final = "deck signing"
+
+
+class SealedDeck(Struct, frozen=True):
+    """A deck that only a dealer can read, and what it is bound to."""
+
+    table_id: str
+    hand_number: int
+    root: bytes
+    sealed: bytes
+
+
+class _Secret(Struct, frozen=True):
+    """What is sealed. This is a stored format."""
+
+    seed: bytes
+    key_id: str
+    statement_hash: bytes
+    first_cards: bytes
+    number: int
+    cards: bytes
+
+
+class Dealer:
+    """Any two dealers with the same keys can go on with each other's hands."""
+
+    def __init__(self, keyring: Keyring, entropy: Callable[[], bytes] = fresh_seed) -> None:
+        self._keyring = keyring
+        self._entropy = entropy
+        self._signers = {
+            key_id: Ed25519PrivateKey.from_private_bytes(keyring.derive(_SIGNING, key_id))
+            for key_id in keyring.ids
+        }
+        self.public_keys = {
+            key_id: signer.public_key().public_bytes_raw()
+            for key_id, signer in self._signers.items()
+        }
+        self.current_key_id = keyring.current_id
+        self._shuffle = lru_cache(_CACHED_DECKS)(shuffle_deck)
+
+    def commit(self, statement: Statement) -> tuple[Commitment, SealedDeck]:
+        try:
+            check_statement(statement)
+        except BadProof as error:
+            raise BadStatement(error.detail) from None
+        cards = bytes(statement.deck)
+        seed = self._entropy()
+        secret = _Secret(seed, self.current_key_id, statement_hash(statement), cards, 0, cards)
+        return self._commit(statement.table_id, statement.hand_number, secret, NO_ROOT)
+
+    def reshuffle(self, latest: SealedDeck, cards: bytes) -> tuple[Commitment, SealedDeck]:
+        """The hand's own key signs, also if another has become current since it began."""
+        secret = self._unseal(latest)
+        if not cards or len(set(cards).intersection(secret.first_cards)) != len(cards):
+            raise BadReshuffle("a reshuffle needs one or more different cards of the hand's deck")
+        if secret.key_id not in self._signers:
+            raise DeckUnreadable(
+                f"key {secret.key_id} signed this hand: put it back in the keyring"
+            )
+        secret = msgspec.structs.replace(
+            secret, number=secret.number + 1, cards=bytes(sorted(cards))
+        )
+        return self._commit(latest.table_id, latest.hand_number, secret, latest.root)
+
+    def open(self, sealed: SealedDeck, slots: bytes) -> tuple[bytes, bytes]:
+        """The cards in the slots, and their salts."""
+        deck = self._deck(self._unseal(sealed))
+        size = len(deck.cards)
+        if len(slots) > size or max(slots, default=0) >= size:
+            raise BadSlots(f"ask for at most {size} slots, each from 0 to {size - 1}", size=size)
+        return bytes([deck.cards[slot] for slot in slots]), b"".join(map(deck.salt, slots))
+
+    def reveal(self, sealed: SealedDeck) -> tuple[bytes, bytes]:
+        """The hand's seed, and the cards that went into this deck."""
+        secret = self._unseal(sealed)
+        return secret.seed, secret.cards
+
+    def _deck(self, secret: _Secret) -> Deck:
+        return self._shuffle(secret.seed, secret.number, secret.cards)
+
+    def _commit(
+        self, table_id: str, hand_number: int, secret: _Secret, previous_root: bytes
+    ) -> tuple[Commitment, SealedDeck]:
+        key_id = secret.key_id
+        leaves = self._deck(secret).leaves()
+        root = root_of(leaves)
+        signature = self._signers[key_id].sign(
+            signed_message(secret.statement_hash, key_id, secret.number, previous_root, root)
+        )
+        hand = _hand(table_id, hand_number)
+        sealed = self._keyring.seal(hand, msgspec.msgpack.encode(secret), hand + sized(root))
+        return (
+            Commitment(secret.number, leaves, root, key_id, self.public_keys[key_id], signature),
+            SealedDeck(table_id, hand_number, root, sealed),
+        )
+
+    def _unseal(self, deck: SealedDeck) -> _Secret:
+        bound = _hand(deck.table_id, deck.hand_number) + sized(deck.root)
+        try:
+            plaintext = self._keyring.open(deck.sealed, bound)
+        except SealBroken as error:
+            raise DeckUnreadable(f"the deck cannot be unsealed: {error}") from None
+        return msgspec.msgpack.decode(plaintext, type=_Secret)
+
+
+def _hand(table_id: str, hand_number: int) -> bytes:
+    return text(table_id) + hand_number.to_bytes(8, "big", signed=True)

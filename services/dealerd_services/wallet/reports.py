@@ -1,0 +1,139 @@
+"""Closing the books: results, rake and a trial balance for a period."""
+
+from datetime import datetime
+
+import asyncpg
+from msgspec import Struct
+
+from dealerd_services.wallet.refusals import ReportTooLarge
+from dealerd_services.wallet.store import Connection, snapshot
+from dealerd_services.wallet.transactions import LARGEST_AMOUNT, Account
+
+_ENTRIES_SINCE = """
+    wallet.transactions t
+    JOIN wallet.entries e USING (sequence)
+    JOIN wallet.accounts a ON a.id = e.account_id
+    WHERE t.posted_at >= $1 AND $3 IN ('', t.currency)
+"""
+
+# A reversal counts against the kind that it undoes. A player's seats count as theirs, so buy-ins
+# and cash-outs cancel out and what is left of them is the hands.
+_RESULTS = f"""
+    WITH moves AS (
+        SELECT a.kind = 'rake' AS house, a.currency,
+            CASE WHEN a.kind = 'rake' THEN a.table_id ELSE '' END AS table_id,
+            CASE WHEN a.kind = 'rake' THEN a.tournament_id ELSE a.player_id END AS name,
+            CASE WHEN t.reverses IS NULL THEN t.kind
+                ELSE (SELECT kind FROM wallet.transactions WHERE id = t.reverses) END AS kind,
+            e.amount
+        FROM {_ENTRIES_SINCE} AND t.posted_at < $2 AND a.kind IN ('player', 'seat', 'rake')
+    )
+    SELECT house, currency, table_id, name,
+        coalesce(sum(amount) FILTER (WHERE kind = 'deposit'), 0),
+        coalesce(-sum(amount) FILTER (WHERE kind = 'withdrawal'), 0),
+        coalesce(sum(amount) FILTER (WHERE kind = 'hand'), 0),
+        coalesce(sum(amount) FILTER (WHERE kind IN ('tournament_entry', 'refund', 'prize')), 0)
+    FROM moves WHERE (house, currency, table_id, name) > ($4, $5, $6, $7)
+    GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4 LIMIT $8
+"""
+
+# Worked back from today's balances, so that a report on last night does not read all history.
+_TRIAL_BALANCE = f"""
+    SELECT currency, kind::text, sum(opening), sum(credits), sum(debits)
+    FROM (
+        SELECT currency, kind, balance AS opening, 0 AS credits, 0 AS debits
+        FROM wallet.accounts WHERE funded AND $3 IN ('', currency)
+        UNION ALL
+        SELECT a.currency, a.kind, -e.amount,
+            CASE WHEN t.posted_at < $2 THEN greatest(e.amount, 0) ELSE 0 END,
+            CASE WHEN t.posted_at < $2 THEN greatest(-e.amount, 0) ELSE 0 END
+        FROM {_ENTRIES_SINCE}
+    ) parts
+    GROUP BY currency, kind HAVING sum(opening) <> 0 OR sum(credits) + sum(debits) > 0
+    ORDER BY currency, parts.kind
+"""
+
+
+class Bookmark(Struct, frozen=True, array_like=True):
+    """Where a page ended, and the end of the period, which must not move between pages."""
+
+    end: datetime
+    after: tuple[bool, str, str, str]
+
+
+class PlayerResult(Struct, frozen=True):
+    player_id: str
+    currency: str
+    deposits: int
+    withdrawals: int
+    cash_games: int
+    tournaments: int
+    net: int
+
+
+class RakeResult(Struct, frozen=True):
+    table_id: str
+    tournament_id: str
+    currency: str
+    amount: int
+
+
+class TrialBalanceLine(Struct, frozen=True):
+    currency: str
+    account: Account
+    opening: int
+    credits: int
+    debits: int
+    closing: int
+
+
+class Report(Struct, frozen=True):
+    end: datetime
+    players: list[PlayerResult]
+    rake: list[RakeResult]
+    trial_balance: list[TrialBalanceLine]
+    next_page: Bookmark | None
+
+
+async def report(
+    pool: asyncpg.Pool,
+    start: datetime,
+    end: datetime | None,
+    currency: str,
+    page_size: int,
+    bookmark: Bookmark | None,
+) -> Report:
+    async with snapshot(pool) as connection:
+        if bookmark:
+            end = bookmark.end
+        until: datetime = end or max(start, await connection.fetchval("SELECT clock_timestamp()"))
+        after = bookmark.after if bookmark else (False, "", "", "")
+        rows = await connection.fetch(_RESULTS, start, until, currency, *after, page_size + 1)
+        trial_balance = [] if bookmark else await _trial_balance(connection, start, until, currency)
+
+    players, rake = [], []
+    for house, code, table_id, name, *sums in rows[:page_size]:
+        net = int(sums[2]) + int(sums[3])
+        if house:
+            rake.append(RakeResult(table_id, name, code, *_amounts(net)))
+        else:
+            players.append(PlayerResult(name, code, *_amounts(*map(int, sums), net)))
+    next_page = Bookmark(until, rows[page_size - 1][:4]) if len(rows) > page_size else None
+    return Report(until, players, rake, trial_balance, next_page)
+
+
+async def _trial_balance(
+    connection: Connection, start: datetime, end: datetime, currency: str
+) -> list[TrialBalanceLine]:
+    lines = []
+    for code, kind, *sums in await connection.fetch(_TRIAL_BALANCE, start, end, currency):
+        opening, credits, debits = map(int, sums)
+        amounts = _amounts(opening, credits, debits, opening + credits - debits)
+        lines.append(TrialBalanceLine(code, Account(kind), *amounts))
+    return lines
+
+
+def _amounts(*sums: int) -> tuple[int, ...]:
+    if max(map(abs, sums)) > LARGEST_AMOUNT:
+        raise ReportTooLarge("a sum for this period is beyond 64 bits; ask for a shorter period")
+    return sums

@@ -1,0 +1,131 @@
+"""Who may post each kind of transaction, and which way it may move money."""
+
+import re
+
+from msgspec import Struct
+
+from dealerd_services.wallet.refusals import (
+    MalformedTransaction,
+    UnbalancedTransaction,
+    WrongPoster,
+)
+from dealerd_services.wallet.transactions import (
+    LARGEST_AMOUNT,
+    Account,
+    Entry,
+    Kind,
+    Transaction,
+)
+
+OUTSIDE, PLAYER, SEAT, RAKE, POOL = Account
+
+LONGEST_ID = 400
+LONGEST_NAME = 128
+MOST_ENTRIES = 10_000
+
+_SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
+
+
+class Shape(Struct, frozen=True):
+    poster: str
+    gives: set[Account]
+    gains: set[Account]
+    one_player: bool = False
+    # Whether the player starts it, so that their freeze, exclusion or deposit limit applies.
+    restricted: bool = False
+
+
+SHAPES = {
+    Kind.DEPOSIT: Shape("admin", {OUTSIDE}, {PLAYER}, one_player=True, restricted=True),
+    Kind.WITHDRAWAL: Shape("admin", {PLAYER}, {OUTSIDE}, one_player=True, restricted=True),
+    Kind.REVERSAL: Shape("admin", {OUTSIDE, PLAYER}, {OUTSIDE, PLAYER}, one_player=True),
+    Kind.BUY_IN: Shape("table", {PLAYER}, {SEAT}, one_player=True, restricted=True),
+    Kind.HAND: Shape("table", {SEAT}, {SEAT, RAKE}),
+    Kind.CASH_OUT: Shape("table", {SEAT}, {PLAYER}, one_player=True),
+    Kind.TOURNAMENT_ENTRY: Shape(
+        "tournament", {PLAYER}, {POOL, RAKE}, one_player=True, restricted=True
+    ),
+    Kind.REFUND: Shape("tournament", {POOL, RAKE}, {PLAYER, OUTSIDE}),
+    Kind.GUARANTEE: Shape("tournament", {OUTSIDE}, {POOL}),
+    Kind.PRIZE: Shape("tournament", {POOL}, {PLAYER}),
+}
+
+_ADMIN_PREFIXES = tuple(f"{kind}/" for kind, shape in SHAPES.items() if shape.poster == "admin")
+
+
+def is_text(text: str, longest: int) -> bool:
+    """Whether it can be an id: not empty, not too long, and something PostgreSQL can store."""
+    return 0 < len(text) <= longest and "\0" not in text
+
+
+def check_poster(transaction: Transaction, poster: str) -> None:
+    """These refusals are not stored, or one caller could use up another's ids."""
+    if SHAPES[transaction.kind].poster != poster:
+        raise WrongPoster(f"the {poster} service may not post a {transaction.kind} transaction")
+    if not is_text(transaction.id, LONGEST_ID):
+        raise MalformedTransaction(f"an id has 1 to {LONGEST_ID} characters, and no NUL")
+    if transaction.id.startswith(_ADMIN_PREFIXES):
+        raise WrongPoster(f"ids that start with {', '.join(_ADMIN_PREFIXES)} are the wallet's own")
+
+
+def check_shape(transaction: Transaction) -> None:
+    shape = SHAPES[transaction.kind]
+    entries = transaction.entries
+    if len(entries) > MOST_ENTRIES:
+        raise MalformedTransaction(f"a transaction has at most {MOST_ENTRIES} entries")
+    _check_venue("table", transaction.table_id, transaction.kind)
+    _check_venue("tournament", transaction.tournament_id, transaction.kind)
+
+    total = 0
+    accounts = set()
+    for entry in entries:
+        _check_entry(entry, transaction.kind, shape)
+        accounts.add((entry.account, entry.player_id, entry.sitting_id))
+        total += entry.amount
+    if len(accounts) < len(entries):
+        raise MalformedTransaction("an account is named twice; give it one entry with the sum")
+    if total:
+        raise UnbalancedTransaction(f"the entries add up to {total}, and must add up to 0")
+
+    if shape.one_player:
+        players = {entry.player_id for entry in entries if entry.player_id}
+        if players != {transaction.player_id}:
+            raise MalformedTransaction(
+                f"a {transaction.kind} transaction names the accounts of exactly one player"
+            )
+
+
+def _check_venue(venue: str, name: str, kind: Kind) -> None:
+    if SHAPES[kind].poster == venue:
+        if not _SLUG.fullmatch(name):
+            raise MalformedTransaction(
+                f"a {kind} transaction needs a {venue}_id of up to 63 of a-z, 0-9, _ and -"
+            )
+    elif name:
+        raise MalformedTransaction(f"a {kind} transaction takes no {venue}_id")
+
+
+def _check_entry(entry: Entry, kind: Kind, shape: Shape) -> None:
+    account, amount = entry.account, entry.amount
+    may_give = amount <= 0 and account in shape.gives
+    may_gain = amount >= 0 and account in shape.gains
+    if not (may_give or may_gain):
+        gives, gains = (" or ".join(sorted(side)) for side in (shape.gives, shape.gains))
+        raise MalformedTransaction(
+            f"a {kind} transaction moves money from {gives} to {gains}; "
+            f"it cannot have an entry of {amount} for {account}"
+        )
+    if abs(amount) > LARGEST_AMOUNT:
+        raise MalformedTransaction(f"an entry moves at most {LARGEST_AMOUNT}")
+    _check_name("player_id", entry.player_id, account, needed=account in (SEAT, PLAYER))
+    _check_name("sitting_id", entry.sitting_id, account, needed=account is SEAT)
+
+
+def _check_name(field: str, name: str, account: Account, *, needed: bool) -> None:
+    if needed:
+        if not is_text(name, LONGEST_NAME):
+            raise MalformedTransaction(
+                f"a {account} entry needs a {field} of 1 to {LONGEST_NAME} characters, and no NUL"
+            )
+    elif name:
+        raise MalformedTransaction(f"a {account} entry takes no {field}")
