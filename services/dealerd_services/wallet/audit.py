@@ -1,10 +1,11 @@
 """Checks the books: all of them on request, and a bounded slice at a time in the background."""
 
-import asyncpg
 from msgspec import Struct
 
-from dealerd_services.wallet.store import Connection, snapshot
-from dealerd_services.wallet.transactions import LARGEST_AMOUNT, Account
+from dealerd.runtime.checks import MAX_AMOUNT
+from dealerd.runtime.database import Connection, Pool
+from dealerd_services.wallet.store import LONG_SECONDS, snapshot
+from dealerd_services.wallet.transactions import Account
 
 _MOST_PROBLEMS = 100
 
@@ -89,13 +90,14 @@ class Audit(Struct, frozen=True):
     accounts: int
 
 
-async def audit_ledger(pool: asyncpg.Pool) -> Audit:
+async def audit_ledger(pool: Pool) -> Audit:
     """Checks everything, in one snapshot, and holds up no posting."""
     async with snapshot(pool) as connection:
         holdings = await _holdings(connection)
         checks = _TRANSACTION_CHECKS + _ACCOUNT_CHECKS
-        problems = await _problems(connection, checks, -LARGEST_AMOUNT, LARGEST_AMOUNT)
-        flows = {(code, kind): int(total) for code, kind, total in await connection.fetch(_FLOWS)}
+        problems = await _problems(connection, checks, -MAX_AMOUNT, MAX_AMOUNT)
+        rows = await connection.fetch(_FLOWS, timeout=LONG_SECONDS)
+        flows = {(code, kind): int(total) for code, kind, total in rows}
         escrows = await connection.fetch(
             """
             SELECT DISTINCT table_id, tournament_id FROM wallet.accounts
@@ -108,9 +110,12 @@ async def audit_ledger(pool: asyncpg.Pool) -> Audit:
             table_ids=[table_id for table_id, _ in escrows if table_id],
             tournament_ids=[tournament_id for _, tournament_id in escrows if tournament_id],
             transactions=await connection.fetchval(
-                "SELECT count(*) FROM wallet.transactions WHERE refusal IS NULL"
+                "SELECT count(*) FROM wallet.transactions WHERE refusal IS NULL",
+                timeout=LONG_SECONDS,
             ),
-            accounts=await connection.fetchval("SELECT count(*) FROM wallet.accounts"),
+            accounts=await connection.fetchval(
+                "SELECT count(*) FROM wallet.accounts", timeout=LONG_SECONDS
+            ),
         )
 
 
@@ -120,12 +125,12 @@ class Patrol:
     It stays on a slice that has a problem, so the alarm lasts until the problem is mended.
     """
 
-    def __init__(self, pool: asyncpg.Pool, slice_size: int) -> None:
+    def __init__(self, pool: Pool, slice_size: int) -> None:
         self._pool = pool
         self._size = slice_size
         self._beats = (
-            _Beat(_TRANSACTION_CHECKS, "SELECT max(sequence) FROM wallet.transactions"),
-            _Beat(_ACCOUNT_CHECKS, "SELECT max(id) FROM wallet.accounts"),
+            _Beat(_TRANSACTION_CHECKS, "SELECT sequence AS key FROM wallet.transactions"),
+            _Beat(_ACCOUNT_CHECKS, "SELECT id AS key FROM wallet.accounts"),
         )
 
     async def check_next(self) -> tuple[list[str], Holdings]:
@@ -134,20 +139,29 @@ class Patrol:
             holdings = await _holdings(connection)
             problems = _imbalances(holdings)
             for beat in self._beats:
-                if beat.top < 1:
-                    beat.top = await connection.fetchval(beat.newest) or 0
-                bottom = beat.top - self._size + 1
-                found = await _problems(connection, beat.checks, bottom, beat.top)
-                if not found:
-                    beat.top = bottom - 1
-                problems += found
+                problems += await beat.walk(connection, self._size)
         return problems, holdings
 
 
 class _Beat(Struct):
     checks: tuple[str, ...]
-    newest: str
-    top: int = 0
+    keys: str
+    top: int = MAX_AMOUNT
+
+    async def walk(self, connection: Connection, size: int) -> list[str]:
+        # Keys have wide gaps, so a slice is a count of rows and not a range.
+        keys = await connection.fetch(
+            f"SELECT key FROM ({self.keys}) k WHERE key <= $1 ORDER BY key DESC LIMIT $2",
+            self.top,
+            size,
+        )
+        bottom = keys[-1][0] if len(keys) == size else 0
+        problems = await _problems(connection, self.checks, bottom, self.top)
+        if not problems:
+            self.top = bottom - 1 if bottom else MAX_AMOUNT
+        elif keys and self.top == MAX_AMOUNT:
+            self.top = keys[0][0]
+        return problems
 
 
 async def _problems(
@@ -155,7 +169,9 @@ async def _problems(
 ) -> list[str]:
     problems = []
     for check in checks:
-        rows = await connection.fetch(f"{check} LIMIT {_MOST_PROBLEMS}", first, last)
+        rows = await connection.fetch(
+            f"{check} LIMIT {_MOST_PROBLEMS}", first, last, timeout=LONG_SECONDS
+        )
         problems += [row[0] for row in rows]
     return problems
 
@@ -182,7 +198,7 @@ def _totals(code: str, held: dict[Account, int], flows: dict[tuple[str, str], in
 
     # Turnover, unlike a balance, can pass 64 bits, and that must not stop every later audit.
     def capped(amount: int) -> int:
-        return min(amount, LARGEST_AMOUNT)
+        return min(amount, MAX_AMOUNT)
 
     return Totals(
         currency=code,

@@ -1,13 +1,17 @@
 """Closing the books: results, rake and a trial balance for a period."""
 
 from datetime import datetime
+from typing import Self
 
-import asyncpg
 from msgspec import Struct
 
+from dealerd.runtime.checks import MAX_AMOUNT
+from dealerd.runtime.database import Connection, Pool
+from dealerd.runtime.errors import InvalidArgument
+from dealerd.runtime.paging import decode_page_token, encode_page_token
 from dealerd_services.wallet.refusals import ReportTooLarge
-from dealerd_services.wallet.store import Connection, snapshot
-from dealerd_services.wallet.transactions import LARGEST_AMOUNT, Account
+from dealerd_services.wallet.store import LONG_SECONDS, snapshot
+from dealerd_services.wallet.transactions import Account
 
 _ENTRIES_SINCE = """
     wallet.transactions t
@@ -54,11 +58,26 @@ _TRIAL_BALANCE = f"""
 """
 
 
-class Bookmark(Struct, frozen=True, array_like=True):
+class Bookmark(Struct, frozen=True):
     """Where a page ended, and the end of the period, which must not move between pages."""
 
     end: datetime
     after: tuple[bool, str, str, str]
+
+    def token(self) -> str:
+        house, *names = self.after
+        return encode_page_token(self.end.isoformat(), int(house), *map(str, names))
+
+    @classmethod
+    def from_token(cls, token: str) -> Self | None:
+        key = decode_page_token(token, str, int, str, str, str)
+        if key is None:
+            return None
+        end, house, currency, table_id, name = key
+        try:
+            return cls(datetime.fromisoformat(end), (bool(house), currency, table_id, name))
+        except ValueError:
+            raise InvalidArgument("page_token is not a report's", field="page_token") from None
 
 
 class PlayerResult(Struct, frozen=True):
@@ -96,7 +115,7 @@ class Report(Struct, frozen=True):
 
 
 async def report(
-    pool: asyncpg.Pool,
+    pool: Pool,
     start: datetime,
     end: datetime | None,
     currency: str,
@@ -108,7 +127,9 @@ async def report(
             end = bookmark.end
         until: datetime = end or max(start, await connection.fetchval("SELECT clock_timestamp()"))
         after = bookmark.after if bookmark else (False, "", "", "")
-        rows = await connection.fetch(_RESULTS, start, until, currency, *after, page_size + 1)
+        rows = await connection.fetch(
+            _RESULTS, start, until, currency, *after, page_size + 1, timeout=LONG_SECONDS
+        )
         trial_balance = [] if bookmark else await _trial_balance(connection, start, until, currency)
 
     players, rake = [], []
@@ -126,7 +147,8 @@ async def _trial_balance(
     connection: Connection, start: datetime, end: datetime, currency: str
 ) -> list[TrialBalanceLine]:
     lines = []
-    for code, kind, *sums in await connection.fetch(_TRIAL_BALANCE, start, end, currency):
+    rows = await connection.fetch(_TRIAL_BALANCE, start, end, currency, timeout=LONG_SECONDS)
+    for code, kind, *sums in rows:
         opening, credits, debits = map(int, sums)
         amounts = _amounts(opening, credits, debits, opening + credits - debits)
         lines.append(TrialBalanceLine(code, Account(kind), *amounts))
@@ -134,6 +156,6 @@ async def _trial_balance(
 
 
 def _amounts(*sums: int) -> tuple[int, ...]:
-    if max(map(abs, sums)) > LARGEST_AMOUNT:
+    if max(map(abs, sums)) > MAX_AMOUNT:
         raise ReportTooLarge("a sum for this period is beyond 64 bits; ask for a shorter period")
     return sums

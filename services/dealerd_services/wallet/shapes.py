@@ -1,16 +1,15 @@
 """Who may post each kind of transaction, and which way it may move money."""
 
-import re
-
 from msgspec import Struct
 
+from dealerd.runtime.checks import MAX_AMOUNT, check_slug
+from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.wallet.refusals import (
     MalformedTransaction,
     UnbalancedTransaction,
     WrongPoster,
 )
 from dealerd_services.wallet.transactions import (
-    LARGEST_AMOUNT,
     Account,
     Entry,
     Kind,
@@ -22,8 +21,6 @@ OUTSIDE, PLAYER, SEAT, RAKE, POOL = Account
 LONGEST_ID = 400
 LONGEST_NAME = 128
 MOST_ENTRIES = 10_000
-
-_SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
 
 
 class Shape(Struct, frozen=True):
@@ -97,10 +94,10 @@ def check_shape(transaction: Transaction) -> None:
 
 def _check_venue(venue: str, name: str, kind: Kind) -> None:
     if SHAPES[kind].poster == venue:
-        if not _SLUG.fullmatch(name):
-            raise MalformedTransaction(
-                f"a {kind} transaction needs a {venue}_id of up to 63 of a-z, 0-9, _ and -"
-            )
+        try:
+            check_slug(name, f"{venue}_id")
+        except InvalidArgument as refused:
+            raise MalformedTransaction(refused.message) from None
     elif name:
         raise MalformedTransaction(f"a {kind} transaction takes no {venue}_id")
 
@@ -115,8 +112,8 @@ def _check_entry(entry: Entry, kind: Kind, shape: Shape) -> None:
             f"a {kind} transaction moves money from {gives} to {gains}; "
             f"it cannot have an entry of {amount} for {account}"
         )
-    if abs(amount) > LARGEST_AMOUNT:
-        raise MalformedTransaction(f"an entry moves at most {LARGEST_AMOUNT}")
+    if abs(amount) > MAX_AMOUNT:
+        raise MalformedTransaction(f"an entry moves at most {MAX_AMOUNT}")
     _check_name("player_id", entry.player_id, account, needed=account in (SEAT, PLAYER))
     _check_name("sitting_id", entry.sitting_id, account, needed=account is SEAT)
 

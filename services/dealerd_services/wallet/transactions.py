@@ -1,11 +1,9 @@
-"""What the ledger records. The outbox and the fingerprints keep these as msgpack: a stored format."""
+"""What the ledger records. Fingerprints hash a transaction's msgpack: it is a stored format."""
 
 from datetime import datetime
 from enum import StrEnum, auto
 
 from msgspec import Struct
-
-LARGEST_AMOUNT = 2**63 - 1
 
 
 class Account(StrEnum):

@@ -66,15 +66,14 @@ CREATE TABLE wallet.entries (
 
 CREATE INDEX entries_by_account ON wallet.entries (account_id, sequence);
 
--- One row for each posted batch, until JetStream has it.
+-- One row for each posted transaction, until JetStream has it.
 CREATE TABLE wallet.outbox (
-    first_sequence bigint PRIMARY KEY,
-    posted_at timestamptz NOT NULL,
-    sequences bigint[] NOT NULL,
-    bodies bytea[] NOT NULL
-) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000);
-
-ALTER TABLE wallet.outbox ALTER bodies SET STORAGE EXTERNAL;
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    subject text NOT NULL,
+    message_id text NOT NULL,
+    payload bytea NOT NULL
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000);
 
 CREATE TABLE wallet.players (
     id text COLLATE "C" PRIMARY KEY,
@@ -97,7 +96,7 @@ CREATE TABLE wallet.requests (
     caller text COLLATE "C" NOT NULL,
     request_id text COLLATE "C" NOT NULL,
     content bytea NOT NULL,
-    answer bytea NOT NULL,
+    answer bytea,  -- NULL only inside the transaction that makes it
     PRIMARY KEY (caller, request_id)
 );
 

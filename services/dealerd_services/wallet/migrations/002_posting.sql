@@ -43,6 +43,20 @@ BEGIN
     ) END;
 END $$;
 
+-- One integer field of a protobuf message. A message is its fields one after another, so `post`
+-- can complete a PostedTransaction with the two that only the database knows.
+CREATE FUNCTION wallet.protobuf_field(_number integer, _value bigint) RETURNS bytea
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+DECLARE
+    field bytea := set_byte('\x00', 0, _number << 3);
+BEGIN
+    WHILE _value > 127 LOOP
+        field := field || set_byte('\x00', 0, (_value & 127 | 128)::integer);
+        _value := _value >> 7;
+    END LOOP;
+    RETURN field || set_byte('\x00', 0, _value::integer);
+END $$;
+
 -- Posts a batch of transactions with distinct ids, in order. However long the batch, it is three
 -- statements: lock, read, write. Between the last two it is judged in memory.
 --
@@ -58,7 +72,7 @@ CREATE FUNCTION wallet.post(
     _tournament_ids text[],
     _reverses text[],
     _starters text[],  -- the player whose freeze, exclusion and limit apply, if any
-    _bodies bytea[],  -- what the outbox carries
+    _bodies bytea[],  -- a PostedTransaction without its sequence and time
     _last_entries integer[],  -- where its entries end
     _faults text[],  -- a refusal that the service has already found
     -- One element for each entry.
@@ -73,8 +87,8 @@ CREATE FUNCTION wallet.post(
     _account_currencies text[],
     -- One element for each transaction; NULL where it is posted.
     OUT refusals text[],
-    -- How many were posted by this call and not by an earlier one.
-    OUT posted integer
+    -- One element for each transaction; NULL where an earlier call answered it.
+    OUT sequences bigint[]
 ) LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan
 SET enable_seqscan = off
@@ -86,15 +100,13 @@ DECLARE
     account_ids bigint[];
     balances bigint[];
     first_fingerprints bytea[];
-    sequences bigint[] := array_fill(NULL::bigint, ARRAY[cardinality(_ids)]);
     entry_sequences bigint[] := array_fill(NULL::bigint, ARRAY[cardinality(_entry_amounts)]);
     entry_balances bigint[] := entry_sequences;
-    posted_sequences bigint[] := '{}';
-    posted_bodies bytea[] := '{}';
     first_entry integer;
     account integer;
     verdict text;
     moment timestamptz;
+    time_field bytea;
 BEGIN
     -- Creates or locks every account, in one order for all callers, so that none deadlock.
     INSERT INTO wallet.accounts (kind, player_id, table_id, tournament_id, sitting_id, currency)
@@ -126,7 +138,7 @@ BEGIN
 
     -- Times and sequence numbers are taken under the locks, so both rise for each account.
     moment := clock_timestamp();
-    posted := 0;
+    sequences := array_fill(NULL::bigint, ARRAY[cardinality(_ids)]);
     FOR i IN 1 .. cardinality(_ids) LOOP
         IF first_fingerprints[i] <> _fingerprints[i] THEN
             refusals[i] := '{"reason": "TRANSACTION_ID_REUSED"}';
@@ -176,10 +188,12 @@ BEGIN
             entry_balances[e] := balances[account];
             entry_sequences[e] := sequences[i];
         END LOOP;
-        posted := posted + 1;
-        posted_sequences[posted] := sequences[i];
-        posted_bodies[posted] := _bodies[i];
     END LOOP;
+
+    -- Field 2 is a Timestamp, so it has its length before it.
+    time_field := wallet.protobuf_field(1, floor(extract(epoch FROM moment))::bigint)
+        || wallet.protobuf_field(2, extract(microseconds FROM moment)::bigint % 1000000 * 1000);
+    time_field := set_byte('\x1200', 1, length(time_field)) || time_field;
 
     WITH new_transactions AS (
         INSERT INTO wallet.transactions (
@@ -202,6 +216,10 @@ BEGIN
         FROM unnest(account_ids, balances) AS n (id, balance)
         WHERE a.id = n.id AND a.balance <> n.balance
     )
-    INSERT INTO wallet.outbox (first_sequence, posted_at, sequences, bodies)
-    SELECT posted_sequences[1], moment, posted_sequences, posted_bodies WHERE posted > 0;
+    INSERT INTO wallet.outbox (subject, message_id, payload)
+    SELECT 'dealerd.v1.ledger.' || kind, 'ledger/' || sequence,
+        wallet.protobuf_field(1, sequence) || time_field || body
+    FROM unnest(sequences, _kinds, _bodies, refusals) AS n (sequence, kind, body, refusal)
+    WHERE sequence IS NOT NULL AND refusal IS NULL
+    ORDER BY sequence;
 END $$;

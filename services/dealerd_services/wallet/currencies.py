@@ -1,0 +1,60 @@
+"""The room's currencies. They are only ever added, so what was read once stays true."""
+
+import re
+
+from dealerd.runtime.database import Connection, Pool
+from dealerd.runtime.errors import InvalidArgument
+from dealerd_services.wallet.refusals import CurrencyExists, TooManyCurrencies, UnknownCurrency
+
+MOST_CURRENCIES = 100
+MOST_DECIMAL_PLACES = 8
+
+_CODE = re.compile(r"[A-Z][A-Z0-9]{1,11}")
+
+
+class Currencies:
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._known: dict[str, int] = {}
+
+    async def all(self) -> dict[str, int]:
+        """Each code with its decimal places, in order of code."""
+        self._known = await _read(self._pool)
+        return self._known
+
+    async def decimal_places(self, code: str) -> int:
+        known = self._known if code in self._known else await self.all()
+        if code not in known:
+            raise UnknownCurrency(
+                f"the room has no currency {code[:20]!r}; it has {', '.join(known)}"
+            )
+        return known[code]
+
+
+async def add_currency(connection: Connection, code: str, decimal_places: int) -> bool:
+    """Says whether the currency is new. The caller has a database transaction open."""
+    if not _CODE.fullmatch(code):
+        raise InvalidArgument(
+            "a currency's code is 2 to 12 capital letters or digits, starting with a letter",
+            field="currency.code",
+        )
+    if not 0 <= decimal_places <= MOST_DECIMAL_PLACES:
+        raise InvalidArgument(
+            f"decimal_places must be from 0 to {MOST_DECIMAL_PLACES}",
+            field="currency.decimal_places",
+        )
+    await connection.execute("LOCK TABLE currencies IN SHARE ROW EXCLUSIVE MODE")
+    known = await _read(connection)
+    if code in known:
+        if known[code] != decimal_places:
+            raise CurrencyExists(f"{code} exists with {known[code]} decimal places, for good")
+        return False
+    if len(known) >= MOST_CURRENCIES:
+        raise TooManyCurrencies(f"a room has at most {MOST_CURRENCIES} currencies")
+    await connection.execute("INSERT INTO currencies VALUES ($1, $2)", code, decimal_places)
+    return True
+
+
+async def _read(database: Pool | Connection) -> dict[str, int]:
+    rows = await database.fetch("SELECT * FROM currencies ORDER BY code")
+    return {row["code"]: row["decimal_places"] for row in rows}

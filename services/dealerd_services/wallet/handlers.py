@@ -1,0 +1,280 @@
+"""WalletService: money for players, admins and auditors."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+import asyncpg
+import msgspec
+from google.protobuf.message import Message
+
+from dealerd.api.v1 import wallet_pb2 as pb
+from dealerd.api.v1.ledger_pb2 import Currency
+from dealerd.api.v1.wallet_pb2_grpc import WalletServiceServicer
+from dealerd.runtime.checks import (
+    MAX_AMOUNT,
+    check_amount,
+    check_player_id,
+    check_reason,
+    check_request_id,
+)
+from dealerd.runtime.database import Connection, Pool
+from dealerd.runtime.errors import InvalidArgument, PermissionDenied
+from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
+from dealerd.runtime.serving import Context, current_caller
+from dealerd_services.wallet import limits, store
+from dealerd_services.wallet.audit import audit_ledger
+from dealerd_services.wallet.cashier import Cashier
+from dealerd_services.wallet.currencies import Currencies, add_currency
+from dealerd_services.wallet.messages import ACCOUNTS, KINDS, posted_message
+from dealerd_services.wallet.reports import Bookmark, report
+from dealerd_services.wallet.transactions import Action, Kind
+
+_REPORT_ROWS = 10_000
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+_Changing = (
+    pb.CreateCurrencyRequest
+    | pb.ExcludeSelfRequest
+    | pb.SetDepositLimitRequest
+    | pb.FreezePlayerRequest
+)
+Answer = TypeVar("Answer", bound=Message)
+
+
+class WalletHandlers(WalletServiceServicer):
+    def __init__(
+        self, pool: Pool, cashier: Cashier, currencies: Currencies, cooling_off: timedelta
+    ) -> None:
+        self._pool = pool
+        self._cashier = cashier
+        self._currencies = currencies
+        self._cooling_off = cooling_off
+        # Audits and reports take turns, so that they never hold the connections that play needs.
+        self._long_read = asyncio.Lock()
+
+    async def ListCurrencies(
+        self, request: pb.ListCurrenciesRequest, context: Context
+    ) -> pb.ListCurrenciesResponse:
+        response = pb.ListCurrenciesResponse()
+        for code, places in (await self._currencies.all()).items():
+            response.currencies.add(code=code, decimal_places=places)
+        return response
+
+    async def CreateCurrency(
+        self, request: pb.CreateCurrencyRequest, context: Context
+    ) -> pb.CreateCurrencyResponse:
+        code, places = request.currency.code, request.currency.decimal_places
+        action = _action("create_currency", code, request.reason, f"{places} decimal places")
+
+        async def create(connection: Connection) -> Currency:
+            if await add_currency(connection, code, places):
+                await store.record(connection, action)
+            return request.currency
+
+        return pb.CreateCurrencyResponse(currency=await self._once(request, create, Currency))
+
+    async def GetBalance(
+        self, request: pb.GetBalanceRequest, context: Context
+    ) -> pb.GetBalanceResponse:
+        rows = await store.balances(self._pool, _visible_player(request.player_id))
+        return pb.GetBalanceResponse(balances=[pb.PlayerBalance(**row) for row in rows])
+
+    async def GetStatement(
+        self, request: pb.GetStatementRequest, context: Context
+    ) -> pb.GetStatementResponse:
+        player_id = _visible_player(request.player_id)
+        currency = await self._currency_filter(request.currency)
+        before, size = _page(request)
+        rows = await store.statement(self._pool, player_id, currency, before, size + 1)
+        response = pb.GetStatementResponse(next_page_token=_next_page(rows, size))
+        for row in rows[:size]:
+            response.lines.add(
+                transaction_id=row["id"],
+                time=row["posted_at"],
+                kind=KINDS[row["kind"]],
+                currency=row["currency"],
+                amount=row["amount"],
+                balance=row["balance"],
+                table_id=row["table_id"],
+                tournament_id=row["tournament_id"],
+            )
+        return response
+
+    async def GetPlayerLimits(
+        self, request: pb.GetPlayerLimitsRequest, context: Context
+    ) -> pb.GetPlayerLimitsResponse:
+        player_id = _visible_player(request.player_id)
+        async with self._pool.acquire() as connection:
+            found = await limits.player_limits(connection, player_id)
+        return pb.GetPlayerLimitsResponse(limits=found)
+
+    async def ExcludeSelf(
+        self, request: pb.ExcludeSelfRequest, context: Context
+    ) -> pb.ExcludeSelfResponse:
+        player_id = current_caller().id
+        days = check_amount(request.days, "days", largest=limits.LONGEST_EXCLUSION_DAYS)
+
+        async def exclude(connection: Connection) -> pb.PlayerLimits:
+            await limits.exclude(connection, player_id, days)
+            return await limits.player_limits(connection, player_id)
+
+        return pb.ExcludeSelfResponse(limits=await self._once(request, exclude, pb.PlayerLimits))
+
+    async def SetDepositLimit(
+        self, request: pb.SetDepositLimitRequest, context: Context
+    ) -> pb.SetDepositLimitResponse:
+        player_id, limit = current_caller().id, request.limit
+        await self._currencies.decimal_places(limit.currency)
+        if limit.HasField("amount"):
+            check_amount(limit.amount, "limit.amount", smallest=0)
+            check_amount(limit.days, "limit.days", largest=limits.LONGEST_WINDOW_DAYS)
+        elif limit.days:
+            raise InvalidArgument("limit.days needs a limit.amount", field="limit.amount")
+
+        async def change(connection: Connection) -> pb.PlayerLimits:
+            await limits.set_deposit_limit(connection, player_id, limit, self._cooling_off)
+            return await limits.player_limits(connection, player_id)
+
+        return pb.SetDepositLimitResponse(limits=await self._once(request, change, pb.PlayerLimits))
+
+    async def Deposit(self, request: pb.DepositRequest, context: Context) -> pb.DepositResponse:
+        transaction_id, balance = await self._move(Kind.DEPOSIT, request)
+        return pb.DepositResponse(transaction_id=transaction_id, balance=balance)
+
+    async def Withdraw(self, request: pb.WithdrawRequest, context: Context) -> pb.WithdrawResponse:
+        transaction_id, balance = await self._move(Kind.WITHDRAWAL, request)
+        return pb.WithdrawResponse(transaction_id=transaction_id, balance=balance)
+
+    async def ReverseTransaction(
+        self, request: pb.ReverseTransactionRequest, context: Context
+    ) -> pb.ReverseTransactionResponse:
+        reversal = await self._cashier.reverse(
+            current_caller().id,
+            request_id=request.request_id,
+            transaction_id=request.transaction_id,
+            reason=request.reason,
+        )
+        return pb.ReverseTransactionResponse(reversal=posted_message(reversal))
+
+    async def FreezePlayer(
+        self, request: pb.FreezePlayerRequest, context: Context
+    ) -> pb.FreezePlayerResponse:
+        player_id = check_player_id(request.player_id)
+        action = _action("freeze" if request.frozen else "unfreeze", player_id, request.reason)
+
+        async def freeze(connection: Connection) -> pb.PlayerLimits:
+            await limits.freeze(connection, player_id, request.frozen)
+            await store.record(connection, action)
+            return await limits.player_limits(connection, player_id)
+
+        return pb.FreezePlayerResponse(limits=await self._once(request, freeze, pb.PlayerLimits))
+
+    async def GetTransaction(
+        self, request: pb.GetTransactionRequest, context: Context
+    ) -> pb.GetTransactionResponse:
+        posted = await store.posted(self._pool, request.transaction_id)
+        reversed_by = await store.reversed_by(self._pool, request.transaction_id)
+        return pb.GetTransactionResponse(posted=posted_message(posted), reversed_by=reversed_by)
+
+    async def GetReport(
+        self, request: pb.GetReportRequest, context: Context
+    ) -> pb.GetReportResponse:
+        start, end = _time(request, "start_time") or _EPOCH, _time(request, "end_time")
+        if end is not None and end < start:
+            raise InvalidArgument("end_time is before start_time", field="end_time")
+        currency = await self._currency_filter(request.currency)
+        size = page_size(request.page_size, default=_REPORT_ROWS, largest=_REPORT_ROWS)
+        bookmark = Bookmark.from_token(request.page_token)
+        async with self._long_read:
+            found = await report(self._pool, start, end, currency, size, bookmark)
+
+        fields = msgspec.structs.asdict
+        response = pb.GetReportResponse(
+            players=[pb.PlayerResult(**fields(result)) for result in found.players],
+            rake=[pb.RakeResult(**fields(result)) for result in found.rake],
+            next_page_token=found.next_page.token() if found.next_page else "",
+        )
+        response.end_time.FromDatetime(found.end)
+        for line in found.trial_balance:
+            response.trial_balance.add(**fields(line) | {"account": ACCOUNTS[line.account]})
+        return response
+
+    async def ListWalletActions(
+        self, request: pb.ListWalletActionsRequest, context: Context
+    ) -> pb.ListWalletActionsResponse:
+        target = request.target and check_player_id(request.target, "target")
+        before, size = _page(request)
+        rows = await store.actions(self._pool, target, before, size + 1)
+        response = pb.ListWalletActionsResponse(next_page_token=_next_page(rows, size))
+        for row in rows[:size]:
+            fields = {name: row[name] for name in Action.__struct_fields__}
+            response.actions.add(time=row["done_at"], **fields)
+        return response
+
+    async def AuditLedger(
+        self, request: pb.AuditLedgerRequest, context: Context
+    ) -> pb.AuditLedgerResponse:
+        async with self._long_read:
+            audit = await audit_ledger(self._pool)
+        return pb.AuditLedgerResponse(**msgspec.to_builtins(audit))
+
+    async def _move(
+        self, kind: Kind, request: pb.DepositRequest | pb.WithdrawRequest
+    ) -> tuple[str, int]:
+        return await self._cashier.move(
+            kind,
+            current_caller().id,
+            request_id=request.request_id,
+            player_id=request.player_id,
+            currency=request.currency,
+            amount=request.amount,
+            reason=request.reason,
+        )
+
+    async def _once(
+        self, request: _Changing, act: Callable[[Connection], Awaitable[Answer]], kind: type[Answer]
+    ) -> Answer:
+        async def answer(connection: Connection) -> bytes:
+            return (await act(connection)).SerializeToString()
+
+        request_id = check_request_id(request.request_id)
+        content = type(request).__name__.encode() + request.SerializeToString(deterministic=True)
+        stored = await store.once(self._pool, current_caller().id, request_id, content, answer)
+        return kind.FromString(stored)
+
+    async def _currency_filter(self, code: str) -> str:
+        if code:
+            await self._currencies.decimal_places(code)
+        return code
+
+
+def _action(name: str, target: str, reason: str, detail: str = "") -> Action:
+    return Action(current_caller().id, name, target, check_reason(reason), detail)
+
+
+def _visible_player(player_id: str) -> str:
+    caller = current_caller()
+    if player_id not in ("", caller.id) and not caller.is_staff:
+        raise PermissionDenied("a player sees only their own money: leave player_id empty")
+    return check_player_id(player_id or caller.id)
+
+
+def _page(request: pb.GetStatementRequest | pb.ListWalletActionsRequest) -> tuple[int, int]:
+    (before,) = decode_page_token(request.page_token, int) or (MAX_AMOUNT,)
+    return before, page_size(request.page_size, default=100, largest=1000)
+
+
+def _next_page(rows: list[asyncpg.Record], size: int) -> str:
+    return encode_page_token(rows[size - 1][0]) if len(rows) > size else ""
+
+
+def _time(request: pb.GetReportRequest, field: str) -> datetime | None:
+    if not request.HasField(field):  # type: ignore[arg-type]
+        return None
+    try:
+        moment: datetime = getattr(request, field).ToDatetime(UTC)
+    except ValueError:
+        raise InvalidArgument(f"{field} must be in the years 1 to 9999", field=field) from None
+    return moment

@@ -1,0 +1,150 @@
+"""Posting: judges what needs no balances, and hands whole batches to `wallet.post`."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import asyncpg
+import msgspec
+from msgspec import Struct
+
+from dealerd.runtime.database import Pool
+from dealerd.runtime.errors import Refused, Unavailable
+from dealerd_services.wallet import metrics
+from dealerd_services.wallet.currencies import Currencies
+from dealerd_services.wallet.messages import unstamped
+from dealerd_services.wallet.refusals import from_stored, to_stored
+from dealerd_services.wallet.shapes import SHAPES, check_shape
+from dealerd_services.wallet.transactions import Account, Action, Kind, Transaction
+
+_ARGUMENTS = ", ".join(f"${number}" for number in range(1, 20))
+POST = f"SELECT refusals, sequences FROM wallet.post({_ARGUMENTS})"
+
+# One statement, so that the record and the money commit together and no lock waits on the network.
+_POST_AND_RECORD = f"""
+    WITH answer AS ({POST}), recorded AS (
+        INSERT INTO wallet.actions (actor, action, target, reason, detail)
+        SELECT $20, $21, $22, $23, $24 FROM answer
+        WHERE sequences[1] IS NOT NULL AND refusals[1] IS NULL
+    )
+    TABLE answer
+"""
+
+_ATTEMPTS = 3
+_AT_VENUE = (Account.SEAT, Account.RAKE, Account.PRIZE_POOL)
+
+
+class Posting(Struct, frozen=True, gc=False):
+    """A transaction that is ready for the database, with its refusal if that is known already."""
+
+    transaction: Transaction
+    fingerprint: bytes
+    decimal_places: int = 0
+    fault: str | None = None
+
+
+class Ledger:
+    def __init__(self, pool: Pool, currencies: Currencies, on_posted: Callable[[], None]) -> None:
+        self._pool = pool
+        self._currencies = currencies
+        self._on_posted = on_posted
+
+    async def prepare(self, transaction: Transaction) -> Posting:
+        try:
+            check_shape(transaction)
+            places = await self._currencies.decimal_places(transaction.currency)
+        except Refused as refused:
+            return doomed(transaction, refused)
+        return Posting(transaction, _fingerprint(transaction), places)
+
+    async def post(self, postings: Sequence[Posting]) -> list[Refused | None]:
+        """Answers each in order: with its refusal, or with None where it is posted."""
+        answers: dict[int, Refused | None] = {}
+        waiting = list(range(len(postings)))
+        while waiting:
+            # A second use of an id moves nothing, so it can wait for a statement of its own.
+            firsts: dict[str, int] = {}
+            for index in waiting:
+                firsts.setdefault(postings[index].transaction.id, index)
+            batch = [postings[index] for index in firsts.values()]
+            answers.update(zip(firsts.values(), await self._run(POST, batch), strict=True))
+            waiting = [index for index in waiting if index not in answers]
+        return [answers[index] for index in range(len(postings))]
+
+    async def post_for_admin(self, posting: Posting, action: Action) -> Refused | None:
+        answers = await self._run(_POST_AND_RECORD, [posting], *msgspec.structs.astuple(action))
+        return answers[0]
+
+    async def _run(self, statement: str, batch: list[Posting], *more: str) -> list[Refused | None]:
+        metrics.BATCH_SIZE.observe(len(batch))
+        with metrics.POST_SECONDS.time():
+            refusals, sequences = await self._commit(statement, [*arguments(batch), *more])
+        self._on_posted()
+
+        answers: list[Refused | None] = []
+        for posting, stored, sequence in zip(batch, refusals, sequences, strict=True):
+            refused = from_stored(stored, posting.decimal_places) if stored else None
+            if refused:
+                metrics.REFUSED.labels(refused.reason).inc()
+            elif sequence is not None:
+                metrics.POSTED.labels(posting.transaction.kind).inc()
+            answers.append(refused)
+        return answers
+
+    async def _commit(self, statement: str, values: list[Any]) -> asyncpg.Record:
+        for _ in range(_ATTEMPTS):
+            try:
+                return (await self._pool.fetch(statement, *values))[0]
+            except (asyncpg.UniqueViolationError, asyncpg.DeadlockDetectedError):
+                # Two uses of one id that share no account met. The next attempt sees the winner.
+                continue
+        raise Unavailable("the ledger is busy with the same ids: repeat the call")
+
+
+def doomed(transaction: Transaction, refused: Refused) -> Posting:
+    """Stores the refusal under the id, and none of the content, which may not be storable."""
+    empty = Transaction(transaction.id, transaction.kind, currency="", entries=())
+    return Posting(empty, _fingerprint(transaction), fault=to_stored(refused))
+
+
+def _fingerprint(transaction: Transaction) -> bytes:
+    """The same for the same movement of money, whatever the order of its entries."""
+    content: object = transaction.reverses
+    if transaction.kind is not Kind.REVERSAL:
+        entries = sorted(entry for entry in transaction.entries if entry.amount)
+        content = msgspec.structs.replace(transaction, entries=tuple(entries))
+    return hashlib.sha256(msgspec.msgpack.encode(content)).digest()[:16]
+
+
+def arguments(batch: Sequence[Posting]) -> list[Sequence[Any]]:
+    """The batch as the arrays of `wallet.post`."""
+    rows = []
+    accounts: dict[tuple[str, ...], int] = {}
+    entry_accounts: list[int] = []
+    entry_amounts: list[int] = []
+    for posting in batch:
+        transaction = posting.transaction
+        venue = (transaction.table_id, transaction.tournament_id)
+        for entry in transaction.entries:
+            if entry.amount:
+                place = venue if entry.account in _AT_VENUE else ("", "")
+                name = (entry.account, entry.player_id, *place, entry.sitting_id)
+                key = (*name, transaction.currency)
+                entry_accounts.append(accounts.setdefault(key, len(accounts) + 1))
+                entry_amounts.append(entry.amount)
+        rows.append(
+            (
+                transaction.id,
+                posting.fingerprint,
+                transaction.kind,
+                transaction.currency,
+                *venue,
+                transaction.reverses or None,
+                transaction.player_id if SHAPES[transaction.kind].restricted else None,
+                unstamped(transaction).SerializeToString(),
+                len(entry_amounts),
+                posting.fault,
+            )
+        )
+    account_columns = zip(*accounts, strict=True) if accounts else [()] * 6
+    return [*zip(*rows, strict=True), entry_accounts, entry_amounts, *account_columns]

@@ -1,0 +1,44 @@
+"""Wires the wallet."""
+
+from datetime import timedelta
+
+from dealerd.api.v1.ledger_pb2_grpc import add_LedgerServiceServicer_to_server
+from dealerd.api.v1.wallet_pb2_grpc import add_WalletServiceServicer_to_server
+from dealerd.runtime.bus import LEDGER_STREAM, Bus
+from dealerd.runtime.database import open_database, ping_database
+from dealerd.runtime.outbox import OutboxRelay
+from dealerd.runtime.serving import Server, serve
+from dealerd_services.wallet.audit import Patrol
+from dealerd_services.wallet.cashier import Cashier
+from dealerd_services.wallet.currencies import Currencies
+from dealerd_services.wallet.handlers import WalletHandlers
+from dealerd_services.wallet.ledger import Ledger
+from dealerd_services.wallet.ledger_handlers import LedgerHandlers
+from dealerd_services.wallet.metrics import check_periodically
+from dealerd_services.wallet.settings import WalletSettings
+
+
+async def wire(server: Server, settings: WalletSettings) -> None:
+    pool = await server.enter(open_database(settings, "wallet", "dealerd_services.wallet"))
+    bus = Bus(settings, "wallet")
+    relay = OutboxRelay(pool, bus, "wallet", LEDGER_STREAM)
+    currencies = Currencies(pool)
+    ledger = Ledger(pool, currencies, on_posted=relay.nudge)
+    cooling_off = timedelta(hours=settings.cooling_off_hours)
+
+    server.add(add_LedgerServiceServicer_to_server, LedgerHandlers(pool, ledger, currencies))
+    server.add(
+        add_WalletServiceServicer_to_server,
+        WalletHandlers(pool, Cashier(pool, ledger), currencies, cooling_off),
+    )
+    server.depends_on("postgres", lambda: ping_database(pool))
+    # Without NATS money still moves, and the events wait in the outbox.
+    server.depends_on("nats", bus.ping, required=False)
+    server.spawn(bus.run())
+    server.spawn(relay.run())
+    patrol = Patrol(pool, settings.ledger_check_rows)
+    server.spawn(check_periodically(patrol, settings.ledger_check_seconds))
+
+
+def main() -> None:
+    serve("wallet", WalletSettings, wire)

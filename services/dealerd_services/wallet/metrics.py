@@ -1,0 +1,57 @@
+"""The wallet's metrics, and the periodic check that feeds them."""
+
+import asyncio
+
+import structlog
+from prometheus_client import Counter, Gauge, Histogram
+
+from dealerd.runtime.metrics import LATENCY_BUCKETS
+from dealerd.runtime.outages import is_outage
+from dealerd_services.wallet.audit import Patrol
+from dealerd_services.wallet.transactions import Account
+
+log = structlog.get_logger()
+
+POSTED = Counter("dealerd_ledger_transactions", "Transactions that were posted.", ("kind",))
+REFUSED = Counter("dealerd_ledger_refusals", "Transactions that were refused.", ("reason",))
+POST_SECONDS = Histogram(
+    "dealerd_ledger_post_seconds", "Time to post and commit a batch.", buckets=LATENCY_BUCKETS
+)
+BATCH_SIZE = Histogram(
+    "dealerd_ledger_batch_size", "Transactions in a batch.", buckets=(1, 4, 16, 64, 256, 1000)
+)
+
+# Every replica reports the whole ledger, so these are read with max and not with sum.
+BALANCE = Gauge(
+    "dealerd_ledger_balance",
+    "What all accounts of a kind hold, in the currency's smallest unit.",
+    ("currency", "account"),
+)
+CHIPS_IN_PLAY = Gauge("dealerd_chips_in_play", "Money in seats at cash tables.", ("currency",))
+RAKE = Gauge("dealerd_rake_collected", "All rake and tournament fees so far.", ("currency",))
+PROBLEMS = Gauge("dealerd_ledger_problems", "Problems that the last ledger check found.")
+CHECKED_AT = Gauge("dealerd_ledger_checked_timestamp_seconds", "When the ledger was last checked.")
+
+
+async def check_periodically(patrol: Patrol, seconds: float) -> None:
+    while True:
+        try:
+            await _check(patrol)
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            log.warning("the ledger check is waiting", error=type(error).__name__)
+        await asyncio.sleep(seconds)
+
+
+async def _check(patrol: Patrol) -> None:
+    problems, holdings = await patrol.check_next()
+    if problems:
+        log.error("the ledger is unsound", problems=len(problems), first=problems[0])
+    for currency, held in holdings.items():
+        CHIPS_IN_PLAY.labels(currency).set(held[Account.SEAT])
+        RAKE.labels(currency).set(held[Account.RAKE])
+        for account, amount in held.items():
+            BALANCE.labels(currency, account).set(amount)
+    PROBLEMS.set(len(problems))
+    CHECKED_AT.set_to_current_time()

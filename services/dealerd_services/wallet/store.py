@@ -1,0 +1,182 @@
+"""Reading the ledger, and keeping the first answers to requests and the record of admins."""
+
+import contextlib
+import hashlib
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+
+import asyncpg
+import msgspec
+
+from dealerd.runtime.database import Connection, Pool
+from dealerd.runtime.errors import RequestIdReused
+from dealerd_services.wallet.refusals import UnknownTransaction
+from dealerd_services.wallet.shapes import LONGEST_ID, is_text
+from dealerd_services.wallet.transactions import Account, Action, Entry, Kind, Posted, Transaction
+
+# For audits and reports, which read more than any other call.
+LONG_SECONDS = 600
+
+
+@contextlib.asynccontextmanager
+async def snapshot(pool: Pool) -> AsyncIterator[Connection]:
+    async with (
+        pool.acquire() as connection,
+        connection.transaction(isolation="repeatable_read", readonly=True),
+    ):
+        yield connection
+
+
+async def once(
+    pool: Pool,
+    caller: str,
+    request_id: str,
+    content: bytes,
+    act: Callable[[Connection], Awaitable[bytes]],
+) -> bytes:
+    """Acts and stores the answer in one database transaction, or gives the first answer."""
+    digest = hashlib.sha256(content).digest()
+    async with pool.acquire() as connection, connection.transaction():
+        # A simultaneous copy waits here until the first has committed.
+        first = await connection.fetchrow(
+            """
+            INSERT INTO requests VALUES ($1, $2, $3, NULL)
+            ON CONFLICT (caller, request_id) DO UPDATE SET content = requests.content
+            RETURNING content, answer
+            """,
+            caller,
+            request_id,
+            digest,
+        )
+        assert first is not None
+        if first["content"] != digest:
+            raise RequestIdReused("this request_id was used before, with other content")
+        answer: bytes | None = first["answer"]
+        if answer is None:
+            answer = await act(connection)
+            await connection.execute(
+                "UPDATE requests SET answer = $3 WHERE caller = $1 AND request_id = $2",
+                caller,
+                request_id,
+                answer,
+            )
+        return answer
+
+
+async def record(connection: Connection, action: Action) -> None:
+    await connection.execute(
+        "INSERT INTO actions (actor, action, target, reason, detail) VALUES ($1, $2, $3, $4, $5)",
+        *msgspec.structs.astuple(action),
+    )
+
+
+async def actions(pool: Pool, target: str, before: int, limit: int) -> list[asyncpg.Record]:
+    chosen = "target = $1" if target else "$1 = ''"
+    return await pool.fetch(
+        f"SELECT * FROM actions WHERE {chosen} AND id < $2 ORDER BY id DESC LIMIT $3",
+        target,
+        before,
+        limit,
+    )
+
+
+async def balances(pool: Pool, player_id: str) -> list[asyncpg.Record]:
+    return await pool.fetch(
+        """
+        SELECT currency, balance AS available, (
+            SELECT coalesce(sum(balance), 0)::bigint FROM accounts
+            WHERE funded AND kind = 'seat' AND player_id = $1 AND currency = a.currency
+        ) AS in_play
+        FROM accounts a
+        WHERE player_id = $1 AND kind = 'player'
+            AND (SELECT max(sequence) FROM entries WHERE account_id = a.id) IS NOT NULL
+        ORDER BY currency
+        """,
+        player_id,
+    )
+
+
+async def statement(
+    pool: Pool, player_id: str, currency: str, before: int, limit: int
+) -> list[asyncpg.Record]:
+    return await pool.fetch(
+        """
+        SELECT e.sequence, t.id, t.posted_at, t.kind, a.currency, e.amount, e.balance,
+            t.table_id, t.tournament_id
+        FROM accounts a
+        CROSS JOIN LATERAL (
+            SELECT * FROM entries WHERE account_id = a.id AND sequence < $3
+            ORDER BY sequence DESC LIMIT $4
+        ) e
+        JOIN transactions t USING (sequence)
+        WHERE a.player_id = $1 AND a.kind = 'player' AND $2 IN ('', a.currency)
+        ORDER BY e.sequence DESC LIMIT $4
+        """,
+        player_id,
+        currency,
+        before,
+        limit,
+    )
+
+
+async def balance_after(pool: Pool, transaction_id: str) -> int:
+    """The free money of the player of a deposit or a withdrawal, just after it."""
+    balance: int = await pool.fetchval(
+        """
+        SELECT e.balance FROM transactions t
+        JOIN entries e USING (sequence)
+        JOIN accounts a ON a.id = e.account_id
+        WHERE t.id = $1 AND a.kind = 'player'
+        """,
+        transaction_id,
+    )
+    return balance
+
+
+async def posted(pool: Pool, transaction_id: str) -> Posted:
+    row = None
+    if is_text(transaction_id, LONGEST_ID):
+        row = await pool.fetchrow(
+            "SELECT * FROM transactions WHERE id = $1 AND refusal IS NULL", transaction_id
+        )
+    if row is None:
+        raise UnknownTransaction(f"no transaction {transaction_id!r} has been posted")
+    rows = await pool.fetch(
+        """
+        SELECT a.kind, e.amount, a.player_id, a.sitting_id
+        FROM entries e JOIN accounts a ON a.id = e.account_id
+        WHERE e.sequence = $1 ORDER BY e.amount, a.id
+        """,
+        row["sequence"],
+    )
+    transaction = Transaction(
+        id=row["id"],
+        kind=Kind(row["kind"]),
+        currency=row["currency"],
+        entries=tuple(Entry(Account(kind), *rest) for kind, *rest in rows),
+        table_id=row["table_id"],
+        tournament_id=row["tournament_id"],
+        reverses=row["reverses"] or "",
+    )
+    return Posted(row["sequence"], row["posted_at"], transaction)
+
+
+async def reversed_by(pool: Pool, transaction_id: str) -> str:
+    query = "SELECT id FROM transactions WHERE reverses = $1 AND refusal IS NULL"
+    return await pool.fetchval(query, transaction_id) or ""
+
+
+async def escrow_balances(
+    pool: Pool, table_ids: Sequence[str], tournament_ids: Sequence[str]
+) -> list[asyncpg.Record]:
+    return await pool.fetch(
+        """
+        SELECT table_id, sitting_id, player_id, tournament_id, currency, balance AS amount
+        FROM accounts WHERE funded AND (
+            kind = 'seat' AND table_id = ANY($1)
+            OR kind = 'prize_pool' AND table_id = '' AND tournament_id = ANY($2)
+        )
+        ORDER BY table_id, tournament_id, sitting_id
+        """,
+        table_ids,
+        tournament_ids,
+    )
