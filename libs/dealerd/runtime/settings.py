@@ -11,7 +11,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from dealerd.runtime.addresses import is_loopback, split_address
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.keys import SHORTEST_SECRET, Keyring
-from dealerd.runtime.tokens import ISSUER_ALGORITHMS, load_public_keys
+from dealerd.runtime.tokens import ISSUER_ALGORITHMS, load_public_keys, load_signing_key
 
 PREFIX = "DEALERD_"
 
@@ -41,6 +41,11 @@ def _secrets(value: SecretStr) -> SecretStr:
 
 def _public_keys(value: str) -> str:
     load_public_keys(value)
+    return value
+
+
+def _signing_key(value: SecretStr) -> SecretStr:
+    load_signing_key(value.get_secret_value())
     return value
 
 
@@ -75,6 +80,7 @@ Addresses = Annotated[str, AfterValidator(_addresses)]
 KeyringSetting = Annotated[SecretStr, AfterValidator(_keyring)]
 EdgeSecret = Annotated[SecretStr, AfterValidator(_secrets)]
 PublicKeys = Annotated[str, AfterValidator(_public_keys)]
+SigningKey = Annotated[SecretStr, AfterValidator(_signing_key)]
 
 
 class Settings(BaseSettings):

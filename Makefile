@@ -1,0 +1,70 @@
+# Needs Python 3.11 or later, make and the network. Every target sets up what it needs.
+
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+	&& echo $$name && break; done)
+WORKERS ?= 2
+BIN := .venv/bin
+READY := .venv/.ready
+COMPILE := $(BIN)/uv pip compile -q --universal --python-version 3.11 --generate-hashes --no-header
+
+.DEFAULT_GOAL := help
+.PHONY: help setup run test lint protos lock test-long rng-test chaos simulate test-k8s bench
+
+help: ## List the targets; ARGS="..." passes options on to a target's command
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
+
+setup: $(READY) ## Make .venv, with .venv/bin/dealerd, from the lock files
+
+run: $(READY) ## Open a local room with bots and a free seat
+	@exec $(BIN)/dealerd up --demo $(ARGS)
+
+test: $(READY) ## Run the tests, on real PostgreSQL and NATS
+	$(BIN)/pytest -q -n $(WORKERS) --dist loadfile $(ARGS)
+
+lint: $(READY) ## Check style, types, layers, the contracts and their generated code
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+	$(BIN)/python scripts/generate_protos.py --check
+
+protos: $(READY) ## Generate the Python for protos/
+	$(BIN)/python scripts/generate_protos.py
+
+lock: $(BIN)/uv ## Refresh the lock files from pyproject.toml
+	$(COMPILE) pyproject.toml -o requirements.lock $(ARGS)
+	$(COMPILE) pyproject.toml --group dev -c requirements.lock -o requirements-dev.lock $(ARGS)
+
+test-long: $(READY) ## Run the tests that are too slow for `make test`
+	$(BIN)/pytest -q -n $(WORKERS) -m long --timeout 3600 $(ARGS)
+
+rng-test: $(READY) ## Run chi-square tests and dieharder on the shuffle
+	$(BIN)/python scripts/rng_test.py $(ARGS)
+
+chaos: $(READY) ## Kill and stop real processes while bots play, then check every chip
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+simulate: $(READY) ## Run 1,000 seeds of the simulation
+	$(BIN)/python -m tests.simulation --seeds 1000 $(ARGS)
+
+test-k8s: $(READY) ## Install the chart on a cluster, and break it during play
+	$(BIN)/python -m tests.k8s $(ARGS)
+
+bench: $(READY) ## Measure this machine
+	$(BIN)/dealerd bench $(ARGS)
+
+# pip fetches the locked uv, which installs the rest several times faster.
+$(BIN)/uv:
+	@test -n "$(PYTHON)" || { echo "dealerd needs Python 3.11 or later: set PYTHON=..." >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+	awk '/^[a-z]/ {wanted = /^uv==/} wanted' requirements-dev.lock > .venv/uv.lock
+	$(BIN)/pip install -q --disable-pip-version-check --require-hashes -r .venv/uv.lock
+
+# uv does not read pip's configuration, so behind a mirror it is pip that gets through.
+$(READY): pyproject.toml requirements-dev.lock | $(BIN)/uv
+	$(BIN)/uv pip install -q --python .venv --require-hashes -r requirements-dev.lock \
+		|| $(BIN)/pip install -q --require-hashes -r requirements-dev.lock
+	$(BIN)/uv pip install -q --python .venv --no-deps --no-build-isolation --editable .
+	@touch $@

@@ -1,0 +1,3 @@
+from dealerd_services.cli.main import main
+
+main()

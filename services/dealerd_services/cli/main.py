@@ -1,0 +1,113 @@
+"""The `dealerd` command. Each command is a module, which is imported only when it is run."""
+
+import importlib
+import os
+import sys
+from importlib import metadata
+from typing import Annotated, NoReturn
+
+import typer
+
+COMMANDS = {
+    "Try it": {
+        "up": "Run a local room.",
+        "play": "Sit at a table in the terminal.",
+        "demo": "Let bots play in a temporary room, and audit the books.",
+        "status": "Show a local room's addresses and processes.",
+    },
+    "Run a room": {
+        "table": "Create, list and direct tables.",
+        "wallet": "Move and look at players' money.",
+        "tournament": "Create, list and direct tournaments.",
+        "hands": "List, show and export finished hands.",
+        "report": "Report on rake, deposits and withdrawals.",
+        "audit": "Check the books.",
+        "token": "Mint a token.",
+    },
+    "Deploy": {
+        "serve": "Run one service.",
+        "keys": "Generate and rotate keys.",
+        "migrate": "Bring the database's schemas up to date.",
+        "load": "Put a room under load.",
+        "bench": "Measure this machine.",
+    },
+    "Offline": {
+        "verify": "Check proofs of the deal.",
+        "replay": "Replay hand histories under the rules.",
+        "rank": "Rank hands.",
+        "odds": "Work out each hand's chance to win.",
+        "rng": "Print decks from the production shuffle.",
+    },
+}
+
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    # gRPC reads these on import. Its own logs would repeat our errors in a form nobody can use,
+    # and its fork handlers are for children that go on with gRPC, which ours never do.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    name, *arguments = sys.argv[1:] or [""]
+    try:
+        if any(name in commands for commands in COMMANDS.values()):
+            _run(name, arguments)
+        else:
+            _overview()(prog_name="dealerd")
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except Exception as error:
+        _explain(error)
+
+
+def _run(name: str, arguments: list[str]) -> None:
+    module = importlib.import_module(f"dealerd_services.cli.{name}")
+    command = typer.main.get_command(module.app)
+    command.params = [each for each in command.params if "_completion" not in str(each.name)]
+    command.main(arguments, prog_name=f"dealerd {name}")
+
+
+def _overview() -> typer.Typer:
+    """Lists the commands and suggests one for a slip, without loading any."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True)
+
+    @app.callback()
+    def dealerd(
+        version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+        ] = False,
+    ) -> None:
+        """A poker dealer backend. Start with `dealerd up --demo`."""
+
+    for panel, commands in COMMANDS.items():
+        for name, summary in commands.items():
+            app.command(name, help=summary, rich_help_panel=panel)(lambda: None)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"dealerd {metadata.version('dealerd')}")
+        raise typer.Exit
+
+
+def _explain(error: Exception) -> NoReturn:
+    """A user's mistake gets one sentence. Only a bug keeps its traceback."""
+    import grpc
+
+    from dealerd.runtime.errors import CannotStart, Refused
+
+    cause: BaseException = error
+    while isinstance(cause, BaseExceptionGroup):
+        cause = cause.exceptions[0]
+    if isinstance(cause, grpc.aio.AioRpcError):
+        cause = Refused.from_rpc_error(cause)
+    if isinstance(cause, OSError) and cause.filename is not None:
+        sentence = f"{cause.filename}: {cause.strerror}"
+    elif isinstance(cause, CannotStart | Refused):
+        sentence = str(cause)
+    else:
+        raise error
+    # A refusal may quote a player's text, which must not steer the terminal.
+    shown = "".join(each if each.isprintable() else " " for each in sentence)
+    sys.exit(f"dealerd: {shown}")

@@ -1,0 +1,89 @@
+"""A room's keys: one file for each setting, in one folder."""
+
+import os
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from dealerd.runtime.errors import CannotStart
+from dealerd.runtime.keys import new_secret
+from dealerd.runtime.tokens import new_signing_key, public_key_of
+
+SIGNING_KEY = "token_signing_key"
+PUBLIC_KEY = "token_public_key"
+KEYRINGS = {"deck_keys": ("dealer",), "seal_keys": ("table",)}
+EDGE_SECRETS = {
+    f"{caller}_{callee}_secret": (caller, callee)
+    for caller, callee in (
+        ("table", "dealer"),
+        ("table", "evaluator"),
+        ("table", "wallet"),
+        ("tournament", "table"),
+        ("tournament", "wallet"),
+    )
+}
+# Which services are given each key. The signing key goes to none of them.
+HOLDERS: Mapping[str, tuple[str, ...]] = {
+    PUBLIC_KEY: ("table", "dealer", "evaluator", "wallet", "tournament"),
+    **KEYRINGS,
+    **EDGE_SECRETS,
+}
+
+
+def new_keyring_entry() -> str:
+    return f"{time.strftime('%Y%m%d', time.gmtime())}-{secrets.token_hex(3)}:{new_secret()}"
+
+
+def write_privately(path: Path, text: str) -> None:
+    """Whole or not at all, and readable by its owner alone."""
+    draft = path.with_name(f".{path.name}.new")
+    with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+class KeyFiles:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def __getitem__(self, name: str) -> str:
+        try:
+            return (self.folder / name).read_text().strip()
+        except FileNotFoundError:
+            raise CannotStart(
+                f"{self.folder} has no {name}: `dealerd up` or `dealerd keys generate` makes it"
+            ) from None
+
+    def __setitem__(self, name: str, value: str) -> None:
+        write_privately(self.folder / name, value.strip())
+
+    def generate(self) -> list[str]:
+        """Make the keys that are missing, and name them. None is ever replaced."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        makers: dict[str, Callable[[], str]] = {
+            SIGNING_KEY: new_signing_key,
+            PUBLIC_KEY: lambda: public_key_of(self[SIGNING_KEY]),
+            **dict.fromkeys(KEYRINGS, new_keyring_entry),
+            **dict.fromkeys(EDGE_SECRETS, new_secret),
+        }
+        missing = [name for name in makers if not (self.folder / name).exists()]
+        for name in missing:
+            self[name] = makers[name]()
+        return missing
+
+    def password(self, whose: str) -> str:
+        """For the local room's own servers, made on first use."""
+        name = f"{whose}_password"
+        if not (self.folder / name).exists():
+            self[name] = secrets.token_hex(24)
+        return self[name]
+
+    def environment(self, service: str) -> dict[str, str]:
+        return {
+            f"DEALERD_{name.upper()}_FILE": str(self.folder / name)
+            for name, holders in HOLDERS.items()
+            if service in holders
+        }

@@ -1,0 +1,136 @@
+"""The fixtures that all areas share."""
+
+import contextlib
+import importlib
+import os
+import typing
+
+import pytest
+
+from dealerd.runtime.channels import open_channel
+from dealerd.runtime.peers import Peer
+from dealerd.runtime.serving import running
+from dealerd.runtime.settings import PeerSettings
+from dealerd.runtime.tokens import Role, mint_token
+from dealerd_services.cli.room.keyfiles import EDGE_SECRETS, HOLDERS, SIGNING_KEY, KeyFiles
+from dealerd_services.cli.room.room import LocalRoom
+from dealerd_services.cli.room.services import service_child
+from tests.support.servers import NatsServer, PostgresServer, run_apart, supervised
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with supervised() as parts:
+        server = PostgresServer(*parts)
+        yield server
+    server.cluster.close()
+
+
+@pytest.fixture
+def database_url(postgres):
+    """An empty database."""
+    return run_apart(postgres.new_database())
+
+
+@pytest.fixture
+def nats_server():
+    """One for each test, since the streams have fixed names. It starts in milliseconds."""
+    with supervised() as parts:
+        server = NatsServer(*parts)
+        run_apart(server.process.ready())
+        yield server
+
+
+@pytest.fixture
+def nats_url(nats_server):
+    return nats_server.url
+
+
+@pytest.fixture(scope="session")
+def keys(tmp_path_factory):
+    files = KeyFiles(tmp_path_factory.mktemp("keys"))
+    files.generate()
+    return files
+
+
+@pytest.fixture(scope="session")
+def token(keys):
+    """Mints for the services that `run_service` and `spawn_service` start."""
+
+    def mint(subject, *roles, **options):
+        return mint_token(keys[SIGNING_KEY], subject, roles or (Role.PLAYER,), **options)
+
+    return mint
+
+
+@pytest.fixture
+async def cleanup():
+    async with contextlib.AsyncExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def channel_to(cleanup):
+    def channel_to(address, *tls):
+        channel = open_channel(address, *tls)
+        cleanup.push_async_callback(channel.close)
+        return channel
+
+    return channel_to
+
+
+@pytest.fixture
+def peer(keys, cleanup):
+    """`peer("table", "wallet", address)` calls the wallet as the table service does."""
+
+    def peer(caller, callee, address):
+        secrets = {name: keys[name] for name in EDGE_SECRETS}
+        settings = PeerSettings(**secrets, **{f"{callee}_address": address})
+        opened = Peer(settings, caller, callee)
+        cleanup.push_async_callback(opened.close)
+        return opened
+
+    return peer
+
+
+@pytest.fixture
+async def run_service(keys, cleanup):
+    """Runs a service in this process until the test ends, with its keys and these settings."""
+
+    async def run_service(name, **settings):
+        wire = importlib.import_module(f"dealerd_services.{name}.main").wire
+        kind = typing.get_type_hints(wire)["settings"]
+        own = {key: keys[key] for key, holders in HOLDERS.items() if name in holders}
+        chosen = kind(**{"listen": "127.0.0.1:0", **own, **settings})
+        return await cleanup.enter_async_context(running(name, chosen, wire))
+
+    return run_service
+
+
+@pytest.fixture
+def spawn_service(keys):
+    """The same as a supervised process. Gives its `Child` once that is ready."""
+    with supervised() as (folder, ports, supervisor):
+
+        async def spawn_service(name, *, wait=True, **settings):
+            env = {**os.environ, **keys.environment(name)}
+            for setting, value in settings.items():
+                env.pop(f"DEALERD_{setting.upper()}_FILE", None)
+                env[f"DEALERD_{setting.upper()}"] = str(value)
+            log = folder / f"{name}-{len(supervisor.children)}.log"
+            address = settings.get("listen") or ports.reserve()
+            child = supervisor.adopt(service_child(name, address, env, ports, log))
+            if wait:
+                await child.ready()
+            return child
+
+        yield spawn_service
+
+
+@pytest.fixture(scope="session")
+def room():
+    """A fast room that many tests share: use your own players and tables, and break nothing."""
+    room = LocalRoom(fast=True, guests=True)
+    run_apart(room.__aenter__())
+    yield room
+    run_apart(room.__aexit__())

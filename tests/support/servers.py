@@ -1,0 +1,63 @@
+"""PostgreSQL and nats-server for tests, run as the local room runs them."""
+
+import asyncio
+import contextlib
+import secrets
+import tempfile
+from pathlib import Path
+
+import asyncpg
+
+from dealerd_services.cli.room.nats import nats_url, prepare_nats
+from dealerd_services.cli.room.ports import Ports
+from dealerd_services.cli.room.postgres import Postgres
+from dealerd_services.cli.room.supervisor import Supervisor, halt
+
+
+@contextlib.contextmanager
+def supervised():
+    """A temporary folder, ports and a supervisor, which are all gone afterwards."""
+    with (
+        tempfile.TemporaryDirectory(prefix="dealerd-test-") as folder,
+        contextlib.closing(Ports()) as ports,
+        contextlib.closing(Supervisor()) as supervisor,
+    ):
+        try:
+            yield Path(folder), ports, supervisor
+        finally:
+            halt(supervisor.children, kill=True)
+
+
+class PostgresServer:
+    def __init__(self, folder, ports, supervisor):
+        self.cluster = Postgres(folder / "postgres", ports.reserve(), secrets.token_hex(16))
+        self.process = self.cluster.prepare(folder / "postgres.log", throwaway=True)
+        self.process.command.append("--fsync=off")
+        supervisor.adopt(self.process)
+
+    async def new_database(self):
+        await self.process.start()
+        name = f"test_{secrets.token_hex(6)}"
+        await self._execute(f"CREATE DATABASE {name}")
+        return self.cluster.url(name)
+
+    async def _execute(self, sql):
+        connection = await asyncpg.connect(self.cluster.url("postgres"))
+        try:
+            await connection.execute(sql)
+        finally:
+            await connection.close()
+
+
+class NatsServer:
+    def __init__(self, folder, ports, supervisor):
+        address, password = ports.reserve(), secrets.token_hex(16)
+        self.url = nats_url(address, password)
+        self.process = prepare_nats(folder / "nats", address, password, folder / "nats.log")
+        supervisor.adopt(self.process)
+
+
+def run_apart(coroutine):
+    """Run it on a loop of its own, and leave the loop that pytest-asyncio has set alone."""
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        return runner.run(coroutine)

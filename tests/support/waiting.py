@@ -1,0 +1,26 @@
+"""Waiting on a condition."""
+
+import asyncio
+import inspect
+import time
+
+
+async def wait_until(condition, what="", *, seconds=30):
+    """Call `condition`, plain or async, until it gives something true, and return that."""
+    deadline = time.monotonic() + seconds
+    while True:
+        result = condition()
+        if inspect.isawaitable(result):
+            result = await result
+        if result:
+            return result
+        if time.monotonic() > deadline:
+            raise AssertionError(f"waited {seconds} s for {what or _source(condition)}")
+        await asyncio.sleep(0.02)
+
+
+def _source(condition):
+    try:
+        return inspect.getsource(condition).strip()
+    except (OSError, TypeError):
+        return repr(condition)
