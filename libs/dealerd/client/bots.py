@@ -1,0 +1,318 @@
+"""Bots that play every game, buy more chips when they run out, and enter tournaments."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from random import Random
+from typing import TypeAlias
+
+from dealerd.api.v1.events_pb2 import HandStarted
+from dealerd.api.v1.prompts_pb2 import Action, Prompt
+from dealerd.api.v1.table_service_pb2 import GetTableRequest
+from dealerd.api.v1.tables_pb2 import (
+    SEAT_STATUS_LEAVING,
+    SEAT_STATUS_SITTING_OUT,
+    Preferences,
+    TableConfig,
+)
+from dealerd.api.v1.tournament_service_pb2 import (
+    DeclineRebuyRequest,
+    RebuyRequest,
+    RegisterRequest,
+)
+from dealerd.api.v1.tournaments_pb2 import ENTRY_STATUS_PLAYING, ENTRY_STATUS_REBUY_OFFERED
+from dealerd.client.checking import FinishedHand
+from dealerd.client.player import Player
+from dealerd.client.strategy import choose_action
+from dealerd.client.table import Table
+from dealerd.runtime.errors import Refused
+
+__all__ = ["Bot", "Strategy", "Tally", "choose_action", "enter_tournament", "play_hands"]
+
+Strategy: TypeAlias = Callable[[Prompt, Random], Action]
+
+_MOST_PROBLEMS = 100
+_REMEMBERED_HANDS = 1000
+_TOURNAMENT_REBUYS = 2
+# A refusal can overtake the update that ended its prompt.
+_SETTLING_SECONDS = 1
+
+
+@dataclass
+class Tally:
+    """What some bots have seen between them. Voided hands are not counted."""
+
+    hands: int = 0
+    showdowns: int = 0
+    verified: int = 0
+    """The hands whose deal checked out for every one of the bots."""
+    actions: int = 0
+    games: dict[str, int] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    """The first hundred deals that did not check out."""
+    _recent: dict[tuple[str, int], bool] = field(default_factory=dict, repr=False)
+
+    def count(self, hand: FinishedHand) -> bool:
+        """Count one bot's report. True if it is the first of that hand."""
+        summary = hand.summary
+        key = (summary.table_id, summary.number)
+        if summary.voided:
+            return False
+        if hand.problem and len(self.problems) < _MOST_PROBLEMS:
+            self.problems.append(f"hand {summary.number} at {summary.table_id}: {hand.problem}")
+        so_far = self._recent.get(key)
+        self._recent[key] = hand.verified and so_far is not False
+        self.verified += self._recent[key] - bool(so_far)
+        if so_far is not None:
+            return False
+        self.hands += 1
+        self.showdowns += summary.showdown
+        self.games[summary.game_id] = self.games.get(summary.game_id, 0) + 1
+        if len(self._recent) > _REMEMBERED_HANDS:
+            del self._recent[next(iter(self._recent))]
+        return True
+
+
+class Bot:
+    """Plays one seat from the moment it is made. Await `play` to look after the seat."""
+
+    def __init__(
+        self,
+        player: Player,
+        table: Table,
+        *,
+        seed: int | str = 0,
+        strategy: Strategy = choose_action,
+        think_seconds: float = 0,
+        tally: Tally | None = None,
+    ) -> None:
+        self.player = player
+        self.table = table
+        self.tally = tally or Tally()
+        self._rng = Random(f"{seed}/{player.id}")
+        self._strategy = strategy
+        self._think_seconds = think_seconds
+        self._held = False
+        self._refused: tuple[Prompt, BaseException] | None = None
+        self._needed = asyncio.Event()
+        table.on_hand(self._hand_ended)
+        table.on_prompt(self._prompted)
+
+    async def play(self) -> None:
+        """Until the table closes. Raises if a legal action is refused, or money runs out."""
+        closing = asyncio.create_task(self.table.wait_closed())
+        closing.add_done_callback(lambda _: self._needed.set())
+        try:
+            while not closing.done():
+                self._needed.clear()
+                await self._look_after_seat()
+                await self._needed.wait()
+            closing.result()
+        finally:
+            closing.cancel()
+
+    def hold(self) -> None:
+        """Answer no prompt until `release`."""
+        self._held = True
+
+    def release(self) -> None:
+        self._held = False
+        if prompt := self.table.prompt:
+            self._prompted(prompt)
+
+    def _prompted(self, prompt: Prompt) -> None:
+        if self._held:
+            return
+        action = self._strategy(prompt, self._rng)
+        if self._think_seconds:
+            seconds = self._think_seconds * self._rng.uniform(0.5, 1.5)
+            asyncio.get_running_loop().call_later(seconds, self._act, prompt, action)
+        else:
+            self._act(prompt, action)
+
+    def _act(self, prompt: Prompt, action: Action) -> None:
+        if self._is_open(prompt):
+            self.table.act(action, prompt).add_done_callback(partial(self._answered, prompt))
+
+    def _is_open(self, prompt: Prompt) -> bool:
+        current = self.table.prompt
+        return current is not None and current.id == prompt.id
+
+    def _answered(self, prompt: Prompt, answer: asyncio.Future[int]) -> None:
+        error = answer.exception()
+        if error is None:
+            self.tally.actions += 1
+        else:
+            self._refused = (prompt, error)
+            self._needed.set()
+
+    def _hand_ended(self, hand: FinishedHand) -> None:
+        self.tally.count(hand)
+        if self._is_sidelined():
+            self._needed.set()
+
+    def _is_sidelined(self) -> bool:
+        seat = self.table.seat
+        if seat is None or seat.status == SEAT_STATUS_LEAVING or self.table.closed:
+            return False
+        return seat.status == SEAT_STATUS_SITTING_OUT or self._is_broke()
+
+    def _is_broke(self) -> bool:
+        seat = self.table.seat
+        return seat is not None and not (seat.stack or seat.pending_chips or seat.in_hand)
+
+    async def _look_after_seat(self) -> None:
+        if self._refused:
+            (prompt, error), self._refused = self._refused, None
+            if not await self._soon(lambda: not self._is_open(prompt)):
+                raise error
+        if not self._is_sidelined():
+            return
+        try:
+            if self._is_broke():
+                await self._rebuy()
+            seat = self.table.seat
+            if self._is_sidelined() and seat and seat.stack + seat.pending_chips:
+                await self.table.sit_in()
+        except Refused:
+            if not await self._soon(lambda: not self._is_sidelined()):
+                raise
+
+    async def _soon(self, condition: Callable[[], bool]) -> bool:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_SETTLING_SECONDS):
+                await self.table.wait_until(condition)
+        return condition()
+
+    async def _rebuy(self) -> None:
+        info = self.table.state.info
+        if not info.tournament_id:
+            await self.table.add_chips(_buy_in(info.config, self._rng))
+            return
+        # Where there are no rebuys the seat is taken away at once.
+        if await self._soon(lambda: not self._is_broke()):
+            return
+        tournaments = self.player.tournaments
+        async for view in self.player.standings(info.tournament_id, most=1):
+            entry = view.own_entry
+            if entry.status == ENTRY_STATUS_REBUY_OFFERED:
+                if entry.rebuys < _TOURNAMENT_REBUYS:
+                    await tournaments.Rebuy(RebuyRequest(tournament_id=info.tournament_id))
+                else:
+                    declined = DeclineRebuyRequest(tournament_id=info.tournament_id)
+                    await tournaments.DeclineRebuy(declined)
+            if entry.status != ENTRY_STATUS_PLAYING or not self._is_broke():
+                return
+
+
+def _buy_in(config: TableConfig, rng: Random) -> int:
+    """Uneven, so that all-ins make side pots."""
+    least = max(config.min_buy_in, 1)
+    return rng.randint(least, config.max_buy_in or 3 * least)
+
+
+async def _take_seat(player: Player, table_id: str, config: TableConfig, rng: Random) -> Table:
+    preferences = Preferences(straddle=rng.random() < 0.3, always_show=rng.random() < 0.2)
+    try:
+        return await player.sit(table_id, _buy_in(config, rng), preferences=preferences)
+    except Refused as refused:
+        if refused.reason == "ALREADY_SEATED":
+            return await player.watch(table_id)
+        # Within the return window a player has to bring back what they left with.
+        least = refused.metadata.get("min_buy_in", "")
+        if not least.isdecimal():
+            raise
+        return await player.sit(table_id, int(least), preferences=preferences)
+
+
+async def play_hands(
+    players: Sequence[Player],
+    table_id: str,
+    hands: int | None,
+    *,
+    seed: int | str = 0,
+    strategy: Strategy = choose_action,
+    think_seconds: float = 0,
+    on_seated: Callable[[Sequence[Bot]], Awaitable[object]] | None = None,
+) -> Tally:
+    """Seat funded players as bots, play this many hands (None: until cancelled), and leave.
+
+    The count is exact if the table deals nothing before `on_seated`, which may resume it.
+    """
+    request = GetTableRequest(table_id=table_id)
+    config = (await players[0].tables.GetTable(request)).snapshot.table.config
+    tally = Tally()
+    bots: list[Bot] = []
+    last_hand = asyncio.Event()
+
+    def count(_: HandStarted) -> None:
+        # Until the room has every notice to leave, nobody acts, so no further hand can start.
+        if hands is not None and tally.hands + 1 >= hands and not last_hand.is_set():
+            last_hand.set()
+            for bot in bots:
+                bot.hold()
+
+    async def leave_after_last_hand() -> None:
+        await last_hand.wait()
+        staying = [bot.table for bot in bots if not bot.table.closed]
+        await asyncio.gather(*(table.leave_after_hand() for table in staying))
+        for bot in bots:
+            bot.release()
+
+    tasks: list[asyncio.Task[None]] = []
+    try:
+        for number, player in enumerate(players):
+            table = await _take_seat(player, table_id, config, Random(f"{seed}/{number}"))
+            bot = Bot(
+                player,
+                table,
+                seed=seed,
+                strategy=strategy,
+                think_seconds=think_seconds,
+                tally=tally,
+            )
+            bots.append(bot)
+            tasks.append(asyncio.create_task(bot.play()))
+        for bot in bots:
+            bot.table.on_hand_start(count)
+        if started := bots[0].table.state.hand:
+            count(started)
+        if on_seated:
+            await on_seated(bots)
+        playing = list(tasks)
+        tasks.append(asyncio.create_task(leave_after_last_hand()))
+        for finished in asyncio.as_completed(tasks):
+            await finished
+            if all(task.done() for task in playing):
+                break
+        await asyncio.gather(*playing)
+    finally:
+        for task in tasks:
+            task.cancel()
+        for bot in bots:
+            bot.table.close()
+    return tally
+
+
+async def enter_tournament(
+    player: Player,
+    tournament_id: str,
+    *,
+    seed: int | str = 0,
+    strategy: Strategy = choose_action,
+    think_seconds: float = 0,
+    tally: Tally | None = None,
+) -> Bot:
+    """Register a funded player as a bot. Its `play` returns when it is out or has won."""
+    # Watching comes first: the last entry starts a sit-and-go, and the first deal will not wait.
+    table = await player.follow(tournament_id)
+    bot = Bot(player, table, seed=seed, strategy=strategy, think_seconds=think_seconds, tally=tally)
+    try:
+        await player.tournaments.Register(RegisterRequest(tournament_id=tournament_id))
+    except Refused as refused:
+        if refused.reason != "ALREADY_REGISTERED":
+            table.close()
+            raise
+    return bot

@@ -1,0 +1,210 @@
+"""The client, and the players who play through it."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import grpc
+
+from dealerd.api.v1 import (
+    admin_pb2_grpc,
+    equity_pb2_grpc,
+    hands_pb2_grpc,
+    table_service_pb2_grpc,
+    tournament_service_pb2_grpc,
+    wallet_pb2_grpc,
+)
+from dealerd.api.v1.table_service_pb2 import JoinWaitlistRequest, LeaveWaitlistRequest, SitRequest
+from dealerd.api.v1.tables_pb2 import Preferences
+from dealerd.api.v1.tournament_service_pb2 import WatchTournamentRequest
+from dealerd.api.v1.tournaments_pb2 import (
+    TOURNAMENT_STATUS_CANCELLED,
+    TOURNAMENT_STATUS_FINISHED,
+    TournamentView,
+)
+from dealerd.client.calls import Connection
+from dealerd.client.checking import Cuts
+from dealerd.client.feeds import Feeds
+from dealerd.client.retries import Retries
+from dealerd.client.table import Table
+from dealerd.client.tokens import Token, TokenSource
+from dealerd.runtime.addresses import is_loopback, split_address
+from dealerd.runtime.channels import open_channel
+from dealerd.runtime.errors import CannotStart, InvalidArgument, Refused, Unavailable
+
+if TYPE_CHECKING:
+    from dealerd.client.viewer import Viewer
+
+_ENDED = (TOURNAMENT_STATUS_FINISHED, TOURNAMENT_STATUS_CANCELLED)
+_FAREWELL_SECONDS = 2
+
+
+class Player:
+    """One caller of the room: a player, or with the right token an admin or an auditor.
+
+    `tables`, `hands`, `wallet`, `tournaments`, `equity` and `admin` are the room's services.
+    Their calls get a request id if they have none, are retried, and fail with `Refused`.
+    """
+
+    def __init__(self, connection: Connection, token: Token, feeds: Feeds) -> None:
+        self._connection = connection
+        self._token = token
+        self._feeds = feeds
+        self._channel = connection.channel_for(token)
+
+    @property
+    def id(self) -> str:
+        """The token's subject. With a function for a token, it is known after the first call."""
+        return self._token.subject
+
+    @cached_property
+    def tables(self) -> "table_service_pb2_grpc.TableServiceAsyncStub":
+        return table_service_pb2_grpc.TableServiceStub(self._channel)
+
+    @cached_property
+    def hands(self) -> "hands_pb2_grpc.HandServiceAsyncStub":
+        return hands_pb2_grpc.HandServiceStub(self._channel)
+
+    @cached_property
+    def wallet(self) -> "wallet_pb2_grpc.WalletServiceAsyncStub":
+        return wallet_pb2_grpc.WalletServiceStub(self._channel)
+
+    @cached_property
+    def tournaments(self) -> "tournament_service_pb2_grpc.TournamentServiceAsyncStub":
+        return tournament_service_pb2_grpc.TournamentServiceStub(self._channel)
+
+    @cached_property
+    def equity(self) -> "equity_pb2_grpc.EquityServiceAsyncStub":
+        return equity_pb2_grpc.EquityServiceStub(self._channel)
+
+    @cached_property
+    def admin(self) -> "admin_pb2_grpc.AdminServiceAsyncStub":
+        return admin_pb2_grpc.AdminServiceStub(self._channel)
+
+    async def watch(self, table_id: str) -> Table:
+        """Watch a table, or go back to a seat that the player has there."""
+        return Table(await self._watch(table_id))
+
+    async def sit(
+        self, table_id: str, buy_in: int, *, seat: int = 0, preferences: Preferences | None = None
+    ) -> Table:
+        """Take a seat, any if `seat` is 0, and buy chips from the wallet."""
+        await self._token.text()
+        cuts = Cuts(table_id, self.id)
+        request = SitRequest(table_id=table_id, buy_in=buy_in, seat=seat, preferences=preferences)
+        if self._connection.cut:
+            request.sealed_cut = cuts.seal()
+            cuts.owed = True
+        # A spectator may be dealt in before the answer comes, and must have the secret by then.
+        watching = self._feeds.viewer_at(table_id, self.id)
+        if watching and not (Table(watching).seat and watching.cuts and watching.cuts.owed):
+            watching.cuts = cuts
+        sequence = (await self.tables.Sit(request)).sequence
+        table = Table(await self._watch(table_id, cuts))
+        await table.wait_until(lambda: table.state.sequence >= sequence)
+        return table
+
+    async def wait_for_seat(
+        self, table_id: str, buy_in: int, *, preferences: Preferences | None = None
+    ) -> Table:
+        """Join the waiting list and sit when a seat is held. Cancelling leaves the list."""
+        table = await self.watch(table_id)
+        try:
+            await self.tables.JoinWaitlist(JoinWaitlistRequest(table_id=table_id))
+            if not await table.wait_until(lambda: table.seat):
+                raise Refused(f"the table {table_id} closed before a seat came free")
+            return await self.sit(table_id, buy_in, preferences=preferences)
+        except BaseException:
+            table.close()
+            with contextlib.suppress(Refused, TimeoutError):
+                async with asyncio.timeout(_FAREWELL_SECONDS):
+                    await self.tables.LeaveWaitlist(LeaveWaitlistRequest(table_id=table_id))
+            raise
+
+    async def follow(self, tournament_id: str) -> Table:
+        """Whichever table the player sits at in a tournament that they have registered for."""
+        return Table(await self._feeds.follow(self._token, tournament_id))
+
+    async def standings(
+        self, tournament_id: str, *, most: int = 0
+    ) -> AsyncIterator[TournamentView]:
+        """A tournament's live view, until it has ended. `most` cuts the standings short."""
+        request = WatchTournamentRequest(tournament_id=tournament_id, max_standings=most)
+        retries = Retries(self._connection.retry_seconds, self._token)
+        while True:
+            try:
+                async for response in self.tournaments.WatchTournament(request):
+                    retries.succeeded()
+                    yield response.view
+                    if response.view.tournament.status in _ENDED:
+                        return
+                raise Unavailable("the room ended the stream")
+            except Refused as refused:
+                await retries.wait(refused)
+
+    async def _watch(self, table_id: str, cuts: Cuts | None = None) -> "Viewer":
+        fresh = await self._feeds.new_viewer(self._token)
+        fresh.cuts = cuts
+        viewer = self._feeds.viewer_at(table_id, self.id) or fresh
+        await self._feeds.watch(viewer, table_id)
+        return viewer
+
+
+class Client(Player):
+    """A connection to a room, and the player whose token opens it. Use it with `async with`.
+
+    `address` is `host:port`, or several with commas between them. `tls` is by default off on
+    loopback and on elsewhere. `dealer_keys` pins the dealer's 32-byte public keys. An outage
+    goes unnoticed unless it lasts longer than `retry_seconds`.
+    """
+
+    def __init__(
+        self,
+        address: str,
+        token: TokenSource = "",
+        *,
+        tls: bool | grpc.ChannelCredentials | None = None,
+        server_name: str | None = None,
+        cut: bool = True,
+        verify: bool = True,
+        dealer_keys: Iterable[bytes] | None = None,
+        retry_seconds: float = 60,
+    ) -> None:
+        own = Token(token)
+        try:
+            channel = open_channel(address, _credentials(address, tls), server_name)
+        except ValueError as error:
+            raise InvalidArgument(f"the address {address!r} {error}") from None
+        except CannotStart as error:
+            raise InvalidArgument(str(error)) from None
+        keys = None if dealer_keys is None else frozenset(dealer_keys)
+        connection = Connection(address, channel, retry_seconds, cut, verify, keys)
+        super().__init__(connection, own, Feeds(connection, own))
+
+    def attach(self, token: TokenSource, *, own_stream: bool = False) -> Player:
+        """Another caller on this connection, and unless `own_stream` on this `Play` stream."""
+        theirs = Token(token)
+        feeds = Feeds(self._connection, theirs) if own_stream else self._feeds
+        return Player(self._connection, theirs, feeds)
+
+    async def close(self) -> None:
+        """Hang up. Seats are kept, and their clocks run."""
+        await self._connection.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+
+def _credentials(
+    address: str, tls: bool | grpc.ChannelCredentials | None
+) -> grpc.ChannelCredentials | None:
+    if tls is None:
+        tls = not all(is_loopback(split_address(one)[0]) for one in address.split(","))
+    if isinstance(tls, bool):
+        return grpc.ssl_channel_credentials() if tls else None
+    return tls

@@ -1,0 +1,234 @@
+"""One `Play` stream that outlives its connections: it batches, reconnects and sends again."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+import grpc
+
+from dealerd.api.v1.table_service_pb2 import PlayAnswer, PlayCommand, PlayRequest, PlayResponse
+from dealerd.api.v1.table_service_pb2_grpc import TableServiceStub
+from dealerd.api.v1.updates_pb2 import TableMessage
+from dealerd.client.calls import Connection
+from dealerd.client.retries import Retries, failure_of
+from dealerd.client.tokens import Token
+from dealerd.runtime.errors import Refused, Unavailable
+
+SILENCE_SECONDS = 15.0
+_BATCH_COMMANDS = 200
+_BATCH_TOKENS = 20
+
+if TYPE_CHECKING:
+    _Call: TypeAlias = grpc.aio.StreamStreamCall[PlayRequest, PlayResponse]
+
+Outcome: TypeAlias = Callable[[int | Exception], None]
+"""Takes the sequence number at which a command took effect, or why it did not."""
+
+
+class Audience(Protocol):
+    """Who a stream's news is for."""
+
+    def receive(self, message: TableMessage) -> None: ...
+
+    def resume(self) -> None:
+        """A new connection knows no watches: ask for them again."""
+
+    def fail(self, error: Exception, player_id: str | None = None) -> None:
+        """The stream is lost for good, to one player or to all."""
+
+
+class _Pending:
+    __slots__ = ("command", "fleeting", "outcome", "retries")
+
+    def __init__(self, command: PlayCommand, outcome: Outcome, fleeting: bool) -> None:
+        self.command = command
+        self.outcome = outcome
+        self.fleeting = fleeting
+        self.retries: Retries | None = None
+
+
+class PlayStream:
+    """It opens with its first command. Commands made in one turn of the loop travel together."""
+
+    def __init__(self, connection: Connection, opener: Token, audience: Audience) -> None:
+        self._connection = connection
+        self._opener = opener
+        self._audience = audience
+        self._tokens: dict[str, Token] = {}
+        self._renewals: dict[str, asyncio.Task[None]] = {}
+        self._tags = itertools.count(1)
+        self._pending: dict[int, _Pending] = {}
+        self._outbox: list[PlayCommand] = []
+        self._filled = asyncio.Event()
+        self._running: asyncio.Task[None] | None = None
+        self._heard_at = 0.0
+
+    async def attach(self, token: Token) -> None:
+        """Have the room know this player on this connection and all later ones."""
+        text = await token.text()
+        player_id = token.subject
+        if self._tokens.get(player_id) is token:
+            return
+        await self.call(PlayCommand(attach_token=text))
+        self._tokens[player_id] = token
+        if player_id in self._renewals:
+            self._renewals.pop(player_id).cancel()
+        if token.renewable:
+            self._renewals[player_id] = self._connection.spawn(self._renew(token))
+
+    def send(self, command: PlayCommand, outcome: Outcome, *, fleeting: bool = False) -> None:
+        """Send it until it is answered. A fleeting command is dropped with its connection."""
+        command.tag = tag = next(self._tags)
+        self._pending[tag] = _Pending(command, outcome, fleeting)
+        self._outbox.append(command)
+        self._filled.set()
+        if self._running is None:
+            self._running = self._connection.spawn(self._run())
+
+    def call(self, command: PlayCommand) -> asyncio.Future[int]:
+        answer: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+
+        def settle(outcome: int | Exception) -> None:
+            if answer.done():
+                return
+            if isinstance(outcome, Exception):
+                answer.set_exception(outcome)
+            else:
+                answer.set_result(outcome)
+
+        self.send(command, settle)
+        return answer
+
+    async def _run(self) -> None:
+        retries = Retries(self._connection.retry_seconds, self._opener)
+        try:
+            while True:
+                try:
+                    await self._converse(retries)
+                except Refused as refused:
+                    await retries.wait(refused)
+                await self._start_over()
+        except asyncio.CancelledError:
+            self._give_up(Unavailable("the client is closed"))
+            raise
+        except Exception as error:
+            self._give_up(error)
+
+    async def _converse(self, retries: Retries) -> None:
+        """One connection, from its opening to the refusal that ends it."""
+        metadata = await self._opener.metadata()
+        call = TableServiceStub(self._connection.channel).Play(metadata=metadata)
+        self._heard_at = time.monotonic()
+        reading = self._connection.spawn(self._read(call, retries))
+        writing = self._connection.spawn(self._write(call))
+        try:
+            while not reading.done():
+                heard_at = self._heard_at
+                left = heard_at + SILENCE_SECONDS - time.monotonic()
+                await asyncio.wait([reading], timeout=max(left, 0.1))
+                if left <= 0 and self._heard_at == heard_at and not reading.done():
+                    raise Unavailable(f"the room has been silent for {SILENCE_SECONDS:g} seconds")
+            reading.result()
+        except grpc.aio.AioRpcError as error:
+            raise failure_of(error, self._connection.address) from None
+        finally:
+            reading.cancel()
+            writing.cancel()
+            call.cancel()
+        raise Unavailable("the room ended the stream")
+
+    async def _read(self, call: "_Call", retries: Retries) -> None:
+        receive = self._audience.receive
+        async for response in call:
+            self._heard_at = time.monotonic()
+            for message in response.messages:
+                receive(message)
+            for answer in response.answers:
+                self._answer(answer)
+            retries.succeeded()
+
+    async def _write(self, call: "_Call") -> None:
+        while True:
+            await self._filled.wait()
+            batch = self._outbox[:_BATCH_COMMANDS]
+            # An issuer's tokens can run to kilobytes, and a request's size is limited.
+            if sum(1 for command in batch if command.attach_token) > _BATCH_TOKENS:
+                del batch[_BATCH_TOKENS:]
+            del self._outbox[: len(batch)]
+            if not self._outbox:
+                self._filled.clear()
+            try:
+                await call.write(PlayRequest(commands=batch))
+            except (grpc.aio.AioRpcError, asyncio.InvalidStateError):
+                return  # The reader learns why.
+
+    def _answer(self, answer: PlayAnswer) -> None:
+        pending = self._pending.get(answer.tag)
+        if pending is None:
+            return
+        if not answer.HasField("refusal"):
+            del self._pending[answer.tag]
+            pending.outcome(answer.sequence)
+            return
+        refused = Refused.from_refusal(answer.refusal)
+        if pending.retries is None:
+            token = self._tokens.get(pending.command.player_id, self._opener)
+            pending.retries = Retries(self._connection.retry_seconds, token)
+        seconds = pending.retries.delay(refused)
+        if seconds is None:
+            del self._pending[answer.tag]
+            pending.outcome(refused)
+        else:
+            asyncio.get_running_loop().call_later(seconds, self._send_again, answer.tag)
+
+    def _send_again(self, tag: int) -> None:
+        if tag in self._pending:
+            self._outbox.append(self._pending[tag].command)
+            self._filled.set()
+
+    async def _start_over(self) -> None:
+        """Queue what a new connection needs: the players, their watches, the open commands."""
+        texts = {player_id: await token.text() for player_id, token in list(self._tokens.items())}
+        self._pending = {tag: sent for tag, sent in self._pending.items() if not sent.fleeting}
+        unanswered = [sent.command for sent in self._pending.values()]
+        self._outbox.clear()
+        for player_id, text in texts.items():
+            self._present(player_id, text)
+        self._audience.resume()
+        self._outbox += unanswered
+        self._filled.set()
+
+    async def _renew(self, token: Token) -> None:
+        while True:
+            await asyncio.sleep(token.renew_at - time.time())
+            try:
+                self._present(token.subject, await token.text())
+            except Exception as error:
+                self._drop(token.subject, error)
+                return
+
+    def _present(self, player_id: str, text: str) -> None:
+        def check(outcome: int | Exception) -> None:
+            if isinstance(outcome, Exception):
+                self._drop(player_id, outcome)
+
+        self.send(PlayCommand(attach_token=text), check, fleeting=True)
+
+    def _drop(self, player_id: str, error: Exception) -> None:
+        self._tokens.pop(player_id, None)
+        if player_id in self._renewals:
+            self._renewals.pop(player_id).cancel()
+        self._audience.fail(error, player_id)
+
+    def _give_up(self, error: Exception) -> None:
+        self._audience.fail(error)
+        while self._pending:
+            self._pending.pop(next(iter(self._pending))).outcome(error)
+        for renewal in self._renewals.values():
+            renewal.cancel()
+        self._renewals.clear()
+        self._tokens.clear()
+        self._outbox.clear()
+        self._running = None
