@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Sequence
 
 from dealerd.api.v1.ledger_pb2 import Currency
+from dealerd.runtime.checks import MAX_AMOUNT
+from dealerd.runtime.errors import InvalidArgument
 
 __all__ = ["PLAY", "BadAmount", "find_currency", "format_amount", "parse_amount"]
 
 PLAY = Currency(code="PLAY", decimal_places=0)
 
-_LARGEST = 2**63 - 1
 _LONGEST = 64
 # Thousands may be set off by one sort of mark: commas, spaces, underscores or apostrophes.
 _NUMBER = re.compile(
@@ -18,7 +19,7 @@ _NUMBER = re.compile(
 )
 
 
-class BadAmount(ValueError):
+class BadAmount(InvalidArgument):
     """An amount or currency that cannot be read. The message names the field and the cause."""
 
 
@@ -94,6 +95,6 @@ def _units(bare: str, currency: Currency) -> int:
     if int(fraction[places:] or "0"):
         raise BadAmount(f"is finer than {currency.code}, which has {places} decimal places")
     units = int(f"{whole}{fraction[:places].ljust(places, '0')}")
-    if units > _LARGEST:
-        raise BadAmount(f"is too large; the most is {format_amount(_LARGEST, currency)}")
+    if units > MAX_AMOUNT:
+        raise BadAmount(f"is too large; the most is {format_amount(MAX_AMOUNT, currency)}")
     return units
