@@ -182,6 +182,10 @@ class Method:
         if self._needs_token:
             caller = self._door.cached(token) or await self._door.authenticate(token)
             authorize(caller, self._path)
+        elif token:
+            # Whoever says who they are has a rate of their own, which strangers cannot use up.
+            with contextlib.suppress(Refused):
+                caller = await self._door.authenticate(token)
         if self._needs_certificate and caller.is_service and not context.peer_identities():
             raise PermissionDenied("services must call the port that has mutual TLS")
         self._door.charge(caller)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -145,7 +146,11 @@ async def _migrate_when_up(pool: Pool, schema: str, package: str, wait: bool) ->
                 return await migrate(connection, schema, package)
         except (asyncpg.PostgresError, asyncpg.InterfaceError, OSError, ValueError) as error:
             why = str(error).partition("\n")[0] or type(error).__name__
-            if not (wait and is_outage(error)):
+            if type(error) is ValueError:
+                why = "the URL is malformed"  # the parser's own words may quote a password
+            # A certificate that is wrong or missing is an OSError, but no wait will mend it.
+            lasting = isinstance(error, ssl.SSLCertVerificationError | FileNotFoundError)
+            if lasting or not (wait and is_outage(error)):
                 raise CannotStart(
                     f"cannot set up the schema {schema} ({why}): check DEALERD_DATABASE_URL, and"
                     " that its role owns that schema or may create it"

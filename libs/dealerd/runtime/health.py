@@ -25,7 +25,7 @@ _INTERVAL_WHILE_DOWN_SECONDS = 0.1
 
 class Health:
     def __init__(self) -> None:
-        self._servicer: Any = health.aio.HealthServicer()  # type: ignore[attr-defined]
+        self._servicer: Any = health.aio.HealthServicer()
         self._checks: dict[str, tuple[Check, bool]] = {}
         self._up: dict[str, bool] = {}
         self._open = False

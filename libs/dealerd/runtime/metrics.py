@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import socket
 import time
 from collections.abc import Iterator
 
@@ -52,6 +53,9 @@ def serving_metrics(address: str | None) -> Iterator[None]:
     try:
         yield
     finally:
+        # This wakes the server's thread, which would else take half a second to notice.
+        with contextlib.suppress(OSError):
+            server.socket.shutdown(socket.SHUT_RDWR)
         server.shutdown()
         server.server_close()
 

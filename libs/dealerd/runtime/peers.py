@@ -71,7 +71,7 @@ class Peer:
         await self.channel.close()
 
     async def ping(self) -> bool:
-        check = self.channel.unary_unary(
+        check: Any = self.channel.unary_unary(
             "/grpc.health.v1.Health/Check",
             response_deserializer=health_pb2.HealthCheckResponse.FromString,
         )

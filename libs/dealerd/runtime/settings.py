@@ -69,9 +69,15 @@ def _database_url(value: SecretStr) -> SecretStr:
 
 
 def _nats_url(value: SecretStr) -> SecretStr:
-    for url in map(urlsplit, value.get_secret_value().split(",")):
-        if url.scheme not in ("nats", "tls") or not url.hostname:
-            raise ValueError("must be a comma list of URLs like nats://host:4222")
+    try:
+        urls = map(urlsplit, value.get_secret_value().split(","))
+        sound = all(
+            url.scheme in ("nats", "tls") and url.hostname and url.port != 0 for url in urls
+        )
+    except ValueError:  # its text may quote a password
+        sound = False
+    if not sound:
+        raise ValueError("must be a comma list of URLs like nats://host:4222")
     return value
 
 
@@ -85,7 +91,11 @@ SigningKey = Annotated[SecretStr, AfterValidator(_signing_key)]
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix=PREFIX, env_ignore_empty=True, extra="forbid", hide_input_in_errors=True
+        env_prefix=PREFIX,
+        env_ignore_empty=True,
+        extra="forbid",
+        hide_input_in_errors=True,
+        allow_inf_nan=False,
     )
 
 

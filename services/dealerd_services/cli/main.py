@@ -13,6 +13,7 @@ COMMANDS = {
         "up": "Run a local room.",
         "play": "Sit at a table in the terminal.",
         "demo": "Let bots play in a temporary room, and audit the books.",
+        "bots": "Seat bots in a running room.",
         "status": "Show a local room's addresses and processes.",
     },
     "Run a room": {

@@ -57,12 +57,16 @@ def postgres_folder(major: int | None = None) -> Path:
 
 
 def nats_server() -> Path:
-    if installed := shutil.which("nats-server") or shutil.which("nats-server", path="/usr/sbin"):
+    if installed := _installed_nats():
         return Path(installed)
     folder = _cached(
         "nats-server", _fetch_nats, cure="install nats-server 2.9 or later, or set DEALERD_NATS_URL"
     )
     return folder / "nats-server"
+
+
+def _installed_nats() -> str | None:
+    return shutil.which("nats-server") or shutil.which("nats-server", path="/usr/sbin")
 
 
 def _installed_postgres() -> Iterator[Path]:

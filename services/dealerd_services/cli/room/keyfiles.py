@@ -12,7 +12,7 @@ from dealerd.runtime.tokens import new_signing_key, public_key_of
 
 SIGNING_KEY = "token_signing_key"
 PUBLIC_KEY = "token_public_key"
-KEYRINGS = {"deck_keys": ("dealer",), "seal_keys": ("table",)}
+KEYRINGS = {"deck_keys": ("dealer",), "journal_keys": ("table",)}
 EDGE_SECRETS = {
     f"{caller}_{callee}_secret": (caller, callee)
     for caller, callee in (

@@ -4,12 +4,15 @@ import asyncio
 import functools
 import json
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from dealerd.runtime.addresses import split_address
+from dealerd.runtime.addresses import join_address, split_address
+from dealerd.runtime.errors import CannotStart
 from dealerd_services.cli.room.binaries import nats_server
 from dealerd_services.cli.room.supervisor import Child
 
 _USER = "dealerd"
+_DEFAULT_PORT = 4222
 
 
 def nats_url(address: str, password: str) -> str:
@@ -33,6 +36,16 @@ def prepare_nats(folder: Path, address: str, password: str, log: Path) -> Child:
         str(folder),
     ]
     return Child("nats", command, {}, log, address, functools.partial(_greets, address))
+
+
+async def check_nats(urls: str) -> None:
+    """Services would wait for a configured server for ever, where a person wants to be told."""
+    for url in map(urlsplit, urls.split(",")):
+        if await _greets(join_address(url.hostname or "", url.port or _DEFAULT_PORT)):
+            return
+    raise CannotStart(
+        "no nats-server answers at DEALERD_NATS_URL: start it, or unset that to have one run"
+    )
 
 
 async def _greets(address: str) -> bool:

@@ -5,6 +5,7 @@ import os
 import pwd
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -61,6 +62,7 @@ class Postgres:
             self._answers,
             stop_signal=signal.SIGINT,  # SIGTERM would wait for clients to leave
             kill_signal=signal.SIGQUIT,  # SIGKILL would leak its shared memory
+            attempts=15,  # it refuses to start until a killed server's backends have gone
             popen_options=options,
         )
 
@@ -132,6 +134,19 @@ class Postgres:
             return False
         connection.terminate()
         return True
+
+
+async def check_postgres(url: str) -> None:
+    """Only that a server is there: the services judge the rest, and say what is wrong."""
+    try:
+        connection = await asyncpg.connect(url, timeout=5)
+    except (ConnectionError, TimeoutError, socket.gaierror):
+        raise CannotStart(
+            "no PostgreSQL answers at DEALERD_DATABASE_URL: start it, or unset that to have one run"
+        ) from None
+    except (OSError, ValueError, AttributeError, asyncpg.PostgresError, asyncpg.InterfaceError):
+        return
+    connection.terminate()
 
 
 def _unprivileged_user() -> pwd.struct_passwd:

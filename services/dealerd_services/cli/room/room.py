@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Self, TypeVar
 
+from dealerd.runtime.settings import BusSettings, load_settings
 from dealerd.runtime.tokens import Role, mint_token
 from dealerd_services.cli.room.folder import ListedProcess, Listing, RoomFolder
 from dealerd_services.cli.room.keyfiles import HOLDERS, SIGNING_KEY
-from dealerd_services.cli.room.nats import nats_url, prepare_nats
+from dealerd_services.cli.room.nats import check_nats, nats_url, prepare_nats
 from dealerd_services.cli.room.ports import Ports
-from dealerd_services.cli.room.postgres import Postgres
+from dealerd_services.cli.room.postgres import Postgres, check_postgres
 from dealerd_services.cli.room.services import service_child
 from dealerd_services.cli.room.supervisor import Child, Supervisor, halt
 from dealerd_services.cli.serve import SCHEMAS, SERVICES
@@ -150,7 +151,9 @@ class LocalRoom:
 
     async def _start_nats(self) -> None:
         if configured := self._configured("DEALERD_NATS_URL"):
-            self.nats_url = configured
+            settings = load_settings(BusSettings, nats_url=configured)
+            self.nats_url = settings.nats_url.get_secret_value()
+            await check_nats(self.nats_url)
             return
         address = self._ports.reserve()
         password = self.folder.keys.password("nats")
@@ -161,6 +164,7 @@ class LocalRoom:
 
     async def _start_postgres(self) -> None:
         if configured := self._configured("DEALERD_DATABASE_URL"):
+            await check_postgres(configured)
             self.database_url = configured
             self._database_urls = dict.fromkeys(SCHEMAS, configured)
             return

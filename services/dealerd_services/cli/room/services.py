@@ -5,6 +5,7 @@ import functools
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import grpc
 from grpc_health.v1 import health_pb2
@@ -35,8 +36,9 @@ async def is_serving(address: str) -> bool:
     if not await _accepts(address):
         return False
     async with open_channel(address) as channel:
+        check: Any = channel.unary_unary("/grpc.health.v1.Health/Check")
         try:
-            answer = await channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=2)
+            answer = await check(b"", timeout=2)
         except grpc.aio.AioRpcError:
             return False
     response = health_pb2.HealthCheckResponse.FromString(answer)

@@ -24,7 +24,6 @@ _POLL_SECONDS = 0.05
 _STEADY_SECONDS = 3
 _FIRST_PAUSE_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 1
-_DEATHS_WHILE_STARTING = 6
 _LARGEST_LOG_BYTES = 32 * 1024 * 1024
 
 # Each line names the living children as SIGNAL:PID. The pipe closes however the supervisor ends,
@@ -51,6 +50,8 @@ class Child:
     metrics: str | None = None
     stop_signal: signal.Signals = signal.SIGTERM
     kill_signal: signal.Signals = signal.SIGKILL
+    # How often it may exit with an error before `ready` gives up.
+    attempts: int = 2
     popen_options: dict[str, Any] = field(default_factory=dict)
     on_change: Callable[[], object] = field(default=lambda: None, init=False)
     deaths: int = field(default=0, init=False)
@@ -58,6 +59,7 @@ class Child:
     def __post_init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._keeper: threading.Thread | None = None
+        self._failures = 0
         self._unwanted = threading.Event()
         self._spawning = threading.Lock()
 
@@ -89,10 +91,10 @@ class Child:
         await self.ready()
 
     async def ready(self) -> None:
-        deaths_before = self.deaths
+        failures_before = self._failures
         deadline = time.monotonic() + _READY_SECONDS
         while not await self.probe():
-            if self.deaths - deaths_before >= _DEATHS_WHILE_STARTING:
+            if self._failures - failures_before >= self.attempts:
                 raise CannotStart(f"the {self.name} does not start: {self._last_words()}")
             if time.monotonic() > deadline:
                 raise CannotStart(f"the {self.name} is still not ready: {self._last_words()}")
@@ -132,8 +134,11 @@ class Child:
         pause = _FIRST_PAUSE_SECONDS
         while self._process is not None:
             started = time.monotonic()
-            self._process.wait()
-            self.deaths += not self._unwanted.is_set()
+            status = self._process.wait()
+            if not self._unwanted.is_set():
+                self.deaths += 1
+            if status > 0:
+                self._failures += 1
             self.on_change()
             if time.monotonic() - started > _STEADY_SECONDS:
                 pause = _FIRST_PAUSE_SECONDS

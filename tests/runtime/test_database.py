@@ -1,0 +1,80 @@
+"""Migrations and the pool, on real PostgreSQL."""
+
+import asyncio
+import secrets
+
+import asyncpg
+import pytest
+
+from dealerd.runtime.database import open_database
+from dealerd.runtime.errors import CannotStart
+from dealerd.runtime.outages import is_outage
+from dealerd.runtime.settings import DatabaseSettings
+
+FIRST = "CREATE TABLE chips (count integer); INSERT INTO chips VALUES (1)"
+SECOND = "UPDATE chips SET count = count + 10"
+
+
+@pytest.fixture
+def release(tmp_path, monkeypatch, database_url):
+    """Opens the database as a version of dealerd that knows these migrations."""
+
+    def release(*migrations, **settings):
+        package = f"release_{secrets.token_hex(4)}"
+        folder = tmp_path / package / "migrations"
+        folder.mkdir(parents=True)
+        (folder.parent / "__init__.py").touch()
+        monkeypatch.syspath_prepend(tmp_path)
+        for version, sql in enumerate(migrations, 1):
+            (folder / f"{version:03}_step.sql").write_text(sql)
+        chosen = DatabaseSettings(**{"database_url": database_url, **settings})
+        return open_database(chosen, "cage", package)
+
+    return release
+
+
+async def chips(opening):
+    async with opening as pool:
+        return [row["count"] for row in await pool.fetch("SELECT count FROM cage.chips")]
+
+
+async def test_replicas_that_start_together_migrate_once(release):
+    assert await asyncio.gather(*(chips(release(FIRST)) for _ in range(4))) == [[1]] * 4
+    assert await asyncio.gather(*(chips(release(FIRST, SECOND)) for _ in range(4))) == [[11]] * 4
+
+
+async def test_a_newer_schema_is_refused(release):
+    await chips(release(FIRST, SECOND))
+    with pytest.raises(CannotStart, match="at version 2, and this dealerd knows only 1"):
+        await chips(release(FIRST))
+
+
+async def test_a_failed_upgrade_changes_nothing(release):
+    await chips(release(FIRST))
+    with pytest.raises(CannotStart, match="division by zero"):
+        await chips(release(FIRST, SECOND, "SELECT 1 / 0"))
+    assert await chips(release(FIRST)) == [1]
+
+
+async def test_a_wrong_password_is_named_and_not_shown(release):
+    with pytest.raises(CannotStart, match="password authentication failed") as error:
+        await chips(release(FIRST, database_password="not-this-one"))
+    assert "not-this-one" not in str(error.value)
+
+
+async def test_a_malformed_url_is_not_quoted(release):
+    with pytest.raises(CannotStart, match="malformed") as error:
+        await chips(release(FIRST, database_url="postgresql://127.0.0.1:hunter2/cage"))
+    assert "hunter2" not in str(error.value)
+
+
+async def test_a_query_that_hangs_is_an_outage_and_the_pool_goes_on(release):
+    async with release(FIRST, database_pool_size=2) as pool:
+        for _ in range(3):
+            with pytest.raises(TimeoutError) as hung:
+                async with pool.acquire() as connection, connection.transaction():
+                    await connection.execute("SELECT pg_sleep(5)", timeout=0.02)
+            assert is_outage(hung.value)
+        with pytest.raises(asyncpg.UndefinedTableError) as bug:
+            await pool.execute("SELECT FROM nowhere")
+        assert not is_outage(bug.value)
