@@ -221,7 +221,7 @@ async def _take_seat(player: Player, table_id: str, config: TableConfig, rng: Ra
         if refused.reason == "ALREADY_SEATED":
             return await player.watch(table_id)
         # Within the return window a player has to bring back what they left with.
-        least = refused.metadata.get("min_buy_in", "")
+        least = refused.metadata.get("smallest", "")
         if not least.isdecimal():
             raise
         return await player.sit(table_id, int(least), preferences=preferences)

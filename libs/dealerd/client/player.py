@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncGenerator, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -129,7 +129,7 @@ class Player:
 
     async def standings(
         self, tournament_id: str, *, most: int = 0
-    ) -> AsyncIterator[TournamentView]:
+    ) -> AsyncGenerator[TournamentView, None]:
         """A tournament's live view, until it has ended. `most` cuts the standings short."""
         request = WatchTournamentRequest(tournament_id=tournament_id, max_standings=most)
         retries = Retries(self._connection.retry_seconds, self._token)

@@ -166,30 +166,30 @@ class Table:
         return viewer.stream.call(api.PlayCommand(player_id=viewer.player_id, act=request))
 
     async def fold(self) -> None:
-        await self.act(Action(fold=True))
+        await self._answer(Action(fold=True))
 
     async def check(self) -> None:
-        await self.act(Action(check=True))
+        await self._answer(Action(check=True))
 
     async def call(self) -> None:
-        await self.act(Action(call=True))
+        await self._answer(Action(call=True))
 
     async def raise_to(self, total: int) -> None:
         """Bet, complete or raise, to this total for the round."""
-        await self.act(Action(raise_to=total))
+        await self._answer(Action(raise_to=total))
 
     async def bring_in(self) -> None:
-        await self.act(Action(bring_in=True))
+        await self._answer(Action(bring_in=True))
 
     async def choose(self, cards: Iterable[str]) -> None:
         """Draw, discard, pass, trade or expose these cards. In a draw, none stands pat."""
-        await self.act(Action(cards=CardNames(names=cards)))
+        await self._answer(Action(cards=CardNames(names=cards)))
 
     async def accept(self) -> None:
-        await self.act(Action(accept=True))
+        await self._answer(Action(accept=True))
 
     async def decline(self) -> None:
-        await self.act(Action(decline=True))
+        await self._answer(Action(decline=True))
 
     async def act_in_advance(self, action: AdvanceAction) -> None:
         """Choose the next betting action before the turn comes. An empty one withdraws it."""
@@ -241,10 +241,14 @@ class Table:
         """Stop watching. A seat is kept, and its clock runs."""
         self._viewer.end()
 
+    async def _answer(self, action: Action) -> None:
+        await self._reach(self.id, await self.act(action))
+
     async def _shown(self, call: Awaitable[_Sequenced]) -> None:
+        await self._reach(self.id, (await call).sequence)
+
+    async def _reach(self, table_id: str, sequence: int) -> None:
         """Wait for a command's update too, so that `state` shows what the caller has done."""
-        table_id = self.id
-        sequence = (await call).sequence
         await self._viewer.until(
             lambda: self.id != table_id or not self.seat or self.state.sequence >= sequence
         )

@@ -106,9 +106,7 @@ def _move_blinds(rules: Rules, last: Positions, seated: Sequence[Seated]) -> Lin
     """F3 to F6, or None if that leaves fewer than two players."""
     ready = {player.seat: player for player in seated if player.ready}
     staying = {
-        seat
-        for seat, player in ready.items()
-        if seat in last.players and player.debt is Debt.NONE
+        seat for seat, player in ready.items() if seat in last.players and player.debt is Debt.NONE
     }
     if not rules.moving_button:
         button, small_blind = last.small_blind, last.big_blind

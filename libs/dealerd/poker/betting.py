@@ -1,0 +1,166 @@
+"""A betting round: whose turn it is, and what they may do (B2-B5, U1, V3)."""
+
+from collections import deque
+from typing import Final
+
+from dealerd.poker.actions import Action, BringIn, Call, Check, Fold, RaiseTo
+from dealerd.poker.cards import UNKNOWN
+from dealerd.poker.events import Acted, Event, Move, ReshuffleCause, Reshuffled, RoundEnded
+from dealerd.poker.felt import LIVE_POSTS, Felt, Player
+from dealerd.poker.limits import sizing_for
+from dealerd.poker.phases import Bet, Opener
+from dealerd.poker.pots import gather
+from dealerd.poker.prompts import describe_raise, not_offered
+from dealerd.poker.ranking import has_jacks_or_better
+from dealerd.poker.refusals import RuleRefusal, WrongAmount
+from dealerd.poker.stage import Events, Stage, Step
+from dealerd.poker.waits import ActionsWanted, Prompt, PromptKind, RaiseRange, ReshuffleWanted
+
+# Looking a member up on its enum costs more than the rest of a check or a call.
+_FOLD: Final = Move.FOLD
+_CHECK: Final = Move.CHECK
+_CALL: Final = Move.CALL
+_TO_BET: Final = PromptKind.BET
+
+
+def anyone_can_act(felt: Felt) -> bool:
+    """Whether a round that began now would give anybody a turn (B4, B5)."""
+    active = [player for player in felt.live if player.stack]
+    if len(active) == 1:
+        return any(player.wager > active[0].wager for player in felt.live)
+    return bool(active)
+
+
+class Betting(Stage):
+    def __init__(self, felt: Felt, phase: Bet, opener: int) -> None:
+        first_round = felt.rounds == 1
+        blind = bring_in = 0
+        if first_round and phase.opener is Opener.UPCARDS:
+            bring_in = felt.rules.bring_in
+        elif first_round and not felt.redeals:
+            posts = [post.amount for post in felt.setup.posts if post.kind in LIVE_POSTS]
+            blind = max(posts, default=0)
+
+        self._felt = felt
+        self._high = blind or bring_in
+        self._turns = deque([player for player in felt.live_from(opener) if player.stack])
+        self._active = len(self._turns)
+        self._sizing = sizing_for(felt, phase, blind, bring_in > 0, self._active)
+        self._marks: dict[int, int] = {}
+        self._unopened = not blind
+        self._bring_in_due = bring_in > 0 and felt.players[opener].stack > 0
+        self._needs_jacks = felt.redeals < phase.jacks_to_open and self._unopened
+        self._ended = False
+
+    def proceed(self) -> Step:
+        felt = self._felt
+        if self._ended:
+            if self._needs_jacks and self._active > 1:  # V3
+                return ReshuffleWanted(ReshuffleCause.REDEAL, felt.deck + 1, felt.rules.deck)
+            return None
+        if not self._turns or len(felt.live) == 1:
+            return gather(felt)
+
+        player = self._turns[0]
+        if self._bring_in_due:
+            return ActionsWanted((self._bring_in_prompt(player),))
+        high = self._high
+        if self._active == 1:  # B4
+            high = max([other.wager for other in felt.live])
+            if high == player.wager:
+                return gather(felt)
+        owed = high - player.wager
+        call = owed if owed < player.stack else player.stack
+        prompt = Prompt(player.seat, _TO_BET, True, not owed, call, self._raise_range(player))
+        return ActionsWanted((prompt,))
+
+    def _bring_in_prompt(self, player: Player) -> Prompt:
+        return Prompt(
+            player.seat,
+            PromptKind.BRING_IN,
+            raise_to=self._raise_range(player),
+            bring_in=min(self._high, player.stack),
+        )
+
+    def _raise_range(self, player: Player) -> RaiseRange | None:
+        high = self._high
+        if player.wager + player.stack <= high or not self._could_be_called(player):
+            return None
+        if self._needs_jacks and not _may_open(player):
+            return None
+        return self._sizing.raise_range(player, high, self._marks.get(player.seat), self._unopened)
+
+    def _could_be_called(self, player: Player) -> bool:
+        for other in self._felt.live:
+            if other.wager + other.stack > self._high and other is not player:  # B4
+                return True
+        return False
+
+    def judge(self, prompt: Prompt, action: Action) -> Events:
+        player = self._turns[0]
+        if type(action) is Call and prompt.call:
+            move, amount = _CALL, prompt.call
+        elif type(action) is Check and prompt.check:
+            move, amount = _CHECK, 0
+        elif type(action) is Fold and prompt.fold:
+            move, amount = _FOLD, 0
+        elif type(action) is RaiseTo:
+            legal, total = prompt.raise_to, action.raise_to
+            if legal is None or not _allows(legal, total):
+                raise self._bad_raise(prompt, player, total)
+            move = Move.BET if legal.opens else Move.RAISE
+            amount = total - player.wager
+        elif type(action) is BringIn and prompt.bring_in:
+            move, amount = Move.BRING_IN, prompt.bring_in
+        else:
+            raise not_offered(prompt, "U1" if self._bring_in_due else "B2")
+        return (Acted(player.seat, move, amount, player.wager + amount, player.stack - amount),)
+
+    def _bad_raise(self, prompt: Prompt, player: Player, total: int) -> RuleRefusal:
+        legal, mark = prompt.raise_to, self._marks.get(player.seat)
+        if legal is not None:
+            rule = self._sizing.rule_against(mark, type(total) is int and total > legal.largest)
+            return WrongAmount(rule, f"seat {player.seat} may {describe_raise(legal)}")
+        if player.wager + player.stack <= self._high:
+            return not_offered(prompt, "B2")
+        if not self._could_be_called(player):
+            return not_offered(prompt, "B4")
+        if self._needs_jacks:
+            return not_offered(prompt, "V3")
+        return not_offered(prompt, self._sizing.rule_against(mark, too_much=False))
+
+    def note(self, event: Event) -> None:
+        if type(event) is Acted:
+            self._turns.popleft()
+            self._bring_in_due = False
+            if event.wager > self._high:
+                self._lift(event.seat, event.wager)
+            if not event.stack or event.move is _FOLD:
+                self._active -= 1
+            self._marks[event.seat] = self._sizing.mark
+        elif type(event) is RoundEnded:
+            self._ended = True
+        elif type(event) is Reshuffled:
+            self._needs_jacks = False
+
+    def _lift(self, seat: int, wager: int) -> None:
+        felt = self._felt
+        self._sizing.lift(self._high, wager, self._active)
+        self._high = wager
+        self._unopened = self._needs_jacks = False
+        self._turns = deque([player for player in felt.live_from(seat)[1:] if player.stack])
+        felt.first_to_show = seat  # S2
+        if felt.rounds == 1 and not felt.first_bettor:  # V2
+            felt.first_bettor = seat
+
+
+def _allows(legal: RaiseRange, total: int) -> bool:
+    if type(total) is not int:  # G1: a fraction would make chips that are not whole.
+        return False
+    if legal.fixed:
+        return total in (legal.smallest, legal.largest)
+    return legal.smallest <= total <= legal.largest
+
+
+def _may_open(player: Player) -> bool:
+    return UNKNOWN in player.cards or has_jacks_or_better(player.cards)

@@ -1,0 +1,193 @@
+"""One hand of any game, from the forced bets to the last pot."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Final, TypeVar
+
+from dealerd.poker import course, prompts
+from dealerd.poker.actions import Action
+from dealerd.poker.cards import Card, Cards
+from dealerd.poker.dealing import hand_out
+from dealerd.poker.events import Event, HandShown, HandVoided, PhaseStarted, Pot
+from dealerd.poker.felt import EFFECTS, Felt, Player
+from dealerd.poker.hand_setup import HandSetup
+from dealerd.poker.pots import gathered_pots
+from dealerd.poker.ranking import RankedHand
+from dealerd.poker.refusals import BadConfiguration, IllegalAction, OutOfTurn
+from dealerd.poker.showdown import settle
+from dealerd.poker.stage import Events, Stage
+from dealerd.poker.waits import (
+    ActionsWanted,
+    CardsWanted,
+    Prompt,
+    RanksWanted,
+    ReshuffleWanted,
+    Wait,
+)
+
+_W = TypeVar("_W", CardsWanted, ReshuffleWanted, RanksWanted)
+_WAITS: Final = (ActionsWanted, CardsWanted, ReshuffleWanted, RanksWanted)
+_NO_PHASE: Final = Stage()
+
+
+class Hand:
+    """A hand says what it is `waiting` for, and its caller supplies that.
+
+    A command either raises `RuleRefusal` and changes nothing (G5), or plays on to the next wait and
+    returns all that happened. Passing those events to `apply` on a new `Hand` rebuilds this one.
+    """
+
+    def __init__(self, setup: HandSetup) -> None:
+        self._felt = Felt(setup)
+        self._stage = _NO_PHASE
+        self._waiting: Wait | None = None
+
+    @property
+    def setup(self) -> HandSetup:
+        """What was fixed before the hand started."""
+        return self._felt.setup
+
+    @property
+    def players(self) -> Mapping[int, Player]:
+        """Everyone dealt in, by seat and in seat order. Their face-down cards are secret."""
+        return self._felt.players
+
+    @property
+    def boards(self) -> tuple[Cards, ...]:
+        """The board, which may be empty, and a second one if it is run twice."""
+        return tuple(map(tuple, self._felt.boards))
+
+    @property
+    def pots(self) -> tuple[Pot, ...]:
+        """The chips in the middle without this round's wagers, the main pot first."""
+        return gathered_pots(self._felt) if self._felt.pot else ()
+
+    @property
+    def rake(self) -> int:
+        """What the house has taken."""
+        return self._felt.rake
+
+    @property
+    def over(self) -> bool:
+        """Whether the hand has ended or was voided."""
+        return self._felt.over
+
+    @property
+    def voided(self) -> bool:
+        """Whether the hand was called off (G7)."""
+        return self._felt.voided
+
+    @property
+    def waiting(self) -> Wait | None:
+        """What must be supplied next. None before the start and after the end."""
+        if self._waiting is None and not self._felt.over:
+            step = self._stage.proceed()
+            if isinstance(step, _WAITS):
+                self._waiting = step
+        return self._waiting
+
+    def prompt_for(self, seat: int) -> Prompt | None:
+        """The seat's legal actions, or None if it is not being asked."""
+        waiting = self._waiting or self.waiting
+        if type(waiting) is ActionsWanted:
+            for prompt in waiting.prompts:
+                if prompt.seat == seat:
+                    return prompt
+        return None
+
+    def default_action(self, seat: int) -> Action:
+        """What a prompted seat does on a timeout or in its player's absence (G6)."""
+        prompt = self.prompt_for(seat)
+        if prompt is None:
+            raise self._not_wanted(f"seat {seat}")
+        return prompts.default_action(prompt)
+
+    def start(self) -> list[Event]:
+        """Take the forced bets and ask for the first cards."""
+        felt = self._felt
+        if felt.started or felt.over:
+            raise OutOfTurn("G5", "the hand has already started")
+        if len(felt.players) < 2 or min([player.stack for player in felt.live]) < 1:
+            raise BadConfiguration("G4", "a hand needs two players or more, all with chips")
+        return self._play(course.opening(felt))
+
+    def act(self, seat: int, action: Action) -> list[Event]:
+        """Answer a seat's prompt."""
+        prompt = self.prompt_for(seat)
+        if prompt is None:
+            raise self._not_wanted(f"seat {seat}")
+        return self._play(self._stage.judge(prompt, action))
+
+    def supply_cards(self, cards: Sequence[Card]) -> list[Event]:
+        """Answer `CardsWanted` with the top cards of the stub, burns included."""
+        wanted = self._expect(CardsWanted, "cards")
+        return self._play(hand_out(self._felt, wanted, tuple(cards)))
+
+    def supply_reshuffle(self) -> list[Event]:
+        """Answer `ReshuffleWanted`: the further deck is ready."""
+        wanted = self._expect(ReshuffleWanted, "a reshuffle")
+        return self._play(course.reshuffle(self._felt, wanted))
+
+    def supply_ranks(
+        self, ranked: Sequence[RankedHand | None], show: Collection[int] = ()
+    ) -> list[Event]:
+        """Answer `RanksWanted`. The seats in `show` turn up their hands even if beaten (S3)."""
+        wanted = self._expect(RanksWanted, "ranks")
+        return self._play(settle(self._felt, wanted, ranked, show))
+
+    def show(self, seat: int) -> list[Event]:
+        """Turn up a hand by choice once the hand is over (S1, S3)."""
+        if not self.over or self.voided:
+            raise OutOfTurn("S3", "cards can be shown by choice only after a hand is played out")
+        player = self.players.get(seat)
+        if player is None or player.shown or not player.cards:
+            raise IllegalAction("S3", f"seat {seat} has no hidden hand to show")
+        return self._play([HandShown(seat, tuple(player.cards))])
+
+    def void(self) -> list[Event]:
+        """Call the hand off and restore the stacks (G7)."""
+        if self.over:
+            raise OutOfTurn("G7", "only an unfinished hand can be voided")
+        return self._play([HandVoided(self.setup.stacks)])
+
+    def apply(self, event: Event) -> None:
+        """Replay the next of a hand's events. Nothing is judged, so a stored hand always replays."""
+        self._waiting = None
+        if type(event) is PhaseStarted:
+            self._stage = course.begin(self._felt, event)
+            return
+        effect = EFFECTS.get(type(event))
+        if effect is not None:
+            effect(self._felt, event)
+        self._stage.note(event)
+
+    def _play(self, events: Events) -> list[Event]:
+        played = []
+        while True:
+            for event in events:
+                self.apply(event)
+                played.append(event)
+            if self._felt.over:
+                return played
+            step = self._stage.proceed() or course.after_phase(self._felt)
+            if isinstance(step, _WAITS):
+                self._waiting = step
+                return played
+            events = step
+
+    def _expect(self, kind: type[_W], offered: str) -> _W:
+        waiting = self.waiting
+        if not isinstance(waiting, kind):
+            raise self._not_wanted(offered)
+        return waiting
+
+    def _not_wanted(self, offered: str) -> OutOfTurn:
+        match self.waiting:
+            case None:
+                return OutOfTurn(
+                    "G5", "the hand is over" if self.over else "the hand has not begun"
+                )
+            case ActionsWanted(asked):
+                wanted = " and ".join(f"seat {prompt.seat}" for prompt in asked)
+            case _:
+                wanted = "the dealer"
+        return OutOfTurn("G5", f"the hand is waiting for {wanted}, not for {offered}")

@@ -1,0 +1,113 @@
+"""Chips on their way into the pots (F7, P1-P3) and out of them (C2, P4, P5)."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from dealerd.poker.events import (
+    Event,
+    Half,
+    HandEnded,
+    Posted,
+    Pot,
+    PotAwarded,
+    RakeTaken,
+    RoundEnded,
+    UncalledReturned,
+)
+from dealerd.poker.felt import LIVE_POSTS, Felt
+from dealerd.poker.hand_setup import Post
+
+
+def post(felt: Felt, posts: Iterable[Post]) -> Iterator[Event]:
+    """Take forced bets. A short player posts what they have (F7)."""
+    for due in posts:
+        player = felt.players[due.seat]
+        amount = min(due.amount, player.stack)
+        if not amount:
+            continue
+        live = amount if due.kind in LIVE_POSTS else 0
+        pot = felt.pot + amount - live
+        yield Posted(due.seat, due.kind, amount, player.wager + live, player.stack - amount, pot)
+
+
+def gather(felt: Felt) -> Iterator[Event]:
+    """End a round: return what nobody matched, and put the wagers into the pots."""
+    players = felt.players.values()
+    second, largest = sorted([player.wager for player in players])[-2:]
+    if largest > second:  # P1
+        bettor = next(player for player in players if player.wager == largest)
+        yield UncalledReturned(
+            bettor.seat, largest - second, second, bettor.stack + largest - second
+        )
+
+    totals = {player.seat: player.paid + player.wager for player in players}
+    pots = layer_pots(felt, totals)
+    last = pots[-1]
+    if len(pots) > 1 and len(last.contenders) == 1:
+        owner = felt.players[last.contenders[0]]
+        if totals[owner.seat] - sorted(totals.values())[-2] == last.amount:  # P2: one contributor
+            wager = max(0, owner.wager - last.amount)
+            yield UncalledReturned(owner.seat, last.amount, wager, owner.stack + last.amount)
+            pots = pots[:-1]
+    yield RoundEnded(pots)
+
+
+def gathered_pots(felt: Felt) -> tuple[Pot, ...]:
+    """The pots, without this round's wagers."""
+    return layer_pots(felt, {seat: player.paid for seat, player in felt.players.items()})
+
+
+def layer_pots(felt: Felt, totals: dict[int, int]) -> tuple[Pot, ...]:
+    """The main pot and the side pots, given what each seat has put in (P2, P3)."""
+    contenders = [player.seat for player in felt.live]
+    tops = sorted({totals[seat] for seat in contenders})
+    left = sum(totals.values()) + felt.dead_money
+    pots = []
+    for top in tops[:-1]:
+        above = sum([total - top for total in totals.values() if total > top])
+        pots.append(Pot(left - above, tuple(contenders)))
+        left = above
+        contenders = [seat for seat in contenders if totals[seat] > top]
+    return (*pots, Pot(left, tuple(contenders)))
+
+
+def rake_of(felt: Felt, pots: Sequence[Pot]) -> list[int]:
+    """What each pot pays the house (C2)."""
+    rake = felt.rules.rake
+    no_flop = len(felt.live) == 1 and felt.rounds == 1
+    if not rake.basis_points or (no_flop and rake.no_flop_no_drop):
+        return [0] * len(pots)
+    shares = []
+    room = rake.cap or felt.pot
+    for pot in pots:
+        shares.append(min(room, pot.amount * rake.basis_points // 10_000))
+        room -= shares[-1]
+    return shares
+
+
+def divide(amount: int, ways: int) -> list[int]:
+    """Equal shares, with the odd chips one each to the first (P4, P5, C3)."""
+    share, odd = divmod(amount, ways)
+    return [share + 1] * odd + [share] * (ways - odd)
+
+
+def award(
+    felt: Felt, pot: int, run: int, half: Half | None, amount: int, winners: Sequence[int]
+) -> Iterator[Event]:
+    """Share chips among winners, who come in the order in which they get odd chips."""
+    for seat, share in zip(winners, divide(amount, len(winners)), strict=True):
+        if share:
+            yield PotAwarded(pot, run, half, seat, share, felt.players[seat].stack + share)
+
+
+def end_by_folds(felt: Felt) -> Iterator[Event]:
+    """The last live player wins without showing (S1)."""
+    (rake,) = rake_of(felt, gathered_pots(felt))
+    if rake:
+        yield RakeTaken(0, rake)
+    yield from award(felt, 0, 0, None, felt.pot, [felt.live[0].seat])
+    yield hand_ended(felt)
+
+
+def hand_ended(felt: Felt) -> HandEnded:
+    stacks = [(seat, felt.players[seat].stack) for seat, _ in felt.setup.stacks]
+    return HandEnded(tuple(stacks), felt.rake)

@@ -1,0 +1,85 @@
+"""What can be read from a prompt alone: its default, its wording, and whether cards fit it."""
+
+from collections import Counter
+
+from dealerd.poker.actions import Action, BringIn, Check, ChooseCards, Decline, Fold
+from dealerd.poker.cards import Cards
+from dealerd.poker.refusals import IllegalAction, WrongCards
+from dealerd.poker.waits import CardChoice, Prompt, RaiseRange
+
+
+def default_action(prompt: Prompt) -> Action:
+    """What an absent player does (G6)."""
+    if prompt.check:
+        return Check()
+    if prompt.bring_in:
+        return BringIn()
+    if prompt.decline:
+        return Decline()
+    if prompt.cards is not None:
+        return ChooseCards(prompt.cards.among[::-1][: prompt.cards.fewest])
+    return Fold()
+
+
+def not_offered(prompt: Prompt, rule: str) -> IllegalAction:
+    """The refusal of an action that the prompt lacks. It lists those that the prompt has."""
+    offers = []
+    if prompt.fold:
+        offers.append("fold")
+    if prompt.check:
+        offers.append("check")
+    if prompt.call:
+        offers.append(f"call {prompt.call}")
+    if prompt.bring_in:
+        offers.append(f"bring in for {prompt.bring_in}")
+    if prompt.raise_to:
+        offers.append(describe_raise(prompt.raise_to))
+    if prompt.cards:
+        offers.append(f"choose {_how_many(prompt.cards)} of their cards")
+    if prompt.agree:
+        offers.append("agree")
+    if prompt.decline:
+        offers.append("decline")
+    choices = " or ".join(filter(None, [", ".join(offers[:-1]), offers[-1]]))
+    return IllegalAction(rule, f"seat {prompt.seat} may only {choices}")
+
+
+def describe_raise(legal: RaiseRange) -> str:
+    """Such as `raise to between 20 and 100`."""
+    verb = "bet" if legal.opens else "raise to"
+    if legal.smallest == legal.largest:
+        return f"{verb} exactly {legal.smallest}"
+    if legal.fixed:
+        return f"{verb} either {legal.smallest} or {legal.largest}"
+    return f"{verb} between {legal.smallest} and {legal.largest}"
+
+
+def chosen_cards(prompt: Prompt, action: Action, rule: str) -> Cards:
+    """The cards of an action, if the prompt allows that choice."""
+    choice = prompt.cards
+    if choice is None or not isinstance(action, ChooseCards):
+        raise not_offered(prompt, rule)
+    cards = tuple(action.cards)
+    if not choice.fewest <= len(cards) <= choice.most:
+        raise WrongCards(
+            rule, f"seat {prompt.seat} must choose {_how_many(choice)} cards, not {len(cards)}"
+        )
+    kept = Counter(choice.among)
+    kept.subtract(cards)
+    if min(kept.values()) < 0:
+        raise WrongCards(
+            rule, f"seat {prompt.seat} must choose among their own face-down cards, each once"
+        )
+    must_keep = choice.keep_one_of if len(cards) == choice.most else ()
+    if must_keep and not any(kept[card] for card in must_keep):
+        raise WrongCards(
+            "D4",
+            f"seat {prompt.seat} may discard {choice.most} only by keeping a card that allows it",
+        )
+    return cards
+
+
+def _how_many(choice: CardChoice) -> str:
+    if choice.fewest == choice.most:
+        return f"exactly {choice.most}"
+    return f"{choice.fewest} to {choice.most}"
