@@ -1,0 +1,21 @@
+"""The Python client, as the commands that play and audit open it."""
+
+from dealerd.client import Client, TokenSource
+from dealerd_services.cli.connection import STAFF, Connection
+
+_IMPATIENT_SECONDS = 5
+
+
+def open_client(room: Connection, token: TokenSource, retry_seconds: float = 60) -> Client:
+    return Client(
+        room.address,
+        token,
+        tls=room.credentials or False,
+        server_name=room.server_name,
+        retry_seconds=retry_seconds,
+    )
+
+
+def open_operator(room: Connection) -> Client:
+    """For a person who waits at a terminal, and would rather hear soon that nobody answers."""
+    return open_client(room, room.token("operator", *STAFF), _IMPATIENT_SECONDS)

@@ -1,0 +1,130 @@
+"""The house's own play-money tables and bots, for `demo`, `bots` and `up --demo`."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from dealerd.api.v1 import admin_pb2, games_pb2
+from dealerd.api.v1.games_pb2 import GameInfo, Stakes
+from dealerd.api.v1.table_service_pb2 import ListGamesRequest
+from dealerd.api.v1.tables_pb2 import TableConfig, Timing
+from dealerd.api.v1.wallet_pb2 import DepositRequest
+from dealerd.client import Client, InvalidArgument, Player, TokenSource
+from dealerd.client.bots import Bot, Tally, play_hands
+from dealerd.poker.rules import Limit
+from dealerd.runtime.tokens import mint_token
+from dealerd_services.cli.amounts import PLAY
+from dealerd_services.cli.connection import STAFF
+
+LIMITS = {
+    None: games_pb2.LIMIT_UNSPECIFIED,
+    Limit.NO_LIMIT: games_pb2.LIMIT_NO_LIMIT,
+    Limit.POT_LIMIT: games_pb2.LIMIT_POT_LIMIT,
+    Limit.FIXED_LIMIT: games_pb2.LIMIT_FIXED_LIMIT,
+}
+# Long clocks: bots answer at once, and on a busy machine should not be timed out.
+BOT_TIMING = Timing(pause_seconds=0, action_seconds=60, cut_seconds=10)
+REASON = "play money for bots"
+
+_NAMES = (
+    "Badger",
+    "Crane",
+    "Dingo",
+    "Egret",
+    "Ferret",
+    "Gecko",
+    "Heron",
+    "Ibis",
+    "Jackal",
+    "Koala",
+)
+_BANKROLL = 10**9
+_USUAL_PLAYERS = 6
+_DEPOSITS_AT_ONCE = 50
+
+
+def operator_token(signing_key: str) -> TokenSource:
+    return partial(mint_token, signing_key, "house", STAFF)
+
+
+def table_config(game: GameInfo, limit: Limit | None, seats: int | None) -> TableConfig:
+    return TableConfig(
+        game_id=game.id,
+        limit=LIMITS[limit],
+        stakes=Stakes(big_blind=10),
+        seats=seats or min(_USUAL_PLAYERS, game.max_seats),
+        currency=PLAY.code,
+    )
+
+
+class House:
+    """Opens tables through an admin's client, and seats bots on that client's stream."""
+
+    def __init__(self, client: Client, signing_key: str) -> None:
+        self.client = client
+        self._signing_key = signing_key
+
+    async def games(self) -> dict[str, GameInfo]:
+        listed = await self.client.tables.ListGames(ListGamesRequest())
+        return {game.id: game for game in listed.games}
+
+    async def game(self, game_id: str) -> GameInfo:
+        games = await self.games()
+        game = games.get(game_id.strip().lower())
+        if game is None:
+            raise InvalidArgument(f"there is no game {game_id!r}: use one of {', '.join(games)}")
+        return game
+
+    async def bots(self, group: str, count: int) -> list[Player]:
+        """Each is paid once in the room's life, however often it is asked for."""
+        turn = asyncio.Semaphore(_DEPOSITS_AT_ONCE)
+
+        async def fund(number: int) -> Player:
+            player_id = f"bot-{group}-{number + 1}"
+            lap, place = divmod(number, len(_NAMES))
+            name = f"{_NAMES[place]} {lap + 1}" if lap else _NAMES[place]
+            deposit = DepositRequest(
+                request_id=f"bankroll/{player_id}",
+                player_id=player_id,
+                currency=PLAY.code,
+                amount=_BANKROLL,
+                reason=REASON,
+            )
+            async with turn:
+                await self.client.wallet.Deposit(deposit)
+            return self.client.attach(partial(mint_token, self._signing_key, player_id, name=name))
+
+        return await asyncio.gather(*map(fund, range(count)))
+
+    async def open_table(self, table_id: str, config: TableConfig) -> None:
+        request = admin_pb2.CreateTableRequest(table_id=table_id, config=config, reason=REASON)
+        await self.client.admin.CreateTable(request)
+
+    async def play_out(
+        self,
+        table_id: str,
+        config: TableConfig,
+        hands: int,
+        *,
+        group: str,
+        seed: int,
+        on_bot: Callable[[Bot], object] | None = None,
+    ) -> Tally:
+        """Open a table, fill it with bots, have them play exactly this many hands, and close it."""
+        admin = self.client.admin
+
+        async def begin(bots: Sequence[Bot]) -> None:
+            if on_bot:
+                for bot in bots:
+                    on_bot(bot)
+            await admin.ResumeTable(admin_pb2.ResumeTableRequest(table_id=table_id, reason=REASON))
+
+        config.timing.CopyFrom(BOT_TIMING)
+        await self.open_table(table_id, config)
+        try:
+            await admin.PauseTable(admin_pb2.PauseTableRequest(table_id=table_id, reason=REASON))
+            players = await self.bots(group, config.seats)
+            return await play_hands(players, table_id, hands, seed=seed, on_seated=begin)
+        finally:
+            closing = admin_pb2.CloseTableRequest(table_id=table_id, reason=REASON)
+            await asyncio.wait([asyncio.ensure_future(admin.CloseTable(closing))], timeout=5)
