@@ -1,0 +1,38 @@
+"""The table service's metrics. No label holds a player's or a table's id."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+from dealerd.runtime.metrics import LATENCY_BUCKETS
+
+ACTION_SECONDS = Histogram(
+    "dealerd_action_duration_seconds",
+    "From an action's arrival at its table until its update is journaled and sent.",
+    buckets=LATENCY_BUCKETS,
+)
+HANDS = Counter("dealerd_hands", "Hands that have ended.", ("game", "outcome"))
+TIMEOUTS = Counter("dealerd_timeouts", "Decisions that the table made when a clock ran out.")
+
+TABLES = Gauge("dealerd_tables", "Tables that this replica has loaded.")
+PLAYERS = Gauge("dealerd_players", "Seats taken at this replica's tables.")
+WATCHES = Gauge("dealerd_watches", "Tables being watched, counted once for each stream.")
+SLOW_STREAMS = Counter("dealerd_slow_streams", "Streams that were cut off for falling behind.")
+FROZEN = Gauge("dealerd_frozen_tables", "Tables of this replica that a fault has stopped.")
+STUCK = Gauge("dealerd_stuck_tables", "Tables that have waited 30 s for another service.")
+SETTLEMENT_LAG = Gauge(
+    "dealerd_settlement_lag_seconds", "Age of the oldest transaction that the wallet has not booked."
+)
+
+JOURNAL_BATCH = Histogram(
+    "dealerd_journal_batch_size",
+    "Appends that shared one commit.",
+    buckets=(1, 2, 4, 8, 16, 32, 64, 128, 256, 512),
+)
+JOURNAL_SECONDS = Histogram(
+    "dealerd_journal_commit_duration_seconds", "Time for one commit.", buckets=LATENCY_BUCKETS
+)
+RELOADS = Counter("dealerd_table_reloads", "Times that a table dropped its state.", ("cause",))
+
+SHARDS_HELD = Gauge("dealerd_shards_held", "Shards that this replica holds.")
+SHARDS_UNOWNED = Gauge("dealerd_shards_unowned", "Shards that no replica holds.")
+TAKEOVERS = Counter("dealerd_shard_takeovers", "Shards that this replica has claimed.")
+LEASES_LOST = Counter("dealerd_leases_lost", "Times that this replica's lease ran out.")

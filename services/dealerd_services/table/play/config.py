@@ -1,0 +1,57 @@
+"""A table's settings. They are a stored format."""
+
+from functools import lru_cache
+from typing import Final
+
+from msgspec import Struct
+
+from dealerd.poker import configure
+from dealerd.poker.rules import Limit, Rake, Rotation, Stakes
+
+MOST_CHIPS: Final = 2**62
+"""On one table, so that every pot and stack fits in 64 bits."""
+
+
+class Timing(Struct, frozen=True):
+    """In seconds. `tables.proto` says what each is for."""
+
+    action: float = 20
+    time_bank: float = 30
+    disconnect_grace: float = 15
+    pause: float = 3
+    cut: float = 2
+    spectator_delay: float = 0
+    return_window: float = 3600
+    absence: float = 600
+    seat_hold: float = 60
+
+
+class Config(Struct, frozen=True, omit_defaults=True):
+    name: str
+    game_id: str
+    limit: Limit | None
+    stakes: Stakes
+    options: tuple[tuple[str, str], ...]
+    seats: int
+    timing: Timing
+    currency: str = ""
+    """Empty at a tournament's table."""
+    min_buy_in: int = 0
+    max_buy_in: int = 0
+    """0 for no limit."""
+    rake: Rake = Rake()
+    invitation_only: bool = False
+
+
+@lru_cache(maxsize=4096)
+def rotation_of(config: Config) -> Rotation:
+    """Raises `BadConfiguration`."""
+    return configure(
+        config.game_id,
+        config.limit,
+        config.stakes,
+        dict(config.options),
+        seats=config.seats,
+        tournament=not config.currency,
+        rake=config.rake,
+    )

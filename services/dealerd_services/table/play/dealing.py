@@ -1,0 +1,175 @@
+"""Moves a table on as far as it can go without a player: one hand's start, cards, and end."""
+
+import math
+from typing import Final
+
+from dealerd.fairness import StatedSeat, state_hand
+from dealerd.poker.hand_setup import set_up_hand
+from dealerd.poker.positions import Lineup, Seated, next_lineup
+from dealerd.poker.rules import Rules
+from dealerd.poker.waits import ActionsWanted, CardsWanted, RanksWanted, ReshuffleWanted
+from dealerd_services.table.play import cutting, facts, money, turns, upkeep
+from dealerd_services.table.play.applying import change_seat, record, record_play
+from dealerd_services.table.play.config import rotation_of
+from dealerd_services.table.play.edges import Edges
+from dealerd_services.table.play.state import Seat, SeatStatus, Status, Table
+from dealerd_services.table.play.step import Felt, Step
+
+_PURCHASE_WAIT_SECONDS: Final = 1
+
+
+async def move_on(step: Step, edges: Edges) -> None:
+    """Raises `Unavailable` if a service is down. What it has recorded until then stands."""
+    felt = step.felt
+    if step.table.frozen:
+        return
+    if step.now >= felt.tidy_at:
+        upkeep.tidy(step)
+    # An update never holds parts of two hands.
+    if felt.hand is None and step.ended is None and step.now >= _start_time(felt):
+        await _begin(step, edges)
+    if felt.hand is not None:
+        await _play(step, edges)
+    if step.ended is not None:
+        felt.next_hand_at = step.now + (0 if edges.fast else step.table.config.timing.pause)
+    if step.now >= felt.tidy_at:
+        upkeep.tidy(step)
+
+
+def next_deadline(felt: Felt) -> float:
+    """When `move_on` next has something to do."""
+    hand = felt.hand
+    if felt.table.frozen:
+        return math.inf
+    if hand is None:
+        return min(felt.tidy_at, _start_time(felt))
+    if hand.cuts is None:
+        return min(felt.tidy_at, hand.cut_deadline)
+    return min(felt.tidy_at, min([turn.deadline for turn in hand.turns.values()], default=0))
+
+
+def _is_ready(table: Table, seat: Seat) -> bool:
+    """A tournament deals its absent players in (T1)."""
+    return seat.stack > 0 and (seat.status is SeatStatus.PLAYING or bool(table.tournament_id))
+
+
+def _start_time(felt: Felt) -> float:
+    table = felt.table
+    if table.status is not Status.OPEN or (table.tournament_id and table.permit is None):
+        return math.inf
+    seats = table.seats.values()
+    if sum([_is_ready(table, seat) for seat in seats]) < 2:
+        return math.inf
+    if money.unsettled_hands(table) >= money.MOST_UNSETTLED_HANDS:
+        return math.inf
+    if any(seat.buying for seat in seats):
+        return felt.next_hand_at + _PURCHASE_WAIT_SECONDS
+    return felt.next_hand_at
+
+
+def _line_up(table: Table, rules: Rules, lot: int) -> Lineup:
+    seated = [
+        Seated(number, _is_ready(table, seat), seat.debt, not seat.preferences.wait_for_big_blind)
+        for number, seat in table.seats.items()
+        if seat.status is not SeatStatus.RESERVED
+    ]
+    lineup = next_lineup(rules, table.positions, seated, lot)
+    assert lineup is not None
+    return lineup
+
+
+async def _begin(step: Step, edges: Edges) -> None:
+    table = step.table
+    rules = rotation_of(table.config).rules_for(table.hands_played)
+    lineup = _line_up(table, rules, edges.lot())
+    seats = [table.seats[number] for number in lineup.dealt_in]
+    setup = set_up_hand(
+        rules,
+        lineup,
+        {seat.number: seat.stack for seat in seats},
+        straddlers=[seat.number for seat in seats if seat.preferences.straddle],
+        last_two=table.permit is not None and table.permit.last_two,
+    )
+    stated = [
+        StatedSeat(seat.number, seat.player_id, table.sealed_cuts.get(seat.number, b""))
+        for seat in seats
+    ]
+    statement = state_hand(table.id, table.last_hand + 1, rules, setup.button, stated)
+    commitment, sealed = await edges.dealer.commit(statement)
+    step.now = edges.clock()
+    deadline = step.now + table.config.timing.cut
+    record(step, facts.HandBegan(setup, lineup, statement, commitment, sealed, deadline))
+    for seat in seats:
+        if seat.status is SeatStatus.SITTING_OUT:
+            change_seat(step, seat, absent=True)
+
+
+async def _play(step: Step, edges: Edges) -> None:
+    hand = step.hand
+    engine = hand.engine
+    if hand.cuts is None:
+        if len(hand.reveals) < hand.cutters:
+            if step.now < hand.cut_deadline:
+                return
+            cut_seconds = step.table.config.timing.cut
+            if edges.presence.outage_since(hand.cut_deadline - cut_seconds):
+                hand.cut_deadline = step.now + cut_seconds
+                return
+        cutting.cut_deck(step)
+        record_play(step, engine.start())
+
+    while not engine.over:
+        wanted = engine.waiting
+        if isinstance(wanted, ActionsWanted):
+            if not await turns.attend(step, wanted.prompts, edges.presence):
+                return
+            continue
+        if isinstance(wanted, CardsWanted):
+            await _deal(step, edges, wanted)
+        elif isinstance(wanted, ReshuffleWanted):
+            await _reshuffle(step, edges, wanted)
+        elif isinstance(wanted, RanksWanted):
+            ranked = await edges.evaluator.rank(wanted.hands)
+            record_play(step, engine.supply_ranks(ranked, show=_showing(step)))
+        # A clock starts when its prompt is issued, however long the service took.
+        step.now = edges.clock()
+    close_hand(step)
+
+
+async def _deal(step: Step, edges: Edges, wanted: CardsWanted) -> None:
+    hand = step.hand
+    slots = bytes(hand.order[wanted.position : wanted.position + wanted.count])
+    cards, salts = await edges.dealer.open(hand.began.statement, hand.decks[-1], slots)
+    events = hand.engine.supply_cards(tuple(cards))
+    record(step, facts.CardsOpened(wanted.position, cards, salts))
+    record_play(step, events)
+
+
+async def _reshuffle(step: Step, edges: Edges, wanted: ReshuffleWanted) -> None:
+    hand = step.hand
+    cards = bytes(wanted.cards)
+    commitment, sealed = await edges.dealer.reshuffle(hand.began.statement, hand.decks[-1], cards)
+    record(step, facts.DeckAdded(commitment, sealed))
+    record_play(step, hand.engine.supply_reshuffle())
+
+
+def _showing(step: Step) -> set[int]:
+    seats = step.table.seats
+    return step.hand.showing | {n for n in step.hand.players if seats[n].preferences.always_show}
+
+
+def void_hand(step: Step) -> None:
+    record_play(step, step.hand.engine.void())
+    close_hand(step)
+
+
+def close_hand(step: Step) -> None:
+    hand = step.hand
+    transaction_id = ""
+    if not hand.voided:
+        for seat in sorted(hand.showing - hand.shown):
+            if hand.held[seat]:
+                record_play(step, hand.engine.show(seat))
+        if step.table.config.currency:
+            transaction_id = money.settle(step, hand)
+    record(step, facts.HandClosed(transaction_id))

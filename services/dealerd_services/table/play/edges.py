@@ -1,0 +1,62 @@
+"""All that a table needs from outside itself. The simulation puts fakes behind these."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from dealerd.fairness import Commitment, Statement
+from dealerd.poker.ranking import RankedHand
+from dealerd.poker.waits import HandToRank
+from dealerd.runtime.errors import Refused
+from dealerd_services.table.play.live_hand import Deck
+from dealerd_services.table.play.state import Intent
+
+
+class Dealer(Protocol):
+    """Each call raises `Unavailable` when it is worth repeating."""
+
+    async def commit(self, statement: Statement) -> tuple[Commitment, bytes]:
+        """A fresh deck: its commitment, and its seed under the dealer's seal."""
+
+    async def open(self, statement: Statement, deck: Deck, slots: bytes) -> tuple[bytes, bytes]:
+        """The cards in these slots, and their salts."""
+
+    async def reshuffle(
+        self, statement: Statement, deck: Deck, cards: bytes
+    ) -> tuple[Commitment, bytes]:
+        """The deck that follows `deck`."""
+
+
+class Evaluator(Protocol):
+    async def rank(self, hands: Sequence[HandToRank]) -> Sequence[RankedHand | None]:
+        """The best hand of each."""
+
+
+class Wallet(Protocol):
+    async def post(self, table_id: str, currency: str, intent: Intent) -> Refused | None:
+        """The ledger's refusal, or None if it is booked. `Unavailable` leaves that unknown."""
+
+    async def seat_balances(self, table_id: str) -> dict[str, int]:
+        """For each sitting whose account holds money, how much."""
+
+
+class Presence(Protocol):
+    def outage_since(self, time: float) -> bool:
+        """Whether players may have been cut off through our fault at any moment since then."""
+
+    async def is_connected(self, table_id: str, player_id: str) -> bool:
+        """Whether the player watches the table, through any replica."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edges:
+    dealer: Dealer
+    evaluator: Evaluator
+    wallet: Wallet
+    presence: Presence
+    clock: Callable[[], float]
+    """Unix time."""
+    lot: Callable[[], int]
+    """A random number, for the first button (F2)."""
+    fast: bool = False
+    """No pause between hands."""

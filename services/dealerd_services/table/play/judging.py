@@ -1,0 +1,50 @@
+"""Which function judges which command."""
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from dealerd_services.table.play import commands, cutting, directing, managing, seating, turns
+from dealerd_services.table.play.commands import Answer, Command
+from dealerd_services.table.play.step import Step
+from dealerd_services.table.refusals import TableFrozen
+
+_JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
+    commands.Act: turns.act,
+    commands.ActInAdvance: turns.act_in_advance,
+    commands.ShowCards: turns.show_cards,
+    commands.Cut: cutting.cut,
+    commands.Sit: seating.sit,
+    commands.AddChips: seating.add_chips,
+    commands.Leave: seating.leave,
+    commands.SitOut: seating.sit_out,
+    commands.SitIn: seating.sit_in,
+    commands.SetPreferences: seating.set_preferences,
+    commands.JoinWaitlist: seating.join_waitlist,
+    commands.LeaveWaitlist: seating.leave_waitlist,
+    commands.Create: managing.create,
+    commands.Update: managing.update,
+    commands.Pause: managing.pause,
+    commands.Resume: managing.resume,
+    commands.Close: managing.close,
+    commands.Kick: managing.kick,
+    commands.Void: managing.void,
+    commands.Invite: managing.invite,
+    commands.OpenForTournament: directing.open_table,
+    commands.SeatEntrant: directing.seat_entrant,
+    commands.UnseatEntrant: directing.unseat_entrant,
+    commands.GiveChips: directing.give_chips,
+    commands.PermitHand: directing.permit_hand,
+    commands.CloseForTournament: directing.close_table,
+}
+
+
+def judge(step: Step, command: Command) -> Answer | None:
+    """Record the command's facts, or raise its refusal with none recorded.
+
+    None means that the answer comes in a later step.
+    """
+    if step.table.frozen and not isinstance(
+        command, commands.Managing | commands.CloseForTournament
+    ):
+        raise TableFrozen(f"a fault has stopped {step.table.id}, until an operator resumes it")
+    return _JUDGES[type(command)](step, command)

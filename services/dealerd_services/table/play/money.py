@@ -1,0 +1,151 @@
+"""Chips in and out: the intents that a table journals, and what the wallet's answers do."""
+
+from typing import Final
+
+from msgspec.structs import replace
+
+from dealerd.runtime.errors import Refused
+from dealerd_services.table.play import facts
+from dealerd_services.table.play.applying import change_seat, record
+from dealerd_services.table.play.commands import Answer
+from dealerd_services.table.play.config import MOST_CHIPS
+from dealerd_services.table.play.live_hand import LiveHand
+from dealerd_services.table.play.state import (
+    Departure,
+    Intent,
+    IntentKind,
+    LeaveCause,
+    Request,
+    Seat,
+    SeatStatus,
+    Stake,
+    Table,
+)
+from dealerd_services.table.play.step import Step
+from dealerd_services.table.refusals import BadBuyIn, TableBusy
+
+MOST_UNSETTLED_HANDS: Final = 3
+_MOST_INTENTS: Final = 64
+
+
+def room_for_chips(table: Table) -> int:
+    return MOST_CHIPS - sum(seat.stack + seat.pending + seat.buying for seat in table.seats.values())
+
+
+def check_purchase(table: Table, amount: int, smallest: int, largest: int | None) -> None:
+    if len(table.intents) >= _MOST_INTENTS:
+        raise TableBusy("the wallet is behind: repeat the call in a moment")
+    room = room_for_chips(table)
+    largest = room if largest is None else min(largest, room)
+    if largest < smallest:
+        raise BadBuyIn("the stack is as large as this table allows (rule C1)", largest=0)
+    if not smallest <= amount <= largest:
+        open_ended = largest == room and amount < smallest
+        legal = f"at least {smallest}" if open_ended else f"from {smallest} to {largest}"
+        raise BadBuyIn(f"buy {legal}, not {amount} (rule C1)", smallest=smallest, largest=largest)
+
+
+def buy(step: Step, seat: Seat, amount: int, request: Request | None) -> None:
+    change_seat(step, seat, buying=seat.buying + amount)
+    # One step can hold a seat's own purchase and its automatic one.
+    serial = f"{step.sequence}.{len(step.facts)}"
+    _open(step, IntentKind.BUY_IN, f"{seat.sitting}/{serial}", seat, amount, request)
+
+
+def cash_out(step: Step, seat: Seat) -> None:
+    """The seat must be in no hand, with no purchase open."""
+    if not seat.stack:
+        record(step, facts.SeatFreed(seat.number, seat.leave_cause))
+        return
+    change_seat(step, seat, cashing_out=True)
+    _open(step, IntentKind.CASH_OUT, seat.sitting, seat, -seat.stack)
+    if window := step.table.config.timing.return_window:
+        record(step, facts.DepartureSet(seat.player_id, Departure(seat.stack, step.now + window)))
+
+
+def _open(
+    step: Step, kind: IntentKind, name: str, seat: Seat, gain: int, request: Request | None = None
+) -> None:
+    stakes = (Stake(seat.player_id, seat.sitting, gain),)
+    intent = Intent(
+        f"{kind}/{step.table.id}/{name}", kind, stakes, step.now, seat.number, request=request
+    )
+    record(step, facts.IntentOpened(intent))
+
+
+def settle(step: Step, hand: LiveHand) -> str:
+    """Journal the hand's net result, and give its transaction's id."""
+    table = step.table
+    stakes = []
+    for number, stack in hand.stacks.items():
+        seat = table.seats[number]
+        if stack != seat.stack:
+            stakes.append(Stake(seat.player_id, seat.sitting, stack - seat.stack))
+    name = f"hand/{table.id}/{hand.number}"
+    intent = Intent(name, IntentKind.HAND, tuple(stakes), step.now, rake=hand.rake)
+    record(step, facts.IntentOpened(intent))
+    return name
+
+
+def unsettled_hands(table: Table) -> int:
+    return sum(intent.kind is IntentKind.HAND for intent in table.intents)
+
+
+def take_answer(step: Step, refusal: Refused | None) -> None:
+    """Act on the wallet's answer to the oldest intent."""
+    intent = step.table.intents[0]
+    if refusal is not None and intent.kind is not IntentKind.BUY_IN:
+        # After a reused id, the ledger may hold this very money under it: never post it twice.
+        if refusal.reason != "ID_REUSED":
+            retry = f"{intent.id.partition('#')[0]}#{step.sequence}"
+            record(step, facts.IntentRenamed(retry))
+        record(step, facts.StatusSet(step.table.status, frozen=True))
+        return
+
+    record(step, facts.IntentClosed())
+    if intent.kind is IntentKind.HAND:
+        return
+    seat = step.table.seats[intent.seat]
+    if intent.kind is IntentKind.CASH_OUT:
+        record(step, facts.SeatFreed(seat.number, seat.leave_cause))
+    elif refusal is None:
+        _credit(step, seat, intent.stakes[0].amount)
+    else:
+        _give_up(step, seat, intent)
+    if intent.request is not None:
+        answer = step.done(seat=seat.number) if refusal is None else stored_refusal(refusal)
+        step.answers.append((intent.request, answer))
+
+
+def stored_refusal(refused: Refused) -> Answer:
+    return Answer(message=refused.to_refusal().SerializeToString(), refused=True)
+
+
+def _credit(step: Step, seat: Seat, amount: int) -> None:
+    buying = seat.buying - amount
+    hand = step.felt.hand
+    if seat.status is SeatStatus.RESERVED:
+        change_seat(step, seat, status=SeatStatus.PLAYING, stack=amount, buying=buying)
+        if seat.player_id in step.table.departures:
+            record(step, facts.DepartureSet(seat.player_id, None))
+    elif hand is not None and seat.number in hand.players:
+        change_seat(step, seat, pending=seat.pending + amount, buying=buying)
+    else:
+        change_seat(step, seat, stack=seat.stack + amount, buying=buying)
+
+
+def _give_up(step: Step, seat: Seat, intent: Intent) -> None:
+    if seat.status is SeatStatus.RESERVED:
+        record(step, facts.SeatFreed(seat.number, LeaveCause.BUY_IN_REFUSED))
+        return
+    seat = change_seat(step, seat, buying=seat.buying - intent.stakes[0].amount)
+    if intent.request is None:
+        change_seat(step, seat, preferences=replace(seat.preferences, top_up_to=0))
+
+
+def expected_balances(table: Table) -> dict[str, int]:
+    """What each sitting's account holds once every open intent is booked."""
+    return {
+        seat.sitting: 0 if seat.cashing_out else seat.stack + seat.pending + seat.buying
+        for seat in table.seats.values()
+    }

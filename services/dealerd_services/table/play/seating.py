@@ -1,0 +1,177 @@
+"""A player's commands about their seat. Each is judged whole before it records a fact."""
+
+from typing import Final
+
+from dealerd.runtime.errors import InvalidArgument
+from dealerd_services.table.play import commands, facts, money
+from dealerd_services.table.play.applying import change_seat, record
+from dealerd_services.table.play.commands import Answer
+from dealerd_services.table.play.state import LeaveCause, Seat, SeatStatus, Table, Waiting
+from dealerd_services.table.play.step import Step
+from dealerd_services.table.refusals import (
+    AlreadyLeaving,
+    AlreadySeated,
+    ListFull,
+    NotInvited,
+    NotSeated,
+    SeatIsFree,
+    SeatTaken,
+    TableClosed,
+    TableFull,
+    WrongKindOfTable,
+)
+
+_LONGEST_WAITLIST: Final = 100
+
+
+def sit(step: Step, command: commands.Sit) -> None:
+    """The answer follows the wallet's."""
+    table = step.table
+    _check_welcome(table, command.caller)
+    held = table.seat_of(command.caller)
+    if held is not None and not held.held_until:
+        raise AlreadySeated(f"you have seat {held.number} already", seat=held.number)
+    number = held.number if held else choose_seat(table, command.seat)
+    if command.seat not in (0, number):
+        raise SeatTaken(f"seat {number} is the one held for you", seat=number)
+
+    smallest, largest = table.config.min_buy_in, table.config.max_buy_in or None
+    departure = table.departures.get(command.caller)
+    if departure is not None and step.now < departure.until:
+        smallest = max(smallest, departure.chips)
+        largest = largest and max(largest, departure.chips)
+    money.check_purchase(table, command.buy_in, smallest, largest)
+
+    seat = Seat(
+        number,
+        command.caller,
+        command.name,
+        SeatStatus.RESERVED,
+        step.sequence,
+        preferences=command.preferences,
+        time_bank=table.config.timing.time_bank,
+    )
+    record(step, facts.SeatSet(seat))
+    if command.sealed_cut:
+        record(step, facts.CutFiled(number, command.sealed_cut))
+    money.buy(step, seat, command.buy_in, command.request())
+
+
+def choose_seat(table: Table, wanted: int) -> int:
+    free = table.free_seats()
+    if wanted > table.config.seats:
+        raise InvalidArgument(f"the seats are 1 to {table.config.seats}", field="seat")
+    if not free:
+        raise TableFull("every seat is taken: join the waiting list")
+    if wanted and wanted not in free:
+        choices = ", ".join(map(str, free))
+        raise SeatTaken(f"seat {wanted} is taken; these are free: {choices}", free=choices)
+    return wanted or free[0]
+
+
+def add_chips(step: Step, command: commands.AddChips) -> None:
+    """The answer follows the wallet's."""
+    table = step.table
+    check_cash_table(table)
+    seat = _staying_seat(table, command.caller)
+    chips = seat.stack
+    hand = step.felt.hand
+    if hand is not None and seat.number in hand.players:
+        player = hand.engine.players[seat.number]
+        if player.folded:
+            chips = player.stack
+    chips += seat.pending + seat.buying
+    smallest = 1 if chips else table.config.min_buy_in
+    largest = table.config.max_buy_in - chips if table.config.max_buy_in else None
+    money.check_purchase(table, command.amount, smallest, largest)
+    money.buy(step, seat, command.amount, command.request())
+
+
+def leave(step: Step, command: commands.Leave) -> Answer:
+    check_cash_table(step.table)
+    seat = seat_of(step.table, command.caller)
+    start_leaving(step, seat, LeaveCause.LEFT, absent=seat.absent or not command.after_hand)
+    return step.done()
+
+
+def start_leaving(step: Step, seat: Seat, cause: LeaveCause, *, absent: bool) -> None:
+    if seat.status is SeatStatus.LEAVING:
+        cause = seat.leave_cause
+    change_seat(step, seat, status=SeatStatus.LEAVING, leave_cause=cause, absent=absent)
+
+
+def sit_out(step: Step, command: commands.SitOut) -> Answer:
+    change_seat(step, _staying_seat(step.table, command.caller), status=SeatStatus.SITTING_OUT)
+    return step.done()
+
+
+def sit_in(step: Step, command: commands.SitIn) -> Answer:
+    seat = _staying_seat(step.table, command.caller)
+    change_seat(step, seat, status=SeatStatus.PLAYING, absent=False, timeouts=0)
+    return step.done()
+
+
+def set_preferences(step: Step, command: commands.SetPreferences) -> Answer:
+    change_seat(step, seat_of(step.table, command.caller), preferences=command.preferences)
+    return step.done()
+
+
+def join_waitlist(step: Step, command: commands.JoinWaitlist) -> Answer:
+    table = step.table
+    _check_welcome(table, command.caller)
+    if (seat := table.seat_of(command.caller)) is not None:
+        raise AlreadySeated(f"you have seat {seat.number} already", seat=seat.number)
+    if table.free_seats():
+        raise SeatIsFree("a seat is free: sit down")
+    if all(waiting.player_id != command.caller for waiting in table.waitlist):
+        if len(table.waitlist) >= _LONGEST_WAITLIST:
+            raise ListFull("the waiting list is full", limit=_LONGEST_WAITLIST)
+        record(step, facts.WaitlistSet((*table.waitlist, Waiting(command.caller, command.name))))
+    return step.done()
+
+
+def leave_waitlist(step: Step, command: commands.LeaveWaitlist) -> Answer:
+    stop_waiting(step, command.caller, LeaveCause.LEFT)
+    return step.done()
+
+
+def stop_waiting(step: Step, player_id: str, cause: LeaveCause) -> None:
+    table = step.table
+    others = tuple(waiting for waiting in table.waitlist if waiting.player_id != player_id)
+    if others != table.waitlist:
+        record(step, facts.WaitlistSet(others))
+    seat = table.seat_of(player_id)
+    if seat is not None and seat.held_until:
+        record(step, facts.SeatFreed(seat.number, cause))
+
+
+def seat_of(table: Table, player_id: str) -> Seat:
+    """The player's seat, once it is paid for."""
+    seat = table.seat_of(player_id)
+    if seat is None or seat.status is SeatStatus.RESERVED:
+        raise NotSeated(f"{player_id} has no seat at {table.id}")
+    return seat
+
+
+def check_cash_table(table: Table) -> None:
+    if table.tournament_id:
+        raise WrongKindOfTable(f"the tournament {table.tournament_id} runs this table")
+
+
+def check_not_ending(table: Table) -> None:
+    if table.is_ending:
+        raise TableClosed(f"the table {table.id} is {table.status}")
+
+
+def _staying_seat(table: Table, player_id: str) -> Seat:
+    seat = seat_of(table, player_id)
+    if seat.status is SeatStatus.LEAVING:
+        raise AlreadyLeaving("you are leaving this table: sit down again once you have left")
+    return seat
+
+
+def _check_welcome(table: Table, player_id: str) -> None:
+    check_cash_table(table)
+    check_not_ending(table)
+    if not table.admits(player_id):
+        raise NotInvited(f"the table {table.id} is by invitation only")

@@ -1,0 +1,174 @@
+"""What a table is between hands. A snapshot is this, so it is a stored format."""
+
+from enum import StrEnum
+
+from msgspec import Struct, field
+
+from dealerd.poker.positions import Debt, Positions
+from dealerd_services.table.play.config import Config
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    PAUSED = "paused"
+    CLOSING = "closing"
+    CLOSED = "closed"
+
+
+class SeatStatus(StrEnum):
+    RESERVED = "reserved"
+    PLAYING = "playing"
+    SITTING_OUT = "sitting_out"
+    LEAVING = "leaving"
+
+
+class LeaveCause(StrEnum):
+    LEFT = "left"
+    ABSENT = "absent"
+    KICKED = "kicked"
+    TABLE_CLOSED = "table_closed"
+    BUY_IN_REFUSED = "buy_in_refused"
+    TOURNAMENT = "tournament"
+
+
+class Preferences(Struct, frozen=True, omit_defaults=True, gc=False):
+    wait_for_big_blind: bool = False
+    straddle: bool = False
+    always_show: bool = False
+    top_up_to: int = 0
+
+
+class Seat(Struct, frozen=True, omit_defaults=True, gc=False):
+    number: int
+    player_id: str
+    name: str
+    status: SeatStatus
+    since: int
+    """The update in which it was taken."""
+    stack: int = 0
+    """During a hand, what it was at the start."""
+    pending: int = 0
+    """Paid for during a hand, and added when that ends (C1)."""
+    buying: int = 0
+    """Asked of the wallet, which has not answered."""
+    cashing_out: bool = False
+    leave_cause: LeaveCause = LeaveCause.LEFT
+    debt: Debt = Debt.NEWCOMER
+    preferences: Preferences = Preferences()
+    time_bank: float = 0
+    timeouts: int = 0
+    """In a row."""
+    absent: bool = False
+    """The table decides for the seat at once (G6)."""
+    idle_since: float = 0
+    held_until: float = 0
+
+    @property
+    def sitting(self) -> str:
+        """Names this sitting's account in the ledger."""
+        return f"{self.since}.{self.number}"
+
+
+class Waiting(Struct, frozen=True):
+    player_id: str
+    name: str
+
+
+class Departure(Struct, frozen=True):
+    """Until then, the player must bring back as many chips."""
+
+    chips: int
+    until: float
+
+
+class Request(Struct, frozen=True):
+    """What tells a repeat of a command from another command."""
+
+    caller: str
+    request_id: str
+    digest: bytes
+
+
+class IntentKind(StrEnum):
+    BUY_IN = "buy-in"
+    HAND = "hand"
+    CASH_OUT = "cash-out"
+
+
+class Stake(Struct, frozen=True, array_like=True, gc=False):
+    """What one seat's account gains."""
+
+    player_id: str
+    sitting: str
+    amount: int
+
+
+class Intent(Struct, frozen=True, omit_defaults=True):
+    """A transaction that is journaled, and that the wallet has yet to answer."""
+
+    id: str
+    kind: IntentKind
+    stakes: tuple[Stake, ...]
+    time: float
+    seat: int = 0
+    rake: int = 0
+    request: Request | None = None
+    """The command that waits for the answer."""
+
+
+class Permit(Struct, frozen=True):
+    """A tournament's leave to deal one hand."""
+
+    hand_number: int
+    last_two: bool
+
+
+class Table(Struct, omit_defaults=True):
+    id: str
+    config: Config
+    tournament_id: str = ""
+    currency_decimals: int = 0
+    status: Status = Status.OPEN
+    frozen: bool = False
+    seats: dict[int, Seat] = field(default_factory=dict)
+    sealed_cuts: dict[int, bytes] = field(default_factory=dict)
+    waitlist: tuple[Waiting, ...] = ()
+    invited: set[str] = field(default_factory=set)
+    departures: dict[str, Departure] = field(default_factory=dict)
+    intents: list[Intent] = field(default_factory=list)
+    positions: Positions = Positions()
+    permit: Permit | None = None
+    last_hand: int = 0
+    """The number of the last hand that started."""
+    hands_ended: int = 0
+    hands_played: int = 0
+    """Without the voids, which don't move a mix on."""
+    average_pot: int = 0
+
+    def seat_of(self, player_id: str) -> Seat | None:
+        for seat in self.seats.values():
+            if seat.player_id == player_id:
+                return seat
+        return None
+
+    def free_seats(self) -> list[int]:
+        return [number for number in range(1, self.config.seats + 1) if number not in self.seats]
+
+    def seated(self) -> list[str]:
+        """The players who have paid for a seat."""
+        seats = self.seats.values()
+        return [seat.player_id for seat in seats if seat.status is not SeatStatus.RESERVED]
+
+    def admits(self, player_id: str) -> bool:
+        if not self.config.invitation_only or player_id in self.invited:
+            return True
+        return self.seat_of(player_id) is not None
+
+    @property
+    def is_ending(self) -> bool:
+        return self.status in (Status.CLOSING, Status.CLOSED)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether something may happen without a command, so that a new owner must load it."""
+        return bool(self.seats or self.intents or self.frozen or self.status is Status.CLOSING)

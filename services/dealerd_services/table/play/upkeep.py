@@ -1,0 +1,89 @@
+"""What happens to seats without a command: cash-outs, top-ups, absences, the queue, closing."""
+
+import math
+
+from dealerd_services.table.play import facts, money
+from dealerd_services.table.play.applying import change_seat, record
+from dealerd_services.table.play.seating import start_leaving
+from dealerd_services.table.play.state import LeaveCause, Seat, SeatStatus, Status
+from dealerd_services.table.play.step import Step
+
+
+def tidy(step: Step) -> None:
+    table, hand = step.table, step.felt.hand
+    if table.tournament_id:
+        step.felt.tidy_at = math.inf
+        return
+    if table.is_ending and table.waitlist:
+        record(step, facts.WaitlistSet(()))
+    for seat in list(table.seats.values()):
+        if hand is None or seat.number not in hand.players:
+            _tidy_seat(step, seat)
+    _hold_seats(step)
+    if table.status is Status.CLOSING and not table.seats and not table.intents:
+        record(step, facts.StatusSet(Status.CLOSED))
+
+    in_hand = hand.players if hand else ()
+    waiting = [seat for seat in table.seats.values() if seat.number not in in_hand]
+    step.felt.tidy_at = min((_due(step, seat) for seat in waiting), default=math.inf)
+
+
+def _due(step: Step, seat: Seat) -> float:
+    if seat.held_until:
+        return seat.held_until
+    if seat.idle_since and seat.status is not SeatStatus.LEAVING:
+        return seat.idle_since + step.table.config.timing.absence
+    return math.inf
+
+
+def _tidy_seat(step: Step, seat: Seat) -> None:
+    table = step.table
+    if seat.status is SeatStatus.RESERVED:
+        if seat.held_until and table.is_ending:
+            record(step, facts.SeatFreed(seat.number, LeaveCause.TABLE_CLOSED))
+        elif step.now >= _due(step, seat):
+            record(step, facts.SeatFreed(seat.number, LeaveCause.ABSENT))
+        return
+
+    if seat.status is not SeatStatus.LEAVING:
+        idle = seat.status is SeatStatus.SITTING_OUT or not seat.stack
+        if idle != bool(seat.idle_since):
+            seat = change_seat(step, seat, idle_since=step.now if idle else 0)
+        if table.is_ending:
+            start_leaving(step, seat, LeaveCause.TABLE_CLOSED, absent=True)
+        elif seat.idle_since and step.now >= _due(step, seat):
+            start_leaving(step, seat, LeaveCause.ABSENT, absent=True)
+        seat = table.seats[seat.number]
+
+    if seat.buying:
+        return
+    if seat.status is SeatStatus.LEAVING and not seat.cashing_out:
+        money.cash_out(step, seat)
+    elif seat.status is SeatStatus.PLAYING and seat.preferences.top_up_to:
+        _top_up(step, seat)
+
+
+def _top_up(step: Step, seat: Seat) -> None:
+    config = step.table.config
+    target = min(seat.preferences.top_up_to, config.max_buy_in or seat.preferences.top_up_to)
+    if not seat.stack:
+        target = max(target, config.min_buy_in)
+    if 0 < target - seat.stack <= money.room_for_chips(step.table):
+        money.buy(step, seat, target - seat.stack, None)
+
+
+def _hold_seats(step: Step) -> None:
+    table = step.table
+    while table.waitlist and (free := table.free_seats()):
+        first = table.waitlist[0]
+        record(step, facts.WaitlistSet(table.waitlist[1:]))
+        until = step.now + table.config.timing.seat_hold
+        held = Seat(
+            free[0],
+            first.player_id,
+            first.name,
+            SeatStatus.RESERVED,
+            step.sequence,
+            held_until=until,
+        )
+        record(step, facts.SeatSet(held))

@@ -1,0 +1,59 @@
+"""One update, encoded once for all its viewers.
+
+Protobuf messages merge when their bytes are joined, so a viewer's update is the public bytes
+followed by the private parts that are theirs. No code ever takes something out of an update.
+"""
+
+from collections.abc import Container
+from typing import Final
+
+from google.protobuf.timestamp_pb2 import Timestamp
+from msgspec import Struct
+
+from dealerd.api.v1 import updates_pb2
+
+_PRIVATE: Final = updates_pb2.TableUpdate.PRIVATE_FIELD_NUMBER
+_LENGTH_DELIMITED: Final = 2
+
+
+class View(Struct, frozen=True, omit_defaults=True, gc=False):
+    """This is a stored format."""
+
+    sequence: int
+    public: bytes
+    private: dict[str, bytes]
+    """For each player, their part as an encoded field of `TableUpdate`."""
+    release_time: float = 0
+    """If spectators are delayed: when they may see it."""
+    seated: tuple[str, ...] = ()
+    """If spectators are delayed: the players who see it at once."""
+    barred: tuple[str, ...] = ()
+    """Players who may no longer watch."""
+
+    def seen_by(self, viewers: Container[str]) -> bytes:
+        """The encoded `TableUpdate`."""
+        seen = self.public
+        for player_id, part in self.private.items():
+            if player_id in viewers:
+                seen += part
+        return seen
+
+
+def private_part(private: updates_pb2.PrivateUpdate) -> bytes:
+    return encode_field(_PRIVATE, private.SerializeToString())
+
+
+def encode_field(number: int, message: bytes) -> bytes:
+    """An encoded message, as field `number` (below 16) of another."""
+    head = bytearray((number << 3 | _LENGTH_DELIMITED,))
+    size = len(message)
+    while size > 0x7F:
+        head.append(size & 0x7F | 0x80)
+        size >>= 7
+    head.append(size)
+    return bytes(head) + message
+
+
+def set_time(timestamp: Timestamp, time: float) -> None:
+    timestamp.seconds = seconds = int(time)
+    timestamp.nanos = int((time - seconds) * 1e6) * 1000

@@ -1,0 +1,144 @@
+"""Why a table turns a command down. A class's name is its reason on the wire."""
+
+import grpc
+
+from dealerd.poker import refusals as rules
+from dealerd.runtime.errors import (
+    AlreadyExists,
+    InvalidArgument,
+    NotFound,
+    PermissionDenied,
+    Refused,
+    ResourceExhausted,
+    Unavailable,
+)
+
+
+class TableNotFound(NotFound):
+    """No table has this id."""
+
+
+class HandNotFound(NotFound):
+    """The table has finished no hand with this number."""
+
+
+class TableExists(AlreadyExists):
+    """A table has this id already."""
+
+
+class BadConfig(InvalidArgument):
+    """The table's settings cannot be played."""
+
+
+class NotInvited(PermissionDenied):
+    """The table is by invitation only."""
+
+
+class NotAttached(PermissionDenied):
+    """The command names a player whose token is not attached to the stream."""
+
+
+class TableClosed(Refused):
+    """The table is closed or closing."""
+
+
+class TableFrozen(Refused):
+    """A fault has stopped the table until an operator resumes it."""
+
+
+class TableFull(Refused):
+    """Every seat is taken or held."""
+
+
+class SeatTaken(Refused):
+    """That seat is taken or held."""
+
+
+class SeatIsFree(Refused):
+    """There is no need to wait: the table has a free seat."""
+
+
+class AlreadySeated(Refused):
+    """A player has one seat at a table."""
+
+
+class NotSeated(Refused):
+    """The player has no seat at this table."""
+
+
+class AlreadyLeaving(Refused):
+    """The player has given the seat up."""
+
+
+class BadBuyIn(InvalidArgument):
+    """The amount is outside `smallest` to `largest` (rule C1)."""
+
+
+class WrongKindOfTable(Refused):
+    """The command is for cash tables only, or for tournament tables only."""
+
+
+class WrongHand(Refused):
+    """The hand or round that the command names is not the one in play."""
+
+
+class StillInHand(Refused):
+    """The player is in a hand. Ask again when it has ended."""
+
+
+class PromptEnded(Refused):
+    """The prompt is not open: it was answered, timed out, or never issued."""
+
+
+class OutOfTurn(Refused):
+    """The prompt is another player's."""
+
+
+class IllegalAction(InvalidArgument):
+    """The prompt does not offer this action."""
+
+
+class WrongAmount(InvalidArgument):
+    """The prompt offers a bet or raise, but not to this amount."""
+
+
+class WrongCards(InvalidArgument):
+    """The prompt does not allow this choice of cards."""
+
+
+class WrongCut(InvalidArgument):
+    """The cut is not the one that the player sealed for this hand."""
+
+
+class ListFull(ResourceExhausted):
+    """A waiting list, a list of invitations or a stream holds `limit` items already."""
+
+
+class TooSlow(ResourceExhausted):
+    """The stream was not read, and fell too far behind. Connect again and resume."""
+
+
+class TableBusy(Unavailable):
+    """The table has too much waiting. Repeat the command in a moment."""
+
+
+class TableMoving(Unavailable):
+    """The table is being reloaded or handed over. Repeat the command in a moment."""
+
+
+_BY_RULE_REFUSAL: dict[type[rules.RuleRefusal], type[Refused]] = {
+    rules.BadConfiguration: BadConfig,
+    rules.OutOfTurn: OutOfTurn,
+    rules.IllegalAction: IllegalAction,
+    rules.WrongAmount: WrongAmount,
+    rules.WrongCards: WrongCards,
+}
+
+
+def refused_by_rule(refusal: rules.RuleRefusal) -> Refused:
+    return _BY_RULE_REFUSAL[type(refusal)](str(refusal), rule=refusal.rule)
+
+
+def is_final(refused: Refused) -> bool:
+    """Whether this is the command's answer for good, rather than a reason to repeat it."""
+    return refused.code not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.INTERNAL)

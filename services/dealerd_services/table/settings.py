@@ -1,0 +1,13 @@
+from pydantic import Field
+
+from dealerd.runtime.settings import BusSettings, DatabaseSettings, KeyringSetting, ServerSettings
+
+
+class TableSettings(ServerSettings, DatabaseSettings, BusSettings):
+    journal_keys: KeyringSetting
+    fast: bool = False
+    lease_seconds: float = Field(default=3, ge=1, le=60)
+    idle_seconds: float = Field(default=60, gt=0)
+    journal_retention_days: float = Field(default=7, ge=0)
+    request_retention_days: float = Field(default=30, ge=1)
+    max_stream_backlog_bytes: int = Field(default=8 * 1024 * 1024, ge=1024)
