@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from dealerd.fairness.errors import BadProof
 from dealerd.fairness.statements import StatedSeat, Statement
 from dealerd.poker.phases import Bet, Deal, Discard, Draw, Pass, Phase, Trade
 from dealerd.poker.rules import Rules

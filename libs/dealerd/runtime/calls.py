@@ -125,6 +125,7 @@ class Method:
         finally:
             self._seconds.observe(time.perf_counter() - started)
         self._succeeded.inc()
+        log.debug("call answered", method=self._path)
         return response
 
     async def _stream(self, data: Any, context: Context) -> None:

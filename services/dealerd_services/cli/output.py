@@ -63,7 +63,7 @@ def clock_time(time: Timestamp) -> str:
     return f"{time.ToDatetime(UTC):%Y-%m-%d %H:%M:%SZ}"
 
 
-def _field(message: Message, field: FieldDescriptor) -> Any:
+def _field(message: Message, field: Any) -> Any:
     value = getattr(message, field.name)
     if field.has_presence and not message.HasField(field.name):
         return None

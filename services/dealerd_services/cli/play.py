@@ -181,7 +181,7 @@ class _Visit:
 
     async def _tables(self, game: str | None) -> list[TableInfo]:
         """Those where play can start at once come first, and among them hold'em."""
-        request = ListTablesRequest(game_id=game, page_size=200)
+        request = ListTablesRequest(game_id=game or "", page_size=200)
         tables = list((await self.player.tables.ListTables(request)).tables)
         tables.sort(
             key=lambda table: (

@@ -3,6 +3,7 @@
 from prometheus_client import Counter, Gauge, Histogram
 
 from dealerd.runtime.metrics import LATENCY_BUCKETS
+from dealerd_services.table.play.live_hand import LiveHand
 
 ACTION_SECONDS = Histogram(
     "dealerd_action_duration_seconds",
@@ -19,7 +20,8 @@ SLOW_STREAMS = Counter("dealerd_slow_streams", "Streams that were cut off for fa
 FROZEN = Gauge("dealerd_frozen_tables", "Tables of this replica that a fault has stopped.")
 STUCK = Gauge("dealerd_stuck_tables", "Tables that have waited 30 s for another service.")
 SETTLEMENT_LAG = Gauge(
-    "dealerd_settlement_lag_seconds", "Age of the oldest transaction that the wallet has not booked."
+    "dealerd_settlement_lag_seconds",
+    "Age of the oldest transaction that the wallet has not booked.",
 )
 
 JOURNAL_BATCH = Histogram(
@@ -36,3 +38,8 @@ SHARDS_HELD = Gauge("dealerd_shards_held", "Shards that this replica holds.")
 SHARDS_UNOWNED = Gauge("dealerd_shards_unowned", "Shards that no replica holds.")
 TAKEOVERS = Counter("dealerd_shard_takeovers", "Shards that this replica has claimed.")
 LEASES_LOST = Counter("dealerd_leases_lost", "Times that this replica's lease ran out.")
+
+
+def count_hand(hand: LiveHand) -> None:
+    outcome = "void" if hand.voided else "showdown" if hand.showdown else "folds"
+    HANDS.labels(hand.start.game_id, outcome).inc()

@@ -265,7 +265,7 @@ class PlayRequest(_message.Message):
     COMMANDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def commands(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayCommand]:
-        """Those for one table take effect in this order."""
+        """They are taken up in this order. Wait for an answer before a command that depends on it."""
 
     def __init__(
         self,

@@ -12,6 +12,7 @@ from dealerd.api.v1 import events_pb2
 from dealerd.formats.deal_messages import commitment_to_proto, statement_to_proto
 from dealerd.poker.events import Event
 from dealerd.poker.positions import Debt
+from dealerd.poker.stakes import stakes_of
 from dealerd_services.table.play import facts, messages
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.state import Seat
@@ -92,6 +93,7 @@ def _seat_freed(step: Step, fact: facts.SeatFreed) -> None:
     # Whoever sits here next has not played the last hand (F5).
     players = tuple(number for number in table.positions.players if number != fact.seat)
     table.positions = replace(table.positions, players=players)
+    step.left += (seat.player_id,)
     left = step.tell_change().player_left
     left.seat = seat.number
     left.player_id = seat.player_id
@@ -109,8 +111,6 @@ def _invitation_set(step: Step, fact: facts.InvitationSet) -> None:
         step.table.invited.add(fact.player_id)
     else:
         step.table.invited.discard(fact.player_id)
-        if not step.table.admits(fact.player_id):
-            step.barred += (fact.player_id,)
     _table_changed(step)
 
 
@@ -157,7 +157,7 @@ def _hand_began(step: Step, fact: facts.HandBegan) -> None:
     start.number = hand.number
     start.game_id = rules.game
     start.limit = messages.LIMITS[rules.limit]
-    start.stakes.CopyFrom(messages.stakes_of(rules))
+    start.stakes.CopyFrom(messages.stakes_message(stakes_of(rules)))
     start.options.update(dict(rules.options))
     start.button = fact.setup.button
     if not rules.stud:

@@ -28,6 +28,8 @@ class Answer(Struct, frozen=True, omit_defaults=True, gc=False):
     refused: bool = False
     delay: float = 0
     """How long a snapshot is to be held back."""
+    seated: tuple[str, ...] = ()
+    """For a look, the viewers who have a seat."""
     problems: tuple[str, ...] = ()
 
 
@@ -42,7 +44,8 @@ class Look(_Command, frozen=True):
     """The table as these viewers may see it. A resume needs only to be let in."""
 
     viewers: tuple[str, ...]
-    staff: bool = False
+    entering: tuple[str, ...] = ()
+    """Those among them who have to be let in."""
     snapshot: bool = True
 
 

@@ -7,7 +7,8 @@ import msgspec
 from dealerd.api.v1 import events_pb2, games_pb2, prompts_pb2, tables_pb2
 from dealerd.poker.cards import card_name
 from dealerd.poker.positions import Debt
-from dealerd.poker.rules import Forced, Limit, Rules, Stakes
+from dealerd.poker.rules import Limit, Stakes
+from dealerd.poker.stakes import stakes_of
 from dealerd.poker.waits import Prompt, PromptKind
 from dealerd_services.table.play.config import Config, rotation_of
 from dealerd_services.table.play.facts import Advance, Turn
@@ -48,25 +49,7 @@ _PROMPT_KINDS: Final = {
 }
 
 
-def stakes_of(rules: Rules) -> games_pb2.Stakes:
-    """The sizes that apply under these rules."""
-    stakes = games_pb2.Stakes()
-    if rules.forced is Forced.BLINDS:
-        stakes.small_blind = rules.small_blind
-        stakes.big_blind = rules.big_blind
-    if rules.ante or rules.forced is not Forced.BLINDS:
-        stakes.ante = rules.ante
-    if rules.stud:
-        stakes.bring_in = rules.bring_in
-    if rules.limit is Limit.FIXED_LIMIT:
-        stakes.small_bet = rules.small_bet
-        stakes.big_bet = rules.big_bet
-    elif rules.forced is Forced.ANTE:
-        stakes.min_bet = rules.min_bet
-    return stakes
-
-
-def _named_stakes(stakes: Stakes) -> games_pb2.Stakes:
+def stakes_message(stakes: Stakes) -> games_pb2.Stakes:
     return games_pb2.Stakes(**msgspec.structs.asdict(stakes))
 
 
@@ -78,7 +61,7 @@ def config_message(config: Config) -> tables_pb2.TableConfig:
         name=config.name,
         game_id=config.game_id,
         limit=LIMITS[games[0].limit if len(limits) == 1 else None],
-        stakes=stakes_of(games[0]) if len(games) == 1 else _named_stakes(config.stakes),
+        stakes=stakes_message(stakes_of(games[0]) if len(games) == 1 else config.stakes),
         options=dict(config.options),
         seats=config.seats,
         timing=tables_pb2.Timing(**{f"{name}_seconds": value for name, value in timing.items()}),

@@ -29,7 +29,9 @@ _MOST_INTENTS: Final = 64
 
 
 def room_for_chips(table: Table) -> int:
-    return MOST_CHIPS - sum(seat.stack + seat.pending + seat.buying for seat in table.seats.values())
+    return MOST_CHIPS - sum(
+        seat.stack + seat.pending + seat.buying for seat in table.seats.values()
+    )
 
 
 def check_purchase(table: Table, amount: int, smallest: int, largest: int | None) -> None:
@@ -96,7 +98,7 @@ def take_answer(step: Step, refusal: Refused | None) -> None:
     intent = step.table.intents[0]
     if refusal is not None and intent.kind is not IntentKind.BUY_IN:
         # After a reused id, the ledger may hold this very money under it: never post it twice.
-        if refusal.reason != "ID_REUSED":
+        if refusal.reason != "TRANSACTION_ID_REUSED":
             retry = f"{intent.id.partition('#')[0]}#{step.sequence}"
             record(step, facts.IntentRenamed(retry))
         record(step, facts.StatusSet(step.table.status, frozen=True))

@@ -16,13 +16,14 @@ from dealerd_services.table.refusals import NotInvited
 
 def look(felt: Felt, command: commands.Look, now: float) -> Answer:
     table = felt.table
-    if not command.staff and not all(map(table.admits, command.viewers)):
+    if not all(map(table.admits, command.entering)):
         raise NotInvited(f"the table {table.id} is by invitation only")
     if not command.snapshot:
         return Answer(felt.sequence)
-    plays = not set(command.viewers).isdisjoint(table.seated())
-    delay = 0 if plays else table.config.timing.spectator_delay
-    return Answer(felt.sequence, message=_snapshot(felt, command.viewers, now), delay=delay)
+    seated = tuple(set(command.viewers).intersection(table.seated()))
+    delay = 0 if seated else table.config.timing.spectator_delay
+    snapshot = _snapshot(felt, command.viewers, now)
+    return Answer(felt.sequence, message=snapshot, delay=delay, seated=seated)
 
 
 def _snapshot(felt: Felt, viewers: Collection[str], now: float) -> bytes:
@@ -76,7 +77,7 @@ def _fill_hand(state: updates_pb2.HandState, hand: LiveHand) -> None:
             seat.cards.add()
         for card in up:
             fill_face_up(seat.cards.add(), hand, card)
-    for board in hand.engine.boards:
+    for board in filter(None, hand.engine.boards):
         state.boards.add(names=map(card_name, board))
     for pot in hand.engine.pots:
         state.pots.add(amount=pot.amount, contenders=pot.contenders)

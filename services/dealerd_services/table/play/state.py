@@ -155,9 +155,12 @@ class Table(Struct, omit_defaults=True):
         return [number for number in range(1, self.config.seats + 1) if number not in self.seats]
 
     def seated(self) -> list[str]:
-        """The players who have paid for a seat."""
-        seats = self.seats.values()
-        return [seat.player_id for seat in seats if seat.status is not SeatStatus.RESERVED]
+        """The players who have paid for a seat, or for whom one is held."""
+        return [
+            seat.player_id
+            for seat in self.seats.values()
+            if seat.status is not SeatStatus.RESERVED or seat.held_until
+        ]
 
     def admits(self, player_id: str) -> bool:
         if not self.config.invitation_only or player_id in self.invited:

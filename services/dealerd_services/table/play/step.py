@@ -36,12 +36,12 @@ class Deed(Struct, frozen=True):
 class Step:
     __slots__ = (
         "answers",
-        "barred",
         "changes",
         "deed",
         "ended",
         "facts",
         "felt",
+        "left",
         "now",
         "private",
         "sequence",
@@ -64,7 +64,7 @@ class Step:
         """The update's events that integrators get too."""
         self.table_changed = False
         self.turns_changed = False
-        self.barred: tuple[str, ...] = ()
+        self.left: tuple[str, ...] = ()
         self.ended: LiveHand | None = None
         self.summary: events_pb2.HandSummary | None = None
         self.answers: list[tuple[Request, Answer | None]] = []

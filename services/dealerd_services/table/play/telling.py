@@ -24,7 +24,9 @@ _CAUSES: Final = {
 def tell_events(step: Step, played: Iterable[events.Event]) -> None:
     hand = step.hand
     for event in played:
-        if hand.run_answers and not isinstance(event, events.RunItTwiceAnswered | events.HandVoided):
+        if hand.run_answers and not isinstance(
+            event, events.RunItTwiceAnswered | events.HandVoided
+        ):
             step.tell_all().runs_agreed.runs = 2 if all(hand.run_answers) else 1
             hand.run_answers.clear()
         teller = _TELLERS.get(type(event))

@@ -25,7 +25,7 @@ _TIMEOUTS_TO_SIT_OUT: Final = 2
 
 def act(step: Step, command: commands.Act) -> Answer:
     hand = step.felt.hand
-    turn = hand and hand.turns.get(facts.seat_prompted(command.prompt_id))
+    turn = hand.turns.get(facts.seat_prompted(command.prompt_id)) if hand else None
     if hand is None or turn is None or turn.prompt_id != command.prompt_id:
         raise PromptEnded(f"prompt {command.prompt_id} is not open: answer your latest one")
     if hand.players[turn.seat] != command.caller:

@@ -27,8 +27,10 @@ class View(Struct, frozen=True, omit_defaults=True, gc=False):
     """If spectators are delayed: when they may see it."""
     seated: tuple[str, ...] = ()
     """If spectators are delayed: the players who see it at once."""
-    barred: tuple[str, ...] = ()
-    """Players who may no longer watch."""
+    left: tuple[str, ...] = ()
+    """The players who gave up a seat."""
+    admitted: tuple[str, ...] | None = None
+    """At a private table, if it may have changed: the players who may go on watching."""
 
     def seen_by(self, viewers: Container[str]) -> bytes:
         """The encoded `TableUpdate`."""

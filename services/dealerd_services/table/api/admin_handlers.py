@@ -1,0 +1,153 @@
+"""AdminService: running tables, and checking them against the ledger."""
+
+import asyncio
+from typing import Final, Protocol
+
+from dealerd.api.v1 import admin_pb2 as api
+from dealerd.api.v1.admin_pb2_grpc import AdminServiceServicer
+from dealerd.api.v1.tables_pb2 import TableInfo
+from dealerd.runtime.checks import check_player_id, check_reason, check_slug, check_text
+from dealerd.runtime.database import Pool
+from dealerd.runtime.errors import InvalidArgument, Refused
+from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
+from dealerd.runtime.serving import Context
+from dealerd_services.table.api.configs import cash_config_from
+from dealerd_services.table.api.table_handlers import LARGEST_PAGE, identity
+from dealerd_services.table.play import commands
+from dealerd_services.table.play.commands import Answer
+from dealerd_services.table.refusals import is_final
+from dealerd_services.table.replica.peers import RemoteWallet
+from dealerd_services.table.replica.router import Router
+from dealerd_services.table.store import history, lobby
+
+_AUDITS_AT_ONCE: Final = 16
+_MOST_PROBLEMS: Final = 1000
+# Tournaments name their tables `<tournament>--<number>`.
+_TOURNAMENT_MARK: Final = "--"
+
+
+class _Request(Protocol):
+    table_id: str
+    request_id: str
+    reason: str
+
+
+def _signed(request: _Request, *, needs_reason: bool = False) -> tuple[str, str, str]:
+    check_slug(request.table_id, "table_id")
+    return *identity(request), check_reason(request.reason, required=needs_reason)
+
+
+class AdminHandlers(AdminServiceServicer):
+    def __init__(self, pool: Pool, router: Router, wallet: RemoteWallet) -> None:
+        self._pool = pool
+        self._router = router
+        self._wallet = wallet
+
+    async def _manage(self, request: _Request, command: commands.Managing) -> TableInfo:
+        return TableInfo.FromString((await self._router.ask(request.table_id, command)).message)
+
+    async def CreateTable(
+        self, request: api.CreateTableRequest, context: Context
+    ) -> api.CreateTableResponse:
+        signed = _signed(request)
+        if _TOURNAMENT_MARK in request.table_id:
+            raise InvalidArgument("ids with '--' are for tournaments' tables", field="table_id")
+        config = cash_config_from(request.table_id, request.config)
+        decimals = await self._wallet.decimal_places(config.currency)
+        table = await self._manage(request, commands.Create(*signed, config, decimals))
+        return api.CreateTableResponse(table=table)
+
+    async def UpdateTable(
+        self, request: api.UpdateTableRequest, context: Context
+    ) -> api.UpdateTableResponse:
+        command = commands.Update(
+            *_signed(request), cash_config_from(request.table_id, request.config)
+        )
+        return api.UpdateTableResponse(table=await self._manage(request, command))
+
+    async def PauseTable(
+        self, request: api.PauseTableRequest, context: Context
+    ) -> api.PauseTableResponse:
+        command = commands.Pause(*_signed(request))
+        return api.PauseTableResponse(table=await self._manage(request, command))
+
+    async def ResumeTable(
+        self, request: api.ResumeTableRequest, context: Context
+    ) -> api.ResumeTableResponse:
+        command = commands.Resume(*_signed(request))
+        return api.ResumeTableResponse(table=await self._manage(request, command))
+
+    async def CloseTable(
+        self, request: api.CloseTableRequest, context: Context
+    ) -> api.CloseTableResponse:
+        command = commands.Close(*_signed(request))
+        return api.CloseTableResponse(table=await self._manage(request, command))
+
+    async def KickPlayer(
+        self, request: api.KickPlayerRequest, context: Context
+    ) -> api.KickPlayerResponse:
+        player_id = check_player_id(request.player_id)
+        command = commands.Kick(*_signed(request, needs_reason=True), player_id)
+        return api.KickPlayerResponse(table=await self._manage(request, command))
+
+    async def VoidHand(
+        self, request: api.VoidHandRequest, context: Context
+    ) -> api.VoidHandResponse:
+        command = commands.Void(*_signed(request, needs_reason=True), request.hand_number)
+        return api.VoidHandResponse(table=await self._manage(request, command))
+
+    async def InvitePlayer(
+        self, request: api.InvitePlayerRequest, context: Context
+    ) -> api.InvitePlayerResponse:
+        player_id = check_player_id(request.player_id)
+        command = commands.Invite(*_signed(request), player_id, request.revoke)
+        return api.InvitePlayerResponse(table=await self._manage(request, command))
+
+    async def ListAdminActions(
+        self, request: api.ListAdminActionsRequest, context: Context
+    ) -> api.ListAdminActionsResponse:
+        size = page_size(request.page_size, largest=LARGEST_PAGE)
+        [before] = decode_page_token(request.page_token, int) or [None]
+        deeds = await history.list_deeds(
+            self._pool,
+            table_id=request.table_id and check_slug(request.table_id, "table_id"),
+            action=check_text(request.action, "action", longest=63, required=False),
+            before=before,
+            limit=size + 1,
+        )
+        return api.ListAdminActionsResponse(
+            actions=[deed for _, deed in deeds[:size]],
+            next_page_token=encode_page_token(deeds[size - 1][0]) if len(deeds) > size else "",
+        )
+
+    async def AuditRoom(
+        self, request: api.AuditRoomRequest, context: Context
+    ) -> api.AuditRoomResponse:
+        named = {check_slug(table_id, "table_ids") for table_id in request.table_ids}
+        waiting = sorted(named.union(await lobby.occupied_cash_tables(self._pool)))
+        response = api.AuditRoomResponse(tables=len(waiting))
+
+        async def audit_some() -> None:
+            while waiting:
+                answer = await self._audit(waiting.pop())
+                response.seats += answer.seat
+                response.problems.extend(answer.problems)
+                del response.problems[_MOST_PROBLEMS:]
+
+        async with asyncio.TaskGroup() as auditors:
+            for _ in range(_AUDITS_AT_ONCE):
+                auditors.create_task(audit_some())
+        return response
+
+    async def _audit(self, table_id: str) -> Answer:
+        try:
+            return await self._router.ask(table_id, commands.AuditSeats())
+        except Refused as refused:
+            if not is_final(refused):
+                raise
+            return Answer(problems=(f"{table_id} cannot be checked: {refused.message}",))
+
+    async def GetRoomStatus(
+        self, request: api.GetRoomStatusRequest, context: Context
+    ) -> api.GetRoomStatusResponse:
+        return await lobby.room_status(self._pool)

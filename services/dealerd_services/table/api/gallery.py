@@ -1,0 +1,149 @@
+"""All that one stream watches: tables by name, and whichever tables its entrants sit at."""
+
+import asyncio
+import contextlib
+from collections.abc import Collection, Coroutine, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Final
+
+from dealerd.api.v1.table_service_pb2 import WatchRequest
+from dealerd.api.v1.updates_pb2 import Heartbeat, TableMessage, WatchEnded
+from dealerd.runtime.auth import Caller
+from dealerd.runtime.checks import check_slug
+from dealerd.runtime.errors import InvalidArgument, Refused
+from dealerd_services.table.api.outlet import Outlet, Pulse
+from dealerd_services.table.api.ushers import Usher
+from dealerd_services.table.api.watch import Sources, Watch
+from dealerd_services.table.refusals import ListFull
+
+MOST_WATCHES: Final = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Galleries:
+    """What every stream's gallery is made from."""
+
+    sources: Sources
+    usher: Usher
+    pulse: Pulse
+    backlog_bytes: int
+
+    @contextlib.contextmanager
+    def open(self, *, single: bool) -> Iterator["Gallery"]:
+        gallery = Gallery(self, single)
+        self.pulse.outlets[gallery.outlet] = gallery.beat
+        try:
+            yield gallery
+        finally:
+            del self.pulse.outlets[gallery.outlet]
+            gallery.close()
+
+
+class Gallery:
+    """If `single`, the stream is for one watch, and fails when that does."""
+
+    def __init__(self, shared: Galleries, single: bool) -> None:
+        self.outlet = Outlet(shared.backlog_bytes)
+        self.unseated: set[tuple[str, str]] = set()
+        self._shared = shared
+        self._single = single
+        self._watches: dict[str, Watch] = {}
+        self._entrants: dict[tuple[str, str], Caller] = {}
+        self._tournament_at: dict[str, str] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def watch(self, request: WatchRequest, callers: Sequence[Caller]) -> None:
+        if bool(request.table_id) == bool(request.tournament_id):
+            raise InvalidArgument("set either table_id or tournament_id", field="table_id")
+        if request.table_id:
+            watch = self._watch_of(check_slug(request.table_id, "table_id"))
+            await watch.join(callers, request.after_sequence)
+            return
+        tournament_id = check_slug(request.tournament_id, "tournament_id")
+        _check_room(len(self._entrants) + len(callers) - 1)
+        for caller in callers:
+            self._entrants[tournament_id, caller.id] = caller
+        self._seek(tournament_id, [caller.id for caller in callers])
+
+    def unwatch(self, table_id: str, player_id: str) -> None:
+        self._entrants.pop((self._tournament_at.get(table_id, ""), player_id), None)
+        if watch := self._watches.get(table_id):
+            watch.part([player_id])
+
+    def forget(self, player_id: str, refusal: Refused | None) -> None:
+        for entrant in [entrant for entrant in self._entrants if entrant[1] == player_id]:
+            del self._entrants[entrant]
+            self.unseated.discard(entrant)
+        for watch in list(self._watches.values()):
+            if player_id in watch.viewers:
+                watch.part([player_id], refusal)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """Run work for as long as the stream lasts, at most."""
+        if len(self._tasks) >= 4 * MOST_WATCHES:
+            work.close()
+            raise ListFull("too many commands wait on this stream", limit=4 * MOST_WATCHES)
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def show_to(self, table_id: str, tournament_id: str, player_ids: list[str]) -> None:
+        with contextlib.suppress(Refused):
+            self.spawn(self._take_seats(table_id, tournament_id, player_ids))
+            self.unseated.difference_update((tournament_id, each) for each in player_ids)
+
+    def beat(self) -> None:
+        sent = {table_id: watch.sent for table_id, watch in self._watches.items() if watch.sent}
+        self.outlet.tell(TableMessage(heartbeat=Heartbeat(sequences=sent)))
+
+    def close(self) -> None:
+        self._entrants.clear()
+        self.unseated.clear()
+        for task in self._tasks:
+            task.cancel()
+        while self._watches:
+            self._watches.popitem()[1].close()
+
+    async def _take_seats(self, table_id: str, tournament_id: str, player_ids: list[str]) -> None:
+        entrants = [self._entrants.get((tournament_id, each)) for each in player_ids]
+        try:
+            watch = self._watch_of(table_id)
+            self._tournament_at[table_id] = tournament_id
+            seated = await watch.join([caller for caller in entrants if caller], 0)
+        except Exception:
+            self._seek(tournament_id, player_ids)
+            return
+        # They may have been moved again since the lobby was read.
+        self._left(watch, set(player_ids).difference(seated))
+
+    def _seek(self, tournament_id: str, player_ids: Collection[str]) -> None:
+        entrants = ((tournament_id, player_id) for player_id in player_ids)
+        self.unseated.update(entrant for entrant in entrants if entrant in self._entrants)
+        self._shared.usher.call(self)
+
+    def _watch_of(self, table_id: str) -> Watch:
+        if table_id not in self._watches:
+            _check_room(len(self._watches))
+            sources = self._shared.sources
+            self._watches[table_id] = Watch(table_id, self.outlet, sources, self._left, self._ended)
+        return self._watches[table_id]
+
+    def _left(self, watch: Watch, player_ids: Collection[str]) -> None:
+        tournament_id = self._tournament_at.get(watch.table_id, "")
+        if moving := [each for each in player_ids if (tournament_id, each) in self._entrants]:
+            watch.part(moving)
+            self._seek(tournament_id, moving)
+
+    def _ended(self, watch: Watch, refusal: Refused | None) -> None:
+        del self._watches[watch.table_id]
+        self._tournament_at.pop(watch.table_id, None)
+        if watch.sequence:
+            ended = WatchEnded(table_id=watch.table_id, refusal=refusal and refusal.to_refusal())
+            self.outlet.tell(TableMessage(watch_ended=ended))
+        if refusal is not None and self._single:
+            self.outlet.end(refusal)
+
+
+def _check_room(count: int) -> None:
+    if count >= MOST_WATCHES:
+        raise ListFull(f"a stream has at most {MOST_WATCHES} watches", limit=MOST_WATCHES)

@@ -1,0 +1,134 @@
+"""HandService: finished hands, their proofs, and the auditor's look."""
+
+from collections.abc import Container
+from datetime import UTC, datetime
+
+from dealerd.api.v1 import hands_pb2 as api
+from dealerd.api.v1.events_pb2 import HandSummary
+from dealerd.api.v1.hands_pb2_grpc import HandServiceServicer
+from dealerd.api.v1.updates_pb2 import TableUpdate
+from dealerd.fairness import BadProof, audit_decks, verify
+from dealerd.formats.proofs import build_proof, proof_to_json
+from dealerd.poker.cards import card_name
+from dealerd.runtime.checks import check_player_id, check_reason, check_slug
+from dealerd.runtime.database import Pool
+from dealerd.runtime.errors import InvalidArgument, PermissionDenied
+from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
+from dealerd.runtime.serving import Context, current_caller
+from dealerd_services.table.api.table_handlers import LARGEST_PAGE
+from dealerd_services.table.play.step import Deed
+from dealerd_services.table.refusals import HandNotFound, NotInvited
+from dealerd_services.table.replica.peers import RemoteDealer
+from dealerd_services.table.store import history, lobby
+from dealerd_services.table.store.records import HandRecord, Seals
+
+
+class HandHandlers(HandServiceServicer):
+    def __init__(self, pool: Pool, seals: Seals, dealer: RemoteDealer) -> None:
+        self._pool = pool
+        self._seals = seals
+        self._dealer = dealer
+
+    async def ListHands(
+        self, request: api.ListHandsRequest, context: Context
+    ) -> api.ListHandsResponse:
+        caller = current_caller()
+        player_id = request.player_id and check_player_id(request.player_id)
+        if not caller.is_staff and player_id not in ("", caller.id):
+            raise PermissionDenied("a player may list only their own hands")
+        size = page_size(request.page_size, largest=LARGEST_PAGE)
+        [before] = decode_page_token(request.page_token, int) or [None]
+        hands = await history.list_hands(
+            self._pool,
+            table_id=request.table_id and check_slug(request.table_id, "table_id"),
+            player_id=player_id if caller.is_staff else caller.id,
+            since=_moment(request, "since"),
+            until=_moment(request, "until"),
+            before=before,
+            limit=size + 1,
+        )
+        return api.ListHandsResponse(
+            hands=[summary for _, summary in hands[:size]],
+            next_page_token=encode_page_token(hands[size - 1][0]) if len(hands) > size else "",
+        )
+
+    async def GetHand(self, request: api.GetHandRequest, context: Context) -> api.GetHandResponse:
+        summary, record = await self._find(request.table_id, request.number)
+        return api.GetHandResponse(summary=summary, updates=_seen(record, {current_caller().id}))
+
+    async def GetProof(
+        self, request: api.GetProofRequest, context: Context
+    ) -> api.GetProofResponse:
+        viewer = current_caller().id
+        _, record = await self._find(request.table_id, request.number)
+        proof = build_proof(_seen(record, {viewer}), viewer)
+        return api.GetProofResponse(proof_json=proof_to_json(proof))
+
+    async def ListDealerKeys(
+        self, request: api.ListDealerKeysRequest, context: Context
+    ) -> api.ListDealerKeysResponse:
+        return api.ListDealerKeysResponse(keys=await self._dealer.keys())
+
+    async def AuditHand(
+        self, request: api.AuditHandRequest, context: Context
+    ) -> api.AuditHandResponse:
+        reason = check_reason(request.reason)
+        summary, record = await self._find(request.table_id, request.number)
+        look = Deed(
+            current_caller().id, "audit_hand", f"{summary.table_id}/{summary.number}", reason
+        )
+        await history.record_deed(self._pool, summary.table_id, look)
+        response = api.AuditHandResponse(
+            summary=summary,
+            updates=_seen(record, {player.player_id for player in summary.players}),
+            seed=await self._dealer.reveal(record.statement, record.decks[0]),
+        )
+        try:
+            _check_decks(record, response, [key.public_key for key in await self._dealer.keys()])
+        except BadProof as error:
+            response.problems.append(str(error))
+        return response
+
+    async def _find(self, table_id: str, number: int) -> tuple[HandSummary, HandRecord]:
+        caller = current_caller()
+        found = await history.find_hand(self._pool, check_slug(table_id, "table_id"), number)
+        if found is None:
+            raise HandNotFound(f"{table_id} has no finished hand {number}")
+        summary, sealed = found
+        played = any(player.player_id == caller.id for player in summary.players)
+        if not (played or caller.is_staff or await lobby.admits(self._pool, table_id, caller.id)):
+            raise NotInvited(f"the table {table_id} is by invitation only")
+        return summary, self._seals.open_hand(table_id, number, sealed)
+
+
+def _seen(record: HandRecord, viewers: Container[str]) -> list[TableUpdate]:
+    return [TableUpdate.FromString(view.seen_by(viewers)) for view in record.views]
+
+
+def _check_decks(record: HandRecord, response: api.AuditHandResponse, keys: list[bytes]) -> None:
+    decks = audit_decks(
+        record.statement,
+        [deck.commitment for deck in record.decks],
+        record.cuts,
+        response.seed,
+        [deck.cards for deck in record.decks[1:]],
+        keys=keys,
+    )
+    for number, (cards, deck) in enumerate(zip(decks, record.decks, strict=True)):
+        response.decks.add(names=map(card_name, cards))
+        if not bytes(cards).startswith(deck.dealt):
+            response.problems.append(f"the cards dealt are not the top of deck {number}")
+    for stated in record.statement.seats:
+        verify(build_proof(response.updates, stated.player_id))
+
+
+def _moment(request: api.ListHandsRequest, field: str) -> datetime | None:
+    if not request.HasField(field):  # type: ignore[arg-type]
+        return None
+    try:
+        moment: datetime = getattr(request, field).ToDatetime(UTC)
+    except (ValueError, OverflowError):
+        raise InvalidArgument(
+            f"{field} is not a time of the years 1 to 9999", field=field
+        ) from None
+    return moment

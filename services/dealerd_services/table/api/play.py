@@ -1,0 +1,160 @@
+"""One `Play` stream: its attached players, and their commands."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Final
+
+import structlog
+
+from dealerd.api.v1 import table_service_pb2 as api
+from dealerd.runtime.access import Door, authorize
+from dealerd.runtime.auth import Caller
+from dealerd.runtime.checks import check_batch, check_slug
+from dealerd.runtime.errors import Internal, InvalidArgument, Refused, TokenExpired, Unavailable
+from dealerd.runtime.logs import request_id
+from dealerd.runtime.outages import is_outage
+from dealerd.runtime.serving import renew_stream
+from dealerd_services.table.api.gallery import Gallery
+from dealerd_services.table.api.requests import act_from, cut_from
+from dealerd_services.table.play.commands import Answer
+from dealerd_services.table.play.views import encode_field
+from dealerd_services.table.refusals import ListFull, NotAttached
+from dealerd_services.table.replica.router import Router
+
+log = structlog.get_logger()
+
+MOST_COMMANDS: Final = 1000
+MOST_PLAYERS: Final = 20_000
+
+_ANSWERS: Final = api.PlayResponse.ANSWERS_FIELD_NUMBER
+_METHOD: Final = "/dealerd.api.v1.TableService/{}".format
+_ACT, _CUT, _PLAY = map(_METHOD, ("Act", "Cut", "Play"))
+_DONE: Final = Answer()
+
+
+class PlayStream:
+    def __init__(self, opener: Caller, gallery: Gallery, router: Router, door: Door) -> None:
+        self._opener_id = opener.id
+        self._gallery = gallery
+        self._router = router
+        self._door = door
+        self._players = {opener.id: opener}
+        self._expiries: dict[str, asyncio.TimerHandle] = {}
+
+    async def read(self, requests: AsyncIterator[api.PlayRequest]) -> None:
+        """A client that stops sending still gets its updates."""
+        try:
+            async for request in requests:
+                check_batch(request.commands, "commands", largest=MOST_COMMANDS)
+                for command in request.commands:
+                    try:
+                        if command.HasField("attach_token"):
+                            await self._attach(command)
+                        else:
+                            self._carry_out(command)
+                    except Refused as refused:
+                        self._answer(command.tag, refused)
+        except Exception as error:
+            self._gallery.outlet.end(_as_refusal(error))
+
+    def close(self) -> None:
+        for timer in self._expiries.values():
+            timer.cancel()
+
+    def _carry_out(self, command: api.PlayCommand) -> None:
+        kind = command.WhichOneof("command")
+        caller = self._player(command.player_id)
+        reply = partial(self._answer, command.tag)
+        if kind == "act":
+            act = command.act
+            authorize(caller, _ACT)
+            table_id, action = check_slug(act.table_id, "table_id"), act_from(act, caller.id)
+            request_id.set(action.request_id)
+            self._router.submit(table_id, action, reply)
+        elif kind == "cut":
+            authorize(caller, _CUT)
+            table_id = check_slug(command.cut.table_id, "table_id")
+            self._router.submit(table_id, cut_from(command.cut, caller.id), reply)
+        elif kind == "watch":
+            check_batch(command.also_player_ids, "also_player_ids", largest=MOST_COMMANDS)
+            callers = [caller, *map(self._player, command.also_player_ids)]
+            self._gallery.spawn(self._watch(command, callers))
+        elif kind == "unwatch_table_id":
+            self._gallery.unwatch(command.unwatch_table_id, caller.id)
+            reply(_DONE)
+        elif kind == "detach" and command.detach and caller.id != self._opener_id:
+            self._detach(caller.id, None)
+            reply(_DONE)
+        elif kind == "detach":
+            raise InvalidArgument("detach must be true, and is not for the stream's own player")
+        else:
+            raise InvalidArgument("the command is empty, or of a kind that this room lacks")
+
+    def _player(self, player_id: str) -> Caller:
+        """The attached player, whose rate is charged."""
+        caller = self._players.get(player_id or self._opener_id)
+        if caller is None:
+            self._door.charge(self._players[self._opener_id])
+            raise NotAttached("that player is not on this stream: send their attach_token first")
+        self._door.charge(caller)
+        return caller
+
+    async def _attach(self, command: api.PlayCommand) -> None:
+        door = self._door
+        caller = door.cached(command.attach_token)
+        if caller is None:
+            # Checking a signature is dear, and a bad token has no rate of its own.
+            door.charge(self._players[self._opener_id])
+            caller = await door.authenticate(command.attach_token)
+        door.charge(caller)
+        authorize(caller, _PLAY)
+        if caller.id not in self._players and len(self._players) >= MOST_PLAYERS:
+            raise ListFull(f"a stream has at most {MOST_PLAYERS} players", limit=MOST_PLAYERS)
+        self._players[caller.id] = caller
+        if caller.id == self._opener_id:
+            renew_stream(caller.expires_at)
+        else:
+            self._expire(caller)
+        self._answer(command.tag, _DONE)
+
+    def _expire(self, caller: Caller) -> None:
+        if earlier := self._expiries.get(caller.id):
+            earlier.cancel()
+        expired = TokenExpired("the player's token has expired: attach a fresh one")
+        self._expiries[caller.id] = asyncio.get_running_loop().call_later(
+            caller.expires_at - time.time(), self._detach, caller.id, expired
+        )
+
+    def _detach(self, player_id: str, refusal: Refused | None) -> None:
+        del self._players[player_id]
+        self._expiries.pop(player_id).cancel()
+        self._gallery.forget(player_id, refusal)
+
+    async def _watch(self, command: api.PlayCommand, callers: list[Caller]) -> None:
+        try:
+            await self._gallery.watch(command.watch, callers)
+        except Exception as error:
+            self._answer(command.tag, _as_refusal(error))
+            return
+        self._answer(command.tag, _DONE)
+        for caller in callers:
+            if caller.id not in self._players:
+                self._gallery.forget(caller.id, None)
+
+    def _answer(self, tag: int, outcome: Answer | Refused) -> None:
+        if isinstance(outcome, Answer):
+            answer = api.PlayAnswer(tag=tag, sequence=outcome.sequence)
+        else:
+            answer = api.PlayAnswer(tag=tag, refusal=outcome.to_refusal())
+        self._gallery.outlet.send(encode_field(_ANSWERS, answer.SerializeToString()))
+
+
+def _as_refusal(error: Exception) -> Refused:
+    if isinstance(error, Refused):
+        return error
+    if is_outage(error):
+        return Unavailable("something that this command needs is down: repeat it in a moment")
+    log.error("a stream's command failed", exc_info=error)
+    return Internal("the server failed, and has logged why")

@@ -1,0 +1,84 @@
+"""SeatingService: the tournament service's directions to its tables."""
+
+import asyncio
+from typing import Final
+
+from dealerd.api.v1 import seating_pb2 as api
+from dealerd.api.v1.seating_pb2_grpc import SeatingServiceServicer
+from dealerd.runtime.auth import LONGEST_NAME
+from dealerd.runtime.checks import check_batch, check_player_id, check_slug, check_text
+from dealerd.runtime.database import Pool
+from dealerd.runtime.errors import InvalidArgument, Refused, Unavailable
+from dealerd.runtime.serving import Context
+from dealerd_services.table.api.configs import stakes_from, tournament_config_from
+from dealerd_services.table.api.table_handlers import identity
+from dealerd_services.table.play import commands
+from dealerd_services.table.replica.router import Router
+from dealerd_services.table.store import history
+
+_LARGEST_BATCH: Final = 1000
+_MOST_RESULTS: Final = 100
+
+
+class SeatingHandlers(SeatingServiceServicer):
+    def __init__(self, pool: Pool, router: Router) -> None:
+        self._pool = pool
+        self._router = router
+
+    async def DirectTable(
+        self, request: api.DirectTableRequest, context: Context
+    ) -> api.DirectTableResponse:
+        check_batch(request.directions, "directions", largest=_LARGEST_BATCH)
+        response = api.DirectTableResponse()
+        by_table: dict[str, list[tuple[api.Direction, api.DirectionResult]]] = {}
+        for direction in request.directions:
+            by_table.setdefault(direction.table_id, []).append((direction, response.results.add()))
+        await asyncio.gather(*map(self._direct, by_table.values()))
+        return response
+
+    async def _direct(self, directions: list[tuple[api.Direction, api.DirectionResult]]) -> None:
+        stopped = False
+        for direction, result in directions:
+            try:
+                if stopped:
+                    raise Unavailable("an earlier direction for this table was refused")
+                table_id = check_slug(direction.table_id, "table_id")
+                result.stack = (await self._router.ask(table_id, _command_from(direction))).chips
+            except Refused as refused:
+                stopped = True
+                result.refusal.CopyFrom(refused.to_refusal())
+
+    async def ReadResults(
+        self, request: api.ReadResultsRequest, context: Context
+    ) -> api.ReadResultsResponse:
+        check_batch(request.after_sequences, "after_sequences", largest=_LARGEST_BATCH)
+        after = {check_slug(name, "table_id"): n for name, n in request.after_sequences.items()}
+        return api.ReadResultsResponse(
+            hands=await history.results(self._pool, after, _MOST_RESULTS)
+        )
+
+
+def _command_from(direction: api.Direction) -> commands.Command:
+    signed = identity(direction)
+    match direction.WhichOneof("kind"):
+        case "open":
+            tournament_id = check_slug(direction.open.tournament_id, "tournament_id")
+            config = tournament_config_from(direction.table_id, direction.open.config)
+            return commands.OpenForTournament(*signed, tournament_id, config)
+        case "seat":
+            seat = direction.seat
+            name = check_text(seat.name, "name", longest=LONGEST_NAME, required=False)
+            player_id = check_player_id(seat.player_id)
+            return commands.SeatEntrant(*signed, player_id, name, seat.seat, seat.stack)
+        case "unseat_player_id":
+            return commands.UnseatEntrant(*signed, direction.unseat_player_id)
+        case "add_chips":
+            chips = direction.add_chips
+            return commands.GiveChips(*signed, chips.player_id, chips.chips)
+        case "deal":
+            deal = direction.deal
+            stakes = stakes_from(deal.stakes)
+            return commands.PermitHand(*signed, deal.hand_number, stakes, deal.last_two)
+        case "close" if direction.close:
+            return commands.CloseForTournament(*signed)
+    raise InvalidArgument("the direction is empty", field="kind")

@@ -1,0 +1,189 @@
+"""TableService: the lobby, and a player's commands and streams."""
+
+from collections.abc import AsyncIterator
+from functools import cache
+from typing import Protocol
+
+from dealerd.api.v1 import games_pb2, updates_pb2
+from dealerd.api.v1 import table_service_pb2 as api
+from dealerd.api.v1.table_service_pb2_grpc import TableServiceServicer
+from dealerd.poker import catalogue
+from dealerd.runtime.access import Door
+from dealerd.runtime.checks import check_request_id, check_slug, check_text
+from dealerd.runtime.database import Pool
+from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
+from dealerd.runtime.serving import Context, current_caller
+from dealerd_services.table.api import requests
+from dealerd_services.table.api.gallery import Galleries
+from dealerd_services.table.api.play import PlayStream
+from dealerd_services.table.play import commands
+from dealerd_services.table.play.commands import Answer, Command
+from dealerd_services.table.play.messages import LIMITS
+from dealerd_services.table.replica.router import Router
+from dealerd_services.table.store import lobby
+
+LARGEST_PAGE = 200
+
+
+class _AtTable(Protocol):
+    table_id: str
+
+
+class _Identified(Protocol):
+    request_id: str
+
+
+def identity(request: _Identified) -> tuple[str, str]:
+    return current_caller().id, check_request_id(request.request_id)
+
+
+class TableHandlers(TableServiceServicer):
+    def __init__(self, pool: Pool, router: Router, galleries: Galleries, door: Door) -> None:
+        self._pool = pool
+        self._router = router
+        self._galleries = galleries
+        self._door = door
+
+    async def _ask(self, request: _AtTable, command: Command) -> Answer:
+        return await self._router.ask(check_slug(request.table_id, "table_id"), command)
+
+    async def ListGames(
+        self, request: api.ListGamesRequest, context: Context
+    ) -> api.ListGamesResponse:
+        return _games()
+
+    async def ListTables(
+        self, request: api.ListTablesRequest, context: Context
+    ) -> api.ListTablesResponse:
+        for field in ("game_id", "currency", "tournament_id"):
+            check_text(getattr(request, field), field, longest=63, required=False)
+        size = page_size(request.page_size, largest=LARGEST_PAGE)
+        [after] = decode_page_token(request.page_token, str) or [""]
+        tables = await lobby.list_tables(self._pool, request, current_caller(), after, size + 1)
+        token = encode_page_token(tables[size - 1].id) if len(tables) > size else ""
+        return api.ListTablesResponse(tables=tables[:size], next_page_token=token)
+
+    async def GetTable(
+        self, request: api.GetTableRequest, context: Context
+    ) -> api.GetTableResponse:
+        caller = current_caller()
+        look = commands.Look((caller.id,), () if caller.is_staff else (caller.id,))
+        answer = await self._ask(request, look)
+        snapshot = updates_pb2.TableSnapshot.FromString(answer.message)
+        if answer.delay:
+            undelayed = updates_pb2.TableSnapshot(table=snapshot.table, waitlist=snapshot.waitlist)
+            # An admin needs the hand's number to void it, and its start shows no card.
+            if caller.is_staff and snapshot.HasField("hand"):
+                undelayed.hand.start.CopyFrom(snapshot.hand.start)
+            snapshot = undelayed
+        return api.GetTableResponse(snapshot=snapshot)
+
+    async def Watch(self, request: api.WatchRequest, context: Context) -> None:  # type: ignore[override]
+        with self._galleries.open(single=True) as gallery:
+            await gallery.watch(request, [current_caller()])
+            await gallery.outlet.pour(context)
+
+    async def Play(self, requests: AsyncIterator[api.PlayRequest], context: Context) -> None:  # type: ignore[override]
+        with self._galleries.open(single=False) as gallery:
+            stream = PlayStream(current_caller(), gallery, self._router, self._door)
+            gallery.spawn(stream.read(requests))
+            try:
+                await gallery.outlet.pour(context)
+            finally:
+                stream.close()
+
+    async def Sit(self, request: api.SitRequest, context: Context) -> api.SitResponse:
+        command = commands.Sit(
+            *identity(request),
+            current_caller().name,
+            request.buy_in,
+            request.seat,
+            requests.preferences_from(request.preferences),
+            requests.check_cut(request.sealed_cut, "sealed_cut"),
+        )
+        answer = await self._ask(request, command)
+        return api.SitResponse(sequence=answer.sequence, seat=answer.seat)
+
+    async def AddChips(
+        self, request: api.AddChipsRequest, context: Context
+    ) -> api.AddChipsResponse:
+        answer = await self._ask(request, commands.AddChips(*identity(request), request.amount))
+        return api.AddChipsResponse(sequence=answer.sequence)
+
+    async def Leave(self, request: api.LeaveRequest, context: Context) -> api.LeaveResponse:
+        answer = await self._ask(request, commands.Leave(*identity(request), request.after_hand))
+        return api.LeaveResponse(sequence=answer.sequence)
+
+    async def SitOut(self, request: api.SitOutRequest, context: Context) -> api.SitOutResponse:
+        answer = await self._ask(request, commands.SitOut(*identity(request)))
+        return api.SitOutResponse(sequence=answer.sequence)
+
+    async def SitIn(self, request: api.SitInRequest, context: Context) -> api.SitInResponse:
+        answer = await self._ask(request, commands.SitIn(*identity(request)))
+        return api.SitInResponse(sequence=answer.sequence)
+
+    async def SetPreferences(
+        self, request: api.SetPreferencesRequest, context: Context
+    ) -> api.SetPreferencesResponse:
+        preferences = requests.preferences_from(request.preferences)
+        answer = await self._ask(request, commands.SetPreferences(*identity(request), preferences))
+        return api.SetPreferencesResponse(sequence=answer.sequence)
+
+    async def JoinWaitlist(
+        self, request: api.JoinWaitlistRequest, context: Context
+    ) -> api.JoinWaitlistResponse:
+        command = commands.JoinWaitlist(*identity(request), current_caller().name)
+        return api.JoinWaitlistResponse(sequence=(await self._ask(request, command)).sequence)
+
+    async def LeaveWaitlist(
+        self, request: api.LeaveWaitlistRequest, context: Context
+    ) -> api.LeaveWaitlistResponse:
+        answer = await self._ask(request, commands.LeaveWaitlist(*identity(request)))
+        return api.LeaveWaitlistResponse(sequence=answer.sequence)
+
+    async def Act(self, request: api.ActRequest, context: Context) -> api.ActResponse:
+        answer = await self._ask(request, requests.act_from(request, current_caller().id))
+        return api.ActResponse(sequence=answer.sequence)
+
+    async def ActInAdvance(
+        self, request: api.ActInAdvanceRequest, context: Context
+    ) -> api.ActInAdvanceResponse:
+        advance = requests.advance_from(request.action)
+        command = commands.ActInAdvance(*identity(request), request.seen_sequence, advance)
+        return api.ActInAdvanceResponse(sequence=(await self._ask(request, command)).sequence)
+
+    async def ShowCards(
+        self, request: api.ShowCardsRequest, context: Context
+    ) -> api.ShowCardsResponse:
+        command = commands.ShowCards(*identity(request), request.hand_number)
+        return api.ShowCardsResponse(sequence=(await self._ask(request, command)).sequence)
+
+    async def Cut(self, request: api.CutRequest, context: Context) -> api.CutResponse:
+        answer = await self._ask(request, requests.cut_from(request, current_caller().id))
+        return api.CutResponse(sequence=answer.sequence)
+
+
+@cache
+def _games() -> api.ListGamesResponse:
+    response = api.ListGamesResponse()
+    for game in catalogue():
+        response.games.add(
+            id=game.id,
+            name=game.name,
+            description=game.description,
+            min_seats=game.min_seats,
+            max_seats=game.max_seats,
+            limits=[LIMITS[limit] for limit in game.limits],
+            default_limit=LIMITS[game.default_limit],
+            options=[
+                games_pb2.GameOption(
+                    name=option.name,
+                    description=option.description,
+                    values=option.values,
+                    default_value=option.default,
+                )
+                for option in game.options
+            ],
+            rotation=game.rotation,
+        )
+    return response

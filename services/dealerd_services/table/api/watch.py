@@ -1,0 +1,234 @@
+"""One stream's watch of one table: a snapshot or a resume, and then every update once, in order."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Final
+
+import structlog
+
+from dealerd.api.v1.updates_pb2 import TableMessage
+from dealerd.runtime.auth import Caller
+from dealerd.runtime.errors import Refused, Unavailable
+from dealerd.runtime.outages import is_outage
+from dealerd_services.table.api.outlet import Outlet, message_of
+from dealerd_services.table.play.commands import Look
+from dealerd_services.table.play.views import View
+from dealerd_services.table.refusals import NotInvited, TooSlow
+from dealerd_services.table.replica.feeds import Feeds
+from dealerd_services.table.replica.router import Router
+from dealerd_services.table.store.records import Journal, Seals
+
+log = structlog.get_logger()
+
+_UPDATE: Final = TableMessage.UPDATE_FIELD_NUMBER
+_SNAPSHOT: Final = TableMessage.SNAPSHOT_FIELD_NUMBER
+_LONGEST_RESUME: Final = 1000
+_PAGE: Final = 100
+_MOST_EARLY: Final = 256
+_RETRY_SECONDS: Final = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Sources:
+    router: Router
+    feeds: Feeds
+    journal: Journal
+    seals: Seals
+
+
+class Watch:
+    """`on_left` hears of viewers who gave up a seat, and `on_end` of why the watch is over."""
+
+    def __init__(
+        self,
+        table_id: str,
+        outlet: Outlet,
+        sources: Sources,
+        on_left: Callable[["Watch", Collection[str]], None],
+        on_end: Callable[["Watch", Refused | None], None],
+    ) -> None:
+        self.table_id = table_id
+        self.viewers: set[str] = set()
+        self.sequence = 0
+        """The last update that was taken up. 0 until the first viewer is let in."""
+        self.sent = 0
+        """The last that went out, which is an earlier one while spectators are delayed."""
+        self._outlet = outlet
+        self._sources = sources
+        self._on_left = on_left
+        self._on_end = on_end
+        self._staff: set[str] = set()
+        self._head = 0
+        self._early: dict[int, View] = {}
+        self._turn = asyncio.Lock()
+        self._busy = 0
+        """The joins and catch-ups under way. Updates wait for them."""
+        self._catching_up: asyncio.Task[None] | None = None
+        self._delayed: deque[tuple[float, int, bytes]] = deque()
+        self._delayed_bytes = 0
+        self._timer: asyncio.TimerHandle | None = None
+        self._closed = False
+        sources.feeds.add(table_id, self)
+
+    async def join(self, callers: Sequence[Caller], after: int) -> Collection[str]:
+        """Let more viewers in. Gives those of them who have a seat, if a snapshot was sent."""
+        self._busy += 1
+        try:
+            async with self._turn:
+                return await self._join(callers, after)
+        finally:
+            self._busy -= 1
+            self._go_on()
+
+    def part(self, viewers: Collection[str], refusal: Refused | None = None) -> None:
+        self.viewers.difference_update(viewers)
+        if not self.viewers and not self._busy:
+            self._end(refusal)
+
+    def offer(self, view: View) -> None:
+        if view.sequence == self.sequence + 1 and not self._busy:
+            self._pass_on(view)
+        elif view.sequence > self.sequence:
+            if len(self._early) < _MOST_EARLY:
+                self._early[view.sequence] = view
+            self.hint(view.sequence)
+
+    def hint(self, sequence: int) -> None:
+        if sequence > self._head:
+            self._head = sequence
+            self._go_on()
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        self.viewers = set()
+        self._sources.feeds.remove(self.table_id, self)
+        for pending in (self._catching_up, self._timer):
+            if pending is not None:
+                pending.cancel()
+
+    async def _join(self, callers: Sequence[Caller], after: int) -> Collection[str]:
+        ask = self._sources.router.ask
+        newcomers = {caller.id for caller in callers}
+        viewers = tuple(self.viewers | newcomers)
+        entering = tuple(caller.id for caller in callers if not caller.is_staff)
+        if after and not self.viewers:
+            head = (await ask(self.table_id, Look(viewers, entering, snapshot=False))).sequence
+            if head - _LONGEST_RESUME <= after <= head and await self._is_kept(after, head):
+                self._admit(callers)
+                self.sequence = self.sent = after
+                self._head = max(self._head, head)
+                return ()
+        answer = await ask(self.table_id, Look(viewers, entering))
+        if self.viewers:
+            # Those who watch already must not miss what the snapshot skips.
+            await self._read_up_to(answer.sequence)
+        self._admit(callers)
+        self.sequence = answer.sequence
+        release_time = time.time() + answer.delay if answer.delay else 0
+        self._send(message_of(_SNAPSHOT, answer.message), release_time)
+        return answer.seated
+
+    def _admit(self, callers: Sequence[Caller]) -> None:
+        if self._closed:
+            raise Unavailable("the watch ended while it was being joined: ask again")
+        self.viewers.update(caller.id for caller in callers)
+        self._staff.update(caller.id for caller in callers if caller.is_staff)
+
+    async def _is_kept(self, after: int, head: int) -> bool:
+        if after == head:
+            return True
+        page = await self._sources.journal.read(self.table_id, after, 1)
+        return bool(page) and page[0][0] == after + 1
+
+    def _go_on(self) -> None:
+        if self._busy or self._closed:
+            return
+        if not self.viewers:
+            self._end(None)
+            return
+        self._pass_on_early(self._head)
+        if self._head > self.sequence and not self._closed:
+            self._busy += 1
+            self._catching_up = asyncio.create_task(self._catch_up())
+
+    async def _catch_up(self) -> None:
+        try:
+            async with self._turn:
+                await self._read_up_to(self._head)
+        except Exception as error:
+            if isinstance(error, TooSlow):
+                self._end(error)
+            elif is_outage(error):
+                await asyncio.sleep(_RETRY_SECONDS)
+            else:
+                log.exception("a watch cannot catch up", table=self.table_id)
+                self._end(Unavailable("the table's updates cannot be read: watch it afresh"))
+        finally:
+            self._busy -= 1
+        self._go_on()
+
+    async def _read_up_to(self, sequence: int) -> None:
+        sources = self._sources
+        self._pass_on_early(sequence)
+        while self.sequence < sequence and not self._closed:
+            missing = sequence - self.sequence
+            page = await sources.journal.read(self.table_id, self.sequence, min(missing, _PAGE))
+            if missing > 2 * _LONGEST_RESUME or not page or page[0][0] != self.sequence + 1:
+                raise TooSlow("the watch fell too far behind: ask for it again")
+            for number, entry in page:
+                self._pass_on(sources.seals.open_view(self.table_id, number, entry))
+            self._pass_on_early(sequence)
+
+    def _pass_on_early(self, last: int) -> None:
+        while self.sequence < last and (view := self._early.pop(self.sequence + 1, None)):
+            self._pass_on(view)
+        if self._early:
+            self._early = {n: view for n, view in self._early.items() if n > self.sequence}
+
+    def _pass_on(self, view: View) -> None:
+        self.sequence = view.sequence
+        viewers = self.viewers
+        if not viewers:
+            return
+        delayed = view.release_time and viewers.isdisjoint(view.seated)
+        self._send(message_of(_UPDATE, view.seen_by(viewers)), view.release_time if delayed else 0)
+        if view.left and not viewers.isdisjoint(view.left):
+            self._on_left(self, viewers.intersection(view.left))
+        if view.admitted is not None and (barred := viewers - self._staff - set(view.admitted)):
+            self.part(barred, NotInvited(f"the table {self.table_id} is by invitation only"))
+
+    def _send(self, message: bytes, release_time: float) -> None:
+        if not release_time and not self._delayed:
+            self._outlet.send(message)
+            self.sent = self.sequence
+            return
+        self._delayed.append((release_time, self.sequence, message))
+        self._delayed_bytes += len(message)
+        if self._delayed_bytes > self._outlet.backlog:
+            self._outlet.cut_off()
+        elif not release_time or self._timer is None:
+            # A spectator who has sat down catches up at once.
+            self._release(everything=not release_time)
+
+    def _release(self, everything: bool = False) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None
+        now = time.time()
+        while self._delayed and (everything or self._delayed[0][0] <= now):
+            _, self.sent, message = self._delayed.popleft()
+            self._delayed_bytes -= len(message)
+            self._outlet.send(message)
+        if self._delayed:
+            seconds = self._delayed[0][0] - now
+            self._timer = asyncio.get_running_loop().call_later(seconds, self._release)
+
+    def _end(self, refusal: Refused | None) -> None:
+        if not self._closed:
+            self._on_end(self, refusal)
+            self.close()

@@ -1,0 +1,138 @@
+"""Wires the table service."""
+
+import asyncio
+import contextlib
+import secrets
+import time
+from collections.abc import Collection
+from datetime import timedelta
+
+from nats.aio.msg import Msg
+
+from dealerd.api.v1 import equity_pb2, tournament_service_pb2, wallet_pb2
+from dealerd.api.v1.admin_pb2_grpc import add_AdminServiceServicer_to_server
+from dealerd.api.v1.hands_pb2_grpc import add_HandServiceServicer_to_server
+from dealerd.api.v1.seating_pb2_grpc import add_SeatingServiceServicer_to_server
+from dealerd.api.v1.table_service_pb2_grpc import add_TableServiceServicer_to_server
+from dealerd.runtime.bus import TABLES_STREAM, Bus
+from dealerd.runtime.database import Pool, open_database
+from dealerd.runtime.keys import Keyring
+from dealerd.runtime.outbox import OutboxRelay
+from dealerd.runtime.serving import Server, serve
+from dealerd_services.table.api.admin_handlers import AdminHandlers
+from dealerd_services.table.api.gallery import Galleries
+from dealerd_services.table.api.hand_handlers import HandHandlers
+from dealerd_services.table.api.outlet import Pulse
+from dealerd_services.table.api.seating_handlers import SeatingHandlers
+from dealerd_services.table.api.table_handlers import TableHandlers
+from dealerd_services.table.api.ushers import Usher
+from dealerd_services.table.api.watch import Sources
+from dealerd_services.table.play.edges import Edges
+from dealerd_services.table.replica.feeds import Feeds
+from dealerd_services.table.replica.host import Host
+from dealerd_services.table.replica.leases import Leases
+from dealerd_services.table.replica.peers import RemoteDealer, RemoteEvaluator, RemoteWallet
+from dealerd_services.table.replica.presence import RoomPresence
+from dealerd_services.table.replica.router import Router
+from dealerd_services.table.replica.wire import NUDGES
+from dealerd_services.table.replica.world import World
+from dealerd_services.table.settings import TableSettings
+from dealerd_services.table.store import lobby
+from dealerd_services.table.store.journal import PostgresJournal
+from dealerd_services.table.store.records import Seals
+from dealerd_services.table.store.retention import trim_periodically
+
+_PACKAGE = "dealerd_services.table"
+# One connection for the journal and one for the lease. Their plans are made once, perhaps while
+# the tables are tiny, and must still be right when those have grown.
+_WRITER = {"enable_seqscan": "off", "plan_cache_mode": "force_generic_plan"}
+
+
+async def wire(server: Server, settings: TableSettings) -> None:
+    dealer, evaluator, wallet = _connect_peers(server, settings)
+    pool = await server.enter(open_database(settings, "tables", _PACKAGE))
+    writer = await server.enter(
+        open_database(settings, "tables", _PACKAGE, server_settings=_WRITER)
+    )
+    bus = Bus(settings, "table")
+    keyring = Keyring(settings.journal_keys.get_secret_value())
+    seals = Seals(keyring)
+    relay = OutboxRelay(pool, bus, "tables", TABLES_STREAM)
+    leases = Leases(writer, settings.lease_seconds)
+    journal = PostgresJournal(pool, writer, lambda: leases.id, relay.nudge)
+    feeds = Feeds(bus, leases, journal, seals)
+    presence = RoomPresence(feeds, leases, bus, keyring)
+    edges = Edges(dealer, evaluator, wallet, presence, time.time, _lot, settings.fast)
+    host = Host(World(edges, journal, seals, leases, feeds, settings.idle_seconds))
+    router = Router(host, leases, bus, keyring)
+    sources = Sources(router, feeds, journal, seals)
+    galleries = Galleries(sources, Usher(pool), Pulse(), settings.max_stream_backlog_bytes)
+    await server.enter(contextlib.aclosing(journal))
+    await server.enter(contextlib.aclosing(router))
+
+    tables = TableHandlers(pool, router, galleries, server.door)
+    server.add(add_TableServiceServicer_to_server, tables)
+    server.add(add_AdminServiceServicer_to_server, AdminHandlers(pool, router, wallet))
+    server.add(add_HandServiceServicer_to_server, HandHandlers(pool, seals, dealer))
+    server.add(add_SeatingServiceServicer_to_server, SeatingHandlers(pool, router))
+    server.depends_on("postgres", leases.is_live)
+    server.depends_on("nats", bus.ping, required=False)
+    server.on_drain(leases.hand_over)
+
+    journal_life = timedelta(days=settings.journal_retention_days)
+    request_life = timedelta(days=settings.request_retention_days)
+    for work in (
+        bus.run(),
+        relay.run(),
+        _share_shards(leases, host, feeds, bus, pool),
+        router.serve(),
+        presence.serve(),
+        feeds.send_to_peers(),
+        feeds.follow_peers(),
+        galleries.usher.run(),
+        galleries.pulse.run(),
+        host.measure_periodically(),
+        trim_periodically(pool, journal_life, request_life),
+    ):
+        server.spawn(work)
+
+
+def _connect_peers(
+    server: Server, settings: TableSettings
+) -> tuple[RemoteDealer, RemoteEvaluator, RemoteWallet]:
+    """Without a peer, tables wait and clients stay connected, so none decides readiness."""
+    dealer, evaluator, wallet = map(server.peer, ("dealer", "evaluator", "wallet"))
+    for peer in (dealer, evaluator, wallet):
+        server.depends_on(peer.name, peer.ping, required=False)
+    server.pass_on(wallet_pb2.DESCRIPTOR.services_by_name["WalletService"], wallet)
+    server.pass_on(equity_pb2.DESCRIPTOR.services_by_name["EquityService"], evaluator)
+    if settings.tournament_address:
+        service = tournament_service_pb2.DESCRIPTOR.services_by_name["TournamentService"]
+        server.pass_on(service, server.peer("tournament"))
+    return RemoteDealer(dealer), RemoteEvaluator(evaluator), RemoteWallet(wallet)
+
+
+async def _share_shards(leases: Leases, host: Host, feeds: Feeds, bus: Bus, pool: Pool) -> None:
+    async def load(shards: Collection[int]) -> None:
+        host.wake(await lobby.busy_tables(pool, shards))
+
+    async def announce() -> None:
+        feeds.nudge()
+        await bus.publish(NUDGES, leases.id.encode())
+
+    async def nudged(message: Msg) -> None:
+        if message.data != leases.id.encode():
+            leases.nudge()
+            feeds.nudge()
+
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(bus.subscribe(NUDGES, nudged))
+        await leases.run(load, host.unload, announce)
+
+
+def _lot() -> int:
+    return secrets.randbits(32)
+
+
+def main() -> None:
+    serve("table", TableSettings, wire)

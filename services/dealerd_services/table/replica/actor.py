@@ -1,0 +1,139 @@
+"""One table's life on its owner: load it, serve it, and start again whenever state is in doubt."""
+
+import asyncio
+import math
+from typing import Final
+
+import structlog
+
+from dealerd.runtime.errors import Internal, Refused
+from dealerd.runtime.outages import is_outage
+from dealerd_services.table.metrics import RELOADS
+from dealerd_services.table.play import commands
+from dealerd_services.table.play.state import Table
+from dealerd_services.table.play.step import Felt
+from dealerd_services.table.refusals import TableFrozen, TableMoving, TableNotFound
+from dealerd_services.table.replica.mailbox import Mailbox
+from dealerd_services.table.replica.recalling import rebuild
+from dealerd_services.table.replica.session import MOVING, CommandFault, Session
+from dealerd_services.table.replica.world import World
+from dealerd_services.table.store.records import Fenced, shard_of
+
+log = structlog.get_logger()
+
+_RELOAD_SECONDS: Final = 0.1
+
+
+class _Unreadable(Exception):
+    """The stored table cannot be opened or replayed, or cannot even be frozen."""
+
+
+class Actor:
+    def __init__(self, table_id: str, epoch: int, world: World) -> None:
+        self.table_id = table_id
+        self.epoch = epoch
+        self.mailbox = Mailbox()
+        self.session: Session | None = None
+        self.unreadable = False
+        self._world = world
+        self._stopping = False
+        self._faulted = False
+
+    def stop(self) -> None:
+        """Finish the step in hand, and then end."""
+        self._stopping = True
+        if self.session is not None:
+            self.session.stopping = True
+        self.mailbox.wake()
+
+    async def run(self) -> None:
+        """Returns when the table is idle, missing, stopped or no longer ours."""
+        tenure, shard = self._world.tenure, shard_of(self.table_id)
+        while not self._stopping and tenure.epoch_of(shard) == self.epoch:
+            try:
+                await self._serve()
+                if not self.mailbox.letters:
+                    return
+            except _Unreadable:
+                await self._stand_still()
+            except Exception as error:
+                RELOADS.labels(self._diagnose(error)).inc()
+                await asyncio.sleep(_RELOAD_SECONDS)
+
+    async def _serve(self) -> None:
+        felt = await self._load()
+        if felt is None:
+            return
+        session = self.session = Session(felt, self.epoch, self._world, self.mailbox)
+        session.stopping = self._stopping
+        refusal: Refused = TableMoving(MOVING)
+        try:
+            await session.begin(freeze=self._faulted and felt.sequence > 0)
+            self._faulted = False
+            await session.serve()
+        except CommandFault:
+            refusal = Internal("the table failed on this command, and has logged why")
+            raise
+        except Exception as error:
+            if self._faulted and not _is_passing(error):
+                log.exception("the table cannot be frozen", table=self.table_id)
+                raise _Unreadable from None
+            raise
+        finally:
+            self.session = None
+            session.end(refusal)
+
+    async def _load(self) -> Felt | None:
+        world = self._world
+        loaded = await world.journal.load(self.table_id, self.epoch)
+        self.unreadable = False
+        if loaded is None:
+            return await self._found()
+        try:
+            return rebuild(self.table_id, loaded, world.seals)
+        except Exception:
+            log.exception("the table cannot be loaded", table=self.table_id)
+            raise _Unreadable from None
+
+    async def _found(self) -> Felt | None:
+        """An empty table for a command that creates one. Those before it find none."""
+        letters = self.mailbox.letters
+        while letters:
+            command = letters[0].command
+            if isinstance(command, commands.Create):
+                table = Table(self.table_id, command.config, "", command.currency_decimals)
+            elif isinstance(command, commands.OpenForTournament):
+                table = Table(self.table_id, command.config, command.tournament_id)
+            else:
+                letters.popleft().reply(TableNotFound(f"there is no table {self.table_id}"))
+                continue
+            await self._world.journal.reserve(self.table_id, self.epoch)
+            return Felt(table)
+        return None
+
+    def _diagnose(self, error: Exception) -> str:
+        if _is_passing(error):
+            return "fence" if isinstance(error, Fenced) else "outage"
+        log.error("the table has a fault", table=self.table_id, exc_info=error)
+        self._faulted = not isinstance(error, CommandFault)
+        return "fault"
+
+    async def _stand_still(self) -> None:
+        """Refuse all commands, until an admin's asks for another try."""
+        self.unreadable = True
+        try:
+            await self._world.journal.mark_unreadable(self.table_id)
+        except Exception as error:
+            log.warning("the lobby cannot show a fault", error=type(error).__name__)
+        frozen = TableFrozen(f"{self.table_id} cannot be loaded: the table service's log says why")
+        self.mailbox.refuse_all(frozen)
+        letters = self.mailbox.letters
+        while not self._stopping:
+            await self.mailbox.sleep(0, math.inf)
+            if any(isinstance(letter.command, commands.Resume) for letter in letters):
+                return
+            self.mailbox.refuse_all(frozen)
+
+
+def _is_passing(error: Exception) -> bool:
+    return isinstance(error, Fenced) or is_outage(error)

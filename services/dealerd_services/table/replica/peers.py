@@ -1,0 +1,175 @@
+"""The dealer, the evaluator and the wallet over gRPC. Calls from all tables share batches."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Final, Protocol, TypeVar
+
+from dealerd.api.v1 import deal_pb2, dealer_pb2, evaluator_pb2, ledger_pb2
+from dealerd.api.v1.common_pb2 import Refusal
+from dealerd.api.v1.dealer_pb2_grpc import DealerServiceStub
+from dealerd.api.v1.evaluator_pb2_grpc import EvaluatorServiceStub
+from dealerd.api.v1.ledger_pb2_grpc import LedgerServiceStub
+from dealerd.fairness import Commitment, Statement
+from dealerd.formats.deal_messages import commitment_from_proto, statement_to_proto
+from dealerd.poker.ranking import RankedHand
+from dealerd.poker.waits import HandToRank
+from dealerd.runtime.batching import Batcher
+from dealerd.runtime.errors import Refused
+from dealerd.runtime.peers import Peer
+from dealerd_services.table.play.live_hand import Deck
+from dealerd_services.table.play.state import Intent, IntentKind
+
+_KINDS: Final = {
+    IntentKind.BUY_IN: ledger_pb2.TRANSACTION_KIND_BUY_IN,
+    IntentKind.HAND: ledger_pb2.TRANSACTION_KIND_HAND,
+    IntentKind.CASH_OUT: ledger_pb2.TRANSACTION_KIND_CASH_OUT,
+}
+
+
+class _Refusable(Protocol):
+    @property
+    def refusal(self) -> Refusal: ...
+
+
+_Result = TypeVar("_Result", bound=_Refusable)
+
+
+def _raising(results: Iterable[_Result]) -> list[_Result | Exception]:
+    return [Refused.from_refusal(each.refusal) if each.refusal.code else each for each in results]
+
+
+def _sealed(statement: Statement, deck: Deck) -> dealer_pb2.SealedDeck:
+    return dealer_pb2.SealedDeck(
+        table_id=statement.table_id,
+        hand_number=statement.hand_number,
+        root=deck.commitment.root,
+        sealed=deck.sealed,
+    )
+
+
+class RemoteDealer:
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._stub: Any = DealerServiceStub(peer.channel)
+        self._commits = Batcher(self._commit_all)
+        self._openings = Batcher(self._open_all)
+
+    async def commit(self, statement: Statement) -> tuple[Commitment, bytes]:
+        deck = await self._commits.submit(statement_to_proto(statement))
+        return commitment_from_proto(deck.commitment), deck.sealed
+
+    async def open(self, statement: Statement, deck: Deck, slots: bytes) -> tuple[bytes, bytes]:
+        wanted = dealer_pb2.SlotsToOpen(deck=_sealed(statement, deck), slots=slots)
+        opened = await self._openings.submit(wanted)
+        return opened.cards, opened.salts
+
+    async def reshuffle(
+        self, statement: Statement, deck: Deck, cards: bytes
+    ) -> tuple[Commitment, bytes]:
+        request = dealer_pb2.ReshuffleRequest()
+        request.items.add(deck=_sealed(statement, deck), cards=cards)
+        further = await self._only_result(self._stub.Reshuffle, request)
+        return commitment_from_proto(further.commitment), further.sealed
+
+    async def reveal(self, statement: Statement, deck: Deck) -> bytes:
+        request = dealer_pb2.RevealSeedRequest(decks=[_sealed(statement, deck)])
+        return bytes((await self._only_result(self._stub.RevealSeed, request)).seed)
+
+    async def keys(self) -> list[deal_pb2.DealerKey]:
+        return list((await self._peer.call(self._stub.ListKeys, dealer_pb2.ListKeysRequest())).keys)
+
+    async def _only_result(self, method: Any, request: object) -> Any:
+        [result] = _raising((await self._peer.call(method, request)).results)
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    async def _commit_all(
+        self, statements: list[deal_pb2.Statement]
+    ) -> Sequence[dealer_pb2.CommittedDeck | Exception]:
+        request = dealer_pb2.CommitDecksRequest(statements=statements)
+        return _raising((await self._peer.call(self._stub.CommitDecks, request)).results)
+
+    async def _open_all(
+        self, items: list[dealer_pb2.SlotsToOpen]
+    ) -> Sequence[dealer_pb2.OpenedSlots | Exception]:
+        request = dealer_pb2.OpenCardsRequest(items=items)
+        return _raising((await self._peer.call(self._stub.OpenCards, request)).results)
+
+
+class RemoteEvaluator:
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._stub: Any = EvaluatorServiceStub(peer.channel)
+        self._showdowns = Batcher(self._rank_all)
+
+    async def rank(self, hands: Sequence[HandToRank]) -> Sequence[RankedHand | None]:
+        """The engine lists hands by board, half and seat, which is the answer's order too."""
+        query = evaluator_pb2.ShowdownQuery(
+            boards={hand.run: bytes(hand.board) for hand in hands}.values(),
+            hands={hand.seat: bytes(hand.hole) for hand in hands}.values(),
+        )
+        for ranking in {hand.half: hand.ranking for hand in hands}.values():
+            query.rankings.add(kind=ranking.kind, wild=ranking.wild, omaha=ranking.omaha)
+        answer = await self._showdowns.submit(query)
+        return [
+            RankedHand(each.strength, tuple(each.cards), each.description)
+            if each.strength
+            else None
+            for each in answer.readings
+        ]
+
+    async def _rank_all(
+        self, queries: list[evaluator_pb2.ShowdownQuery]
+    ) -> Sequence[evaluator_pb2.ShowdownAnswer | Exception]:
+        request = evaluator_pb2.RankShowdownsRequest(showdowns=queries)
+        return _raising((await self._peer.call(self._stub.RankShowdowns, request)).answers)
+
+
+class RemoteWallet:
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._stub: Any = LedgerServiceStub(peer.channel)
+        self._postings = Batcher(self._post_all)
+
+    async def post(self, table_id: str, currency: str, intent: Intent) -> Refused | None:
+        answer = await self._postings.submit(transaction_of(table_id, currency, intent))
+        return Refused.from_refusal(answer.refusal) if answer.HasField("refusal") else None
+
+    async def seat_balances(self, table_id: str) -> dict[str, int]:
+        request = ledger_pb2.ListEscrowBalancesRequest(table_ids=[table_id])
+        listed = await self._peer.call(self._stub.ListEscrowBalances, request)
+        return {balance.sitting_id: balance.amount for balance in listed.balances}
+
+    async def decimal_places(self, currency: str) -> int:
+        request = ledger_pb2.CheckCurrencyRequest(code=currency)
+        checked = await self._peer.call(self._stub.CheckCurrency, request)
+        return int(checked.currency.decimal_places)
+
+    async def _post_all(
+        self, transactions: list[ledger_pb2.LedgerTransaction]
+    ) -> Sequence[ledger_pb2.PostingAnswer]:
+        request = ledger_pb2.PostTransactionsRequest(transactions=transactions)
+        return list((await self._peer.call(self._stub.PostTransactions, request)).answers)
+
+
+def transaction_of(table_id: str, currency: str, intent: Intent) -> ledger_pb2.LedgerTransaction:
+    transaction = ledger_pb2.LedgerTransaction(
+        id=intent.id, kind=_KINDS[intent.kind], currency=currency, table_id=table_id
+    )
+    add = transaction.entries.add
+    for stake in intent.stakes:
+        add(
+            account=ledger_pb2.ACCOUNT_KIND_SEAT,
+            player_id=stake.player_id,
+            sitting_id=stake.sitting,
+            amount=stake.amount,
+        )
+        if intent.kind is not IntentKind.HAND:
+            add(
+                account=ledger_pb2.ACCOUNT_KIND_PLAYER,
+                player_id=stake.player_id,
+                amount=-stake.amount,
+            )
+    if intent.rake:
+        add(account=ledger_pb2.ACCOUNT_KIND_RAKE, amount=intent.rake)
+    return transaction

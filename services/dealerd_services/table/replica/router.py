@@ -1,0 +1,128 @@
+"""Gets a command to its table's owner, wherever that is, and tries again while a table moves."""
+
+import asyncio
+import contextlib
+from typing import Final
+
+from msgspec import Struct
+
+from dealerd.api.v1.common_pb2 import Refusal
+from dealerd.runtime.bus import Bus
+from dealerd.runtime.errors import Refused, Unavailable
+from dealerd.runtime.keys import Keyring, SealBroken
+from dealerd.runtime.logs import request_id
+from dealerd_services.table.play.commands import Answer, Command, Reply
+from dealerd_services.table.play.money import stored_refusal
+from dealerd_services.table.refusals import TableBusy, TableMoving
+from dealerd_services.table.replica.host import Host
+from dealerd_services.table.replica.leases import Leases
+from dealerd_services.table.replica.session import MOVING
+from dealerd_services.table.replica.wire import Line, replica_subject
+from dealerd_services.table.store.records import shard_of
+
+_PATIENCE_SECONDS: Final = 10
+# Every command is safe to repeat, so an owner that may be dead is not waited for long.
+_ATTEMPT_SECONDS: Final = 2
+_PAUSE_SECONDS: Final = 0.05
+_MOST_UNDER_WAY: Final = 20_000
+
+
+class _Errand(Struct, frozen=True, gc=False):
+    table_id: str
+    command: Command
+    request_id: str
+
+
+class Router:
+    def __init__(self, host: Host, leases: Leases, bus: Bus, keyring: Keyring) -> None:
+        self._host = host
+        self._leases = leases
+        self._bus = bus
+        self._line = Line(bus, keyring, _Errand, Answer)
+        self._under_way: set[asyncio.Task[None]] = set()
+
+    def submit(self, table_id: str, command: Command, reply: Reply) -> None:
+        """`reply` is called once. For a table of our own this costs no task."""
+
+        def first_reply(outcome: Answer | Refused) -> None:
+            if isinstance(outcome, TableMoving):
+                self._pursue(table_id, command, reply)
+            else:
+                reply(outcome)
+
+        self._host.post(table_id, command, first_reply)
+
+    async def ask(self, table_id: str, command: Command) -> Answer:
+        """Raises the table's refusal, or `Unavailable` if the outcome is unknown."""
+        try:
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                while True:
+                    with contextlib.suppress(TableMoving):
+                        return await self._attempt(table_id, command)
+                    await asyncio.sleep(_PAUSE_SECONDS)
+        except TimeoutError:
+            raise Unavailable(
+                f"the table {table_id} has not answered: repeat the call in a moment"
+            ) from None
+
+    async def serve(self) -> None:
+        """Take other replicas' commands, under whichever id this one has."""
+        handler = self._line.answering(self._answer)
+        while True:
+            replica_id = self._leases.id
+            subscription = await self._bus.subscribe(replica_subject(replica_id or "-"), handler)
+            while self._leases.id == replica_id:
+                await self._leases.next_tick()
+            with contextlib.suppress(Exception):
+                await subscription.unsubscribe()
+
+    async def aclose(self) -> None:
+        for task in self._under_way:
+            task.cancel()
+        await asyncio.gather(*self._under_way, return_exceptions=True)
+
+    def _pursue(self, table_id: str, command: Command, reply: Reply) -> None:
+        async def pursue() -> None:
+            try:
+                reply(await self.ask(table_id, command))
+            except Refused as refused:
+                reply(refused)
+
+        if len(self._under_way) >= _MOST_UNDER_WAY:
+            reply(TableBusy("too many commands are under way: repeat the call in a moment"))
+            return
+        task = asyncio.create_task(pursue())
+        self._under_way.add(task)
+        task.add_done_callback(self._under_way.discard)
+
+    async def _attempt(self, table_id: str, command: Command) -> Answer:
+        owner = self._leases.owners[shard_of(table_id)]
+        if owner is None or owner == self._leases.id:
+            outcome = await self._ask_here(table_id, command)
+            if isinstance(outcome, Refused):
+                raise outcome
+            return outcome
+        errand = _Errand(table_id, command, request_id.get())
+        try:
+            answer = await self._line.ask(replica_subject(owner), errand, _ATTEMPT_SECONDS)
+        except (Unavailable, SealBroken):
+            raise TableMoving(MOVING) from None
+        if not answer.refused:
+            return answer
+        refused = Refused.from_refusal(Refusal.FromString(answer.message))
+        raise TableMoving(MOVING) if refused.reason == TableMoving.reason else refused
+
+    def _ask_here(self, table_id: str, command: Command) -> asyncio.Future[Answer | Refused]:
+        outcome: asyncio.Future[Answer | Refused] = asyncio.get_running_loop().create_future()
+
+        def reply(answer: Answer | Refused) -> None:
+            if not outcome.done():
+                outcome.set_result(answer)
+
+        self._host.post(table_id, command, reply)
+        return outcome
+
+    async def _answer(self, errand: _Errand) -> Answer:
+        request_id.set(errand.request_id)
+        outcome = await self._ask_here(errand.table_id, errand.command)
+        return stored_refusal(outcome) if isinstance(outcome, Refused) else outcome

@@ -1,0 +1,282 @@
+"""A table from one load until its state is dropped: step after step, each journaled, then told."""
+
+import asyncio
+import math
+import time
+from typing import Final
+
+from dealerd.api.v1.common_pb2 import Refusal
+from dealerd.runtime.errors import Refused, Unavailable
+from dealerd.runtime.logs import request_id
+from dealerd_services.table import metrics
+from dealerd_services.table.play import commands, dealing, facts, money, snapshots, turns
+from dealerd_services.table.play.applying import record
+from dealerd_services.table.play.commands import Answer, Reply
+from dealerd_services.table.play.judging import judge
+from dealerd_services.table.play.state import Intent, IntentKind, Request
+from dealerd_services.table.play.step import Felt, Step
+from dealerd_services.table.refusals import (
+    PromptEnded,
+    TableBusy,
+    TableFrozen,
+    TableMoving,
+    is_final,
+)
+from dealerd_services.table.replica import recalling
+from dealerd_services.table.replica.cashier import Cashier
+from dealerd_services.table.replica.closing import close_step
+from dealerd_services.table.replica.mailbox import Letter, Mailbox
+from dealerd_services.table.replica.world import World
+from dealerd_services.table.store.records import Fenced, shard_of
+
+MOVING: Final = "the table is being reloaded or handed over: repeat the call in a moment"
+
+_RETRY_SECONDS: Final = 0.25
+_MOST_RECALLS: Final = 32
+_MOST_REPEATS: Final = 8
+
+
+class CommandFault(Exception):
+    """Judging a command hit a bug. The table may well play on without that command."""
+
+
+class Session:
+    """Any exception from `begin` or `serve` leaves the state in doubt, and ends the session."""
+
+    def __init__(self, felt: Felt, epoch: int, world: World, mailbox: Mailbox) -> None:
+        self.felt = felt
+        self.stopping = False
+        self.stalled_since: float | None = None
+        self.cashier = self._new_cashier(world)
+        self._epoch = epoch
+        self._shard = shard_of(felt.table.id)
+        self._world = world
+        self._clock = world.edges.clock
+        self._mailbox = mailbox
+        self._letter: Letter | None = None
+        self._not_before = 0.0
+        self._has_news = False
+        self._parked: dict[object, list[Reply]] = {}
+        """Those who wait for the wallet, by their request, and for the cut, by their name."""
+        self._cutters: list[str] = []
+        self._recalls: set[asyncio.Task[None]] = set()
+
+    async def begin(self, *, freeze: bool) -> None:
+        table = self.felt.table
+        step = Step(self.felt, self._clock())
+        if freeze and not table.frozen:
+            record(step, facts.StatusSet(table.status, frozen=True))
+        if not table.frozen:
+            turns.restart_clocks(step)
+            self.cashier.post(table.intents)
+        await self._commit(step, was_frozen=table.frozen)
+        self._world.audience.hint(table.id, self.felt.sequence)
+
+    async def serve(self) -> None:
+        """Until the table is idle, or is asked to stop."""
+        letters = self._mailbox.letters
+        while await self._await_work():
+            self._letter = letters.popleft() if letters else None
+            await self._step(self._letter)
+
+    def end(self, refusal: Refused) -> None:
+        """Whoever still waits is told to ask again. The command in hand gets `refusal`."""
+        self.cashier.stop()
+        letter, self._letter = self._letter, None
+        if letter is not None:
+            letter.reply(refusal)
+        for key in list(self._parked):
+            self._release(key, TableMoving(MOVING))
+
+    async def _await_work(self) -> bool:
+        table = self.felt.table
+        idle_at = self._clock() + self._world.idle_seconds
+        while not self.stopping:
+            if self._mailbox.letters or self._has_news:
+                return True
+            now = self._clock()
+            due = max(dealing.next_deadline(self.felt), self._not_before)
+            if due <= now:
+                return True
+            if due == math.inf and not (table.intents or table.frozen):
+                if now >= idle_at:
+                    return False
+                due = idle_at
+            await self._mailbox.sleep(now, due)
+        return False
+
+    async def _step(self, letter: Letter | None) -> None:
+        self._check_lease()
+        step = Step(self.felt, self._clock())
+        was_frozen = step.table.frozen
+        outcome = None
+        request_id.set(letter.request_id if letter else "")
+        if letter is not None:
+            outcome = await self._take_up(step, letter)
+            if outcome is None:
+                self._letter = None
+        self._has_news = False
+        while self.cashier.answered:
+            money.take_answer(step, self.cashier.answered.popleft()[1])
+        try:
+            await dealing.move_on(step, self._world.edges)
+            self.stalled_since = None
+        except Unavailable:
+            self.stalled_since = self.stalled_since or step.now
+            self._not_before = self._clock() + _RETRY_SECONDS
+        await self._commit(step, was_frozen)
+        self._letter = None
+        if letter is not None and outcome is not None:
+            letter.reply(_unpacked(outcome))
+            if type(letter.command) is commands.Act:
+                metrics.ACTION_SECONDS.observe(time.perf_counter() - letter.arrived)
+
+    async def _take_up(self, step: Step, letter: Letter) -> Answer | Refused | None:
+        """The reply to send once the step is stored, or None if that has been seen to."""
+        command = letter.command
+        if type(command) is commands.Act or not isinstance(command, commands.Identified):
+            return self._judge(step, letter)
+        request = command.request()
+        known = await self._world.journal.find(step.table.id, request)
+        step.now = self._clock()
+        if known is not None and known.digest != request.digest:
+            return recalling.reused(request.request_id)
+        outcome = known.answer if known else self._judge(step, letter)
+        if outcome is None:
+            self._park(request, letter.reply)
+        if known is None:
+            _remember(step, command, request, outcome)
+        return outcome
+
+    def _judge(self, step: Step, letter: Letter) -> Answer | Refused | None:
+        command = letter.command
+        try:
+            if type(command) is commands.Look:
+                # At once, so that the snapshot comes before any update that follows it.
+                letter.reply(snapshots.look(self.felt, command, step.now))
+                return None
+            if type(command) is commands.AuditSeats:
+                self._audit(letter.reply)
+                return None
+            answer = judge(step, command)
+        except Refused as refused:
+            if isinstance(refused, PromptEnded | TableFrozen) and type(command) is commands.Act:
+                return self._recall(command, refused, letter.reply)
+            return refused
+        except Exception as error:
+            raise CommandFault from error
+        if answer is None and type(command) is commands.Cut:
+            self._cutters.append(command.caller)
+            self._park(command.caller, letter.reply)
+        return answer
+
+    async def _commit(self, step: Step, was_frozen: bool) -> None:
+        world, felt = self._world, self.felt
+        if step.facts or step.answers:
+            append, view = close_step(step, self._epoch, world.seals)
+            await world.journal.append(append)
+            self._check_lease()
+            if view is not None and append.entry is not None:
+                felt.sequence = step.sequence
+                world.audience.publish(step.table.id, view, append.entry)
+            self._send_intents(step, was_frozen)
+            for request, answer in step.answers:
+                if answer is not None:
+                    self._release(request, _unpacked(answer))
+            if step.ended is not None:
+                metrics.count_hand(step.ended)
+        if self._cutters and (felt.hand is None or felt.hand.cuts is not None):
+            for cutter in self._cutters:
+                self._release(cutter, Answer(felt.sequence))
+            self._cutters.clear()
+
+    def _send_intents(self, step: Step, was_frozen: bool) -> None:
+        table = step.table
+        if table.frozen:
+            self.cashier.stop()
+        elif was_frozen:
+            self.cashier = self._new_cashier(self._world)
+            self.cashier.post(table.intents)
+        elif table.intents:
+            opened = facts.IntentOpened
+            self.cashier.post([fact.intent for fact in step.facts if type(fact) is opened])
+
+    def _new_cashier(self, world: World) -> Cashier:
+        table = self.felt.table
+        return Cashier(world.edges.wallet, table.id, table.config.currency, self._wallet_answered)
+
+    def _wallet_answered(self, intent: Intent) -> None:
+        """During a hand, the last one's settlement is journaled with whatever happens next."""
+        refused = self.cashier.answered[-1][1] is not None
+        if refused or intent.kind is not IntentKind.HAND or self.felt.hand is None:
+            self._has_news = True
+            self._mailbox.wake()
+
+    def _audit(self, reply: Reply) -> None:
+        table = self.felt.table
+        if table.frozen:
+            raise TableFrozen(f"{table.id} is frozen, so its seats cannot be checked")
+
+        def report(outcome: Answer | Refused) -> None:
+            # A new owner may have moved money while the accounts were read.
+            reply(outcome if self._holds_lease() else TableMoving(MOVING))
+
+        self.cashier.audit(money.expected_balances(table), report)
+
+    def _recall(self, act: commands.Act, refused: Refused, reply: Reply) -> Refused | None:
+        """The prompt may have ended through this very request. The table does not wait."""
+        if facts.issued_in(act.prompt_id) >= self.felt.sequence:
+            return refused
+        if len(self._recalls) >= _MOST_RECALLS:
+            return TableBusy("too many repeats are waiting: repeat the call in a moment")
+
+        async def recall() -> None:
+            world = self._world
+            outcome: Answer | Refused | None = TableMoving(MOVING)
+            try:
+                table_id = self.felt.table.id
+                outcome = await recalling.first_answer(world.journal, world.seals, table_id, act)
+            finally:
+                reply(outcome or refused)
+
+        task = asyncio.create_task(recall())
+        self._recalls.add(task)
+        task.add_done_callback(self._recalled)
+        return None
+
+    def _recalled(self, task: asyncio.Task[None]) -> None:
+        self._recalls.discard(task)
+        if not task.cancelled():
+            task.exception()  # Its caller has been told to ask again.
+
+    def _park(self, key: object, reply: Reply) -> None:
+        replies = self._parked.setdefault(key, [])
+        replies.append(reply)
+        if len(replies) > _MOST_REPEATS:
+            replies.pop(0)(TableBusy("this command has been sent again since"))
+
+    def _release(self, key: object, outcome: Answer | Refused) -> None:
+        for reply in self._parked.pop(key, ()):
+            reply(outcome)
+
+    def _holds_lease(self) -> bool:
+        return self._world.tenure.epoch_of(self._shard) == self._epoch
+
+    def _check_lease(self) -> None:
+        if not self._holds_lease():
+            raise Fenced
+
+
+def _remember(
+    step: Step, command: commands.Identified, request: Request, outcome: Answer | Refused | None
+) -> None:
+    if not isinstance(outcome, Refused):
+        step.answers.append((request, outcome))
+    elif is_final(outcome) and not isinstance(command, commands.Directing):
+        step.answers.append((request, money.stored_refusal(outcome)))
+
+
+def _unpacked(outcome: Answer | Refused) -> Answer | Refused:
+    if isinstance(outcome, Answer) and outcome.refused:
+        return Refused.from_refusal(Refusal.FromString(outcome.message))
+    return outcome

@@ -1,0 +1,98 @@
+"""Reading finished hands, and the record of what admins and auditors did."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+import msgspec
+
+from dealerd.api.v1.common_pb2 import AdminAction
+from dealerd.api.v1.events_pb2 import HandSummary
+from dealerd.runtime.checks import MAX_AMOUNT
+from dealerd.runtime.database import Pool
+from dealerd_services.table.play.step import Deed
+
+
+async def list_hands(
+    pool: Pool,
+    *,
+    table_id: str,
+    player_id: str,
+    since: datetime | None,
+    until: datetime | None,
+    before: int | None,
+    limit: int,
+) -> list[tuple[int, HandSummary]]:
+    """Newest first, each with the key that the next page starts before."""
+    # Each filter has an index that gives its hands in order.
+    if table_id:
+        source, key = "hands", "number"
+    elif player_id:
+        source, key = "hand_players JOIN hands ON id = hand_id", "hand_id"
+    else:
+        source, key = "hands", "id"
+    played = "EXISTS (SELECT FROM hand_players WHERE player_id = {} AND hand_id = id)"
+    filters = {
+        f"{key} < {{}}": before,
+        "table_id = {}": table_id,
+        played if table_id else "player_id = {}": player_id,
+        "ended_at >= {}": since,
+        "ended_at < {}": until,
+    }
+    used = {clause: value for clause, value in filters.items() if value}
+    clauses = [clause.format(f"${number}") for number, clause in enumerate(used, 2)]
+    rows = await pool.fetch(
+        f"SELECT {key}, summary FROM {source} WHERE {' AND '.join(clauses) or 'true'}"
+        f" ORDER BY {key} DESC LIMIT $1",
+        limit,
+        *used.values(),
+    )
+    return [(row[0], HandSummary.FromString(row[1])) for row in rows]
+
+
+async def find_hand(pool: Pool, table_id: str, number: int) -> tuple[HandSummary, bytes] | None:
+    """A hand's summary and its sealed record."""
+    row = await pool.fetchrow(
+        "SELECT summary, record FROM hands WHERE table_id = $1 AND number = $2",
+        table_id,
+        min(number, MAX_AMOUNT),
+    )
+    return (HandSummary.FromString(row[0]), row[1]) if row else None
+
+
+async def results(pool: Pool, after: Mapping[str, int], most: int) -> list[HandSummary]:
+    rows = await pool.fetch(
+        """
+        SELECT summary FROM unnest($1::text[], $2::bigint[]) cursor(table_id, sequence), LATERAL (
+            SELECT number, summary FROM hands
+            WHERE table_id = cursor.table_id AND sequence > cursor.sequence
+            ORDER BY number LIMIT $3
+        ) hand ORDER BY table_id, number
+        """,
+        list(after),
+        [min(sequence, MAX_AMOUNT) for sequence in after.values()],
+        most,
+    )
+    return [HandSummary.FromString(row[0]) for row in rows]
+
+
+async def record_deed(pool: Pool, table_id: str, deed: Deed) -> None:
+    await pool.execute(
+        "INSERT INTO deeds (table_id, actor, action, target, reason, detail)"
+        " VALUES ($1, $2, $3, $4, $5, $6)",
+        table_id,
+        *msgspec.structs.astuple(deed),
+    )
+
+
+async def list_deeds(
+    pool: Pool, *, table_id: str, action: str, before: int | None, limit: int
+) -> list[tuple[int, AdminAction]]:
+    rows = await pool.fetch(
+        "SELECT id, time, actor, action, target, reason, detail FROM deeds"
+        " WHERE id < $1 AND $2 IN ('', table_id) AND $3 IN ('', action) ORDER BY id DESC LIMIT $4",
+        before or MAX_AMOUNT,
+        table_id,
+        action,
+        limit,
+    )
+    return [(fields.pop("id"), AdminAction(**fields)) for fields in map(dict, rows)]

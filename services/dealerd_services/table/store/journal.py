@@ -1,0 +1,216 @@
+"""The journal in PostgreSQL. Appends from all tables share one fenced statement."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Final
+
+import msgspec
+
+from dealerd.runtime.batching import Batcher
+from dealerd.runtime.database import Pool
+from dealerd.runtime.outages import is_outage
+from dealerd_services.table.metrics import JOURNAL_BATCH, JOURNAL_SECONDS
+from dealerd_services.table.play.commands import Answer
+from dealerd_services.table.play.state import Request
+from dealerd_services.table.store.records import Append, Fenced, Known, Loaded
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode_answer = msgspec.msgpack.Decoder(Answer).decode
+
+# Only the tables whose head was swapped are in `won`, and every other write joins it.
+_FENCE: Final = """
+WITH won AS (
+    UPDATE heads SET sequence = a.after + (a.entry IS NOT NULL)::int
+    FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::bytea[]) a(table_id, epoch, after, entry)
+    WHERE heads.table_id = a.table_id AND heads.epoch = a.epoch AND heads.sequence = a.after
+        AND EXISTS (SELECT FROM replicas WHERE id = $1 AND expires_at > clock_timestamp())
+    RETURNING heads.table_id, heads.sequence, a.entry
+), entries AS (
+    INSERT INTO journal (table_id, sequence, entry) SELECT * FROM won WHERE entry IS NOT NULL
+)"""
+
+_HAND_ENDS: Final = """, snapshot AS (
+    INSERT INTO snapshots
+    SELECT table_id, sequence, hands, average_pot, state
+    FROM unnest($6::text[], $7::bigint[], $8::bigint[], $9::bytea[])
+        s(table_id, hands, average_pot, state) JOIN won USING (table_id)
+    ON CONFLICT (table_id) DO UPDATE SET (sequence, hands, average_pot, state)
+        = (excluded.sequence, excluded.hands, excluded.average_pot, excluded.state)
+), hand AS (
+    INSERT INTO hands (table_id, number, sequence, ended_at, summary, record)
+    SELECT table_id, number, sequence, to_timestamp(ended_at), summary, record
+    FROM unnest($10::text[], $11::bigint[], $12::float8[], $13::bytea[], $14::bytea[])
+        h(table_id, number, ended_at, summary, record) JOIN won USING (table_id)
+    RETURNING id, table_id
+), players AS (
+    INSERT INTO hand_players
+    SELECT player_id, id FROM unnest($15::text[], $16::text[]) p(table_id, player_id)
+        JOIN hand USING (table_id)
+), notices AS (
+    INSERT INTO outbox (subject, message_id, payload)
+    SELECT subject, table_id || '/' || sequence, payload
+    FROM unnest($17::text[], $18::text[], $19::bytea[]) n(table_id, subject, payload)
+        JOIN won USING (table_id)
+)"""
+
+_COMMANDS: Final = """, answers AS (
+    INSERT INTO requests (table_id, caller, request_id, digest, answer)
+    SELECT table_id, caller, request_id, digest, answer
+    FROM unnest($20::text[], $21::text[], $22::text[], $23::bytea[], $24::bytea[])
+        r(table_id, caller, request_id, digest, answer) JOIN won USING (table_id)
+    ON CONFLICT (table_id, caller, request_id) DO UPDATE SET answer = excluded.answer
+), deed AS (
+    INSERT INTO deeds (table_id, actor, action, target, reason, detail)
+    SELECT table_id, actor, action, target, reason, detail
+    FROM unnest($25::text[], $26::text[], $27::text[], $28::text[], $29::text[], $30::text[])
+        d(table_id, actor, action, target, reason, detail) JOIN won USING (table_id)
+), listing AS (
+    INSERT INTO lobby
+    SELECT table_id, shard, tournament_id, game_id, betting_limit, currency, stake, seats,
+        seats_taken, closed, frozen, busy, seated, admitted, decode(info, 'base64')
+    FROM json_to_recordset($31::json) l(
+        table_id text, shard int, tournament_id text, game_id text, betting_limit int,
+        currency text, stake bigint, seats int, seats_taken int, closed bool, frozen bool,
+        busy bool, seated text[], admitted text[], info text
+    ) JOIN won USING (table_id)
+    ON CONFLICT (table_id) DO UPDATE
+    SET (game_id, betting_limit, stake, seats_taken, closed, frozen, busy, seated, admitted, info)
+        = (excluded.game_id, excluded.betting_limit, excluded.stake, excluded.seats_taken,
+            excluded.closed, excluded.frozen, excluded.busy, excluded.seated, excluded.admitted,
+            excluded.info)
+)"""
+
+_WINNERS: Final = " SELECT array_agg(table_id) FROM won"
+
+
+class PostgresJournal:
+    """`writer` is a pool of its own, so that no reader can hold up play."""
+
+    def __init__(
+        self, pool: Pool, writer: Pool, replica_id: Callable[[], str], on_notice: Callable[[], None]
+    ) -> None:
+        self._pool = pool
+        self._writer = writer
+        self._replica_id = replica_id
+        self._on_notice = on_notice
+        self._appends = Batcher(self._commit)
+
+    async def aclose(self) -> None:
+        await self._appends.close()
+
+    async def load(self, table_id: str, epoch: int) -> Loaded | None:
+        head_epoch = await self._pool.fetchval(
+            "UPDATE heads SET epoch = greatest(epoch, $2), unreadable = false"
+            " WHERE table_id = $1 RETURNING epoch",
+            table_id,
+            epoch,
+        )
+        if head_epoch is not None and head_epoch > epoch:
+            raise Fenced
+        rows = await self._pool.fetch(
+            """
+            SELECT sequence, state FROM snapshots WHERE table_id = $1
+            UNION ALL
+            SELECT sequence, entry FROM journal WHERE table_id = $1
+                AND sequence > (SELECT sequence FROM snapshots WHERE table_id = $1)
+            ORDER BY sequence
+            """,
+            table_id,
+        )
+        if not rows:
+            return None
+        return Loaded(rows[0][0], rows[0][1], [(row[0], row[1]) for row in rows[1:]])
+
+    async def reserve(self, table_id: str, epoch: int) -> None:
+        await self._pool.execute(
+            "INSERT INTO heads VALUES ($1, $2) ON CONFLICT DO NOTHING", table_id, epoch
+        )
+
+    async def append(self, append: Append) -> None:
+        await self._appends.submit(append)
+
+    async def read(self, table_id: str, after: int, limit: int) -> list[tuple[int, bytes]]:
+        rows = await self._pool.fetch(
+            "SELECT sequence, entry FROM journal WHERE table_id = $1 AND sequence > $2"
+            " ORDER BY sequence LIMIT $3",
+            table_id,
+            after,
+            limit,
+        )
+        return [(row[0], row[1]) for row in rows]
+
+    async def heads(self, table_ids: Sequence[str]) -> dict[str, int]:
+        rows = await self._pool.fetch(
+            "SELECT table_id, sequence FROM heads WHERE table_id = ANY($1)", table_ids
+        )
+        return {row[0]: row[1] for row in rows}
+
+    async def find(self, table_id: str, request: Request) -> Known | None:
+        row = await self._pool.fetchrow(
+            "SELECT digest, answer FROM requests"
+            " WHERE table_id = $1 AND caller = $2 AND request_id = $3",
+            table_id,
+            request.caller,
+            request.request_id,
+        )
+        if row is None:
+            return None
+        return Known(row["digest"], row["answer"] and _decode_answer(row["answer"]))
+
+    async def mark_unreadable(self, table_id: str) -> None:
+        await self._pool.execute("UPDATE heads SET unreadable = true WHERE table_id = $1", table_id)
+
+    async def _commit(self, appends: list[Append]) -> Sequence[Exception | None]:
+        started = time.perf_counter()
+        statement, arguments = _statement(appends)
+        try:
+            won = set(await self._writer.fetchval(statement, self._replica_id(), *arguments) or ())
+        except Exception as error:
+            if is_outage(error) or len(appends) == 1:
+                return [error] * len(appends)
+            # One table's bad row must not stop the others.
+            return [(await self._commit([append]))[0] for append in appends]
+        JOURNAL_BATCH.observe(len(appends))
+        JOURNAL_SECONDS.observe(time.perf_counter() - started)
+        if any(append.notice for append in appends):
+            self._on_notice()
+        return [None if append.table_id in won else Fenced() for append in appends]
+
+
+def _statement(appends: list[Append]) -> tuple[str, list[Any]]:
+    """The shortest statement that can store these, since each part costs even when it is empty."""
+    lists: list[list[Any]] = [[] for _ in range(8)]
+    heads, snapshots, hands, players, notices, answers, deeds, listings = lists
+    for append in appends:
+        table_id = append.table_id
+        heads.append((table_id, append.epoch, append.after, append.entry))
+        if snapshot := append.snapshot:
+            snapshots.append((table_id, snapshot.hands, snapshot.average_pot, snapshot.state))
+        if hand := append.hand:
+            hands.append((table_id, hand.number, hand.ended_at, hand.summary, hand.record))
+            players += [(table_id, player_id) for player_id in hand.players]
+        if notice := append.notice:
+            notices.append((table_id, notice.subject, notice.payload))
+        for request, answer in append.answers or ():
+            stored = None if answer is None else _encode(answer)
+            answers.append((table_id, request.caller, request.request_id, request.digest, stored))
+        if append.deed:
+            deeds.append((table_id, *msgspec.structs.astuple(append.deed)))
+        if append.listing:
+            listings.append(append.listing)
+
+    statement, arguments = _FENCE, _columns(heads, 4)
+    commands = answers or deeds or listings
+    if commands or snapshots or notices:
+        statement += _HAND_ENDS
+        arguments += _columns(snapshots, 4) + _columns(hands, 5)
+        arguments += _columns(players, 2) + _columns(notices, 3)
+    if commands:
+        statement += _COMMANDS
+        arguments += _columns(answers, 5) + _columns(deeds, 6)
+        arguments.append(msgspec.json.encode(listings).decode())
+    return statement + _WINNERS, arguments
+
+
+def _columns(rows: Sequence[tuple[Any, ...]], width: int) -> list[Any]:
+    return list(zip(*rows, strict=True)) if rows else [()] * width

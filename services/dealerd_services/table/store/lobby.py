@@ -1,0 +1,96 @@
+"""Reading the lobby. Its rows are written with each table's journal."""
+
+from collections.abc import Collection
+
+from dealerd.api.v1 import admin_pb2, tables_pb2
+from dealerd.api.v1.table_service_pb2 import ListTablesRequest
+from dealerd.runtime.auth import Caller
+from dealerd.runtime.database import Pool
+
+
+async def list_tables(
+    pool: Pool, wanted: ListTablesRequest, caller: Caller, after: str, limit: int
+) -> list[tables_pb2.TableInfo]:
+    rows = await pool.fetch(
+        """
+        SELECT info, hands, average_pot, unreadable
+        FROM lobby JOIN snapshots USING (table_id) JOIN heads USING (table_id)
+        WHERE table_id > $1
+            AND (admitted IS NULL OR $3 OR $2 = ANY(admitted))
+            AND (tournament_id = $4 OR ($5 AND $4 = ''))
+            AND (NOT $5 OR $2 = ANY(seated))
+            AND ($6 OR NOT closed)
+            AND $7 IN ('', game_id) AND $8 IN (0, betting_limit) AND $9 IN ('', currency)
+            AND stake >= $10 AND ($11::bigint = 0 OR stake <= $11)
+            AND (NOT $12 OR seats_taken < seats)
+        ORDER BY table_id LIMIT $13
+        """,
+        after,
+        caller.id,
+        caller.is_staff,
+        wanted.tournament_id,
+        wanted.mine,
+        wanted.include_closed,
+        wanted.game_id,
+        wanted.limit,
+        wanted.currency,
+        wanted.min_stake,
+        wanted.max_stake,
+        wanted.with_free_seat,
+        limit,
+    )
+    tables = []
+    for row in rows:
+        info = tables_pb2.TableInfo.FromString(row["info"])
+        info.hands = row["hands"]
+        info.average_pot = row["average_pot"]
+        if row["unreadable"]:
+            info.status = tables_pb2.TABLE_STATUS_FROZEN
+        tables.append(info)
+    return tables
+
+
+async def admits(pool: Pool, table_id: str, player_id: str) -> bool:
+    return bool(
+        await pool.fetchval(
+            "SELECT admitted IS NULL OR $2 = ANY(admitted) FROM lobby WHERE table_id = $1",
+            table_id,
+            player_id,
+        )
+    )
+
+
+async def busy_tables(pool: Pool, shards: Collection[int]) -> list[str]:
+    """Those at which something may happen without a command."""
+    rows = await pool.fetch("SELECT table_id FROM lobby WHERE busy AND shard = ANY($1)", shards)
+    return [row[0] for row in rows]
+
+
+async def occupied_cash_tables(pool: Pool) -> list[str]:
+    rows = await pool.fetch("SELECT table_id FROM lobby WHERE busy AND tournament_id = ''")
+    return [row[0] for row in rows]
+
+
+async def tournament_seats(
+    pool: Pool, tournament_ids: Collection[str]
+) -> dict[tuple[str, str], str]:
+    """From a tournament and a player to the table at which they sit."""
+    rows = await pool.fetch(
+        "SELECT tournament_id, table_id, seated FROM lobby"
+        " WHERE tournament_id = ANY($1) AND NOT closed",
+        tournament_ids,
+    )
+    return {(row[0], player_id): row[1] for row in rows for player_id in row[2]}
+
+
+async def room_status(pool: Pool) -> admin_pb2.GetRoomStatusResponse:
+    [row] = await pool.fetch(
+        """
+        SELECT count(*) AS tables, coalesce(sum(seats_taken), 0) AS seats_taken,
+            count(*) FILTER (WHERE frozen OR unreadable) AS frozen_tables,
+            (SELECT coalesce(sum(hands), 0)::bigint FROM snapshots) AS hands,
+            (SELECT count(*) FROM replicas WHERE expires_at > clock_timestamp()) AS replicas
+        FROM lobby JOIN heads USING (table_id) WHERE NOT closed
+        """
+    )
+    return admin_pb2.GetRoomStatusResponse(**row)
