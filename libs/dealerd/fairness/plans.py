@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
+from dealerd.fairness.errors import BadProof
 from dealerd.fairness.statements import StatedSeat, Statement
 from dealerd.poker.phases import Bet, Deal, Discard, Draw, Pass, Phase, Trade
 from dealerd.poker.rules import Rules
+from dealerd.poker.variants import GAMES
 
 
 def state_hand(
@@ -48,3 +50,9 @@ def dealing_of(phases: tuple[Phase, ...]) -> str:
 
 def check_dealing(statement: Statement) -> None:
     """A hand that names one of our games must be dealt as that game is."""
+    game = GAMES.get(statement.game_id)
+    if game is None:
+        return
+    rules = game.rules()
+    if (statement.dealing, statement.deck_size) != (dealing_of(rules.phases), len(rules.deck)):
+        raise BadProof("statement", f"that is not how {game.id} is dealt")

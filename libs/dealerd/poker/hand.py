@@ -12,7 +12,7 @@ from dealerd.poker.felt import EFFECTS, Felt, Player
 from dealerd.poker.hand_setup import HandSetup
 from dealerd.poker.pots import gathered_pots
 from dealerd.poker.ranking import RankedHand
-from dealerd.poker.refusals import BadConfiguration, IllegalAction, OutOfTurn
+from dealerd.poker.refusals import BadConfiguration, IllegalAction, OutOfTurn, WrongCards
 from dealerd.poker.showdown import settle
 from dealerd.poker.stage import Events, Stage
 from dealerd.poker.waits import (
@@ -143,6 +143,15 @@ class Hand:
             raise IllegalAction("S3", f"seat {seat} has no hidden hand to show")
         return self._play([HandShown(seat, tuple(player.cards))])
 
+    def name_cards(self, seat: int, cards: Sequence[Card]) -> None:
+        """Restate which cards a seat holds, where a hand history names some only later."""
+        held = self.players[seat].cards
+        if len(cards) != len(held):
+            raise WrongCards("D1", f"seat {seat} holds {len(held)} cards, not {len(cards)}")
+        held[:] = cards
+        self._felt.undealt.difference_update(cards)
+        self._waiting = None
+
     def void(self) -> list[Event]:
         """Call the hand off and restore the stacks (G7)."""
         if self.over:
@@ -150,7 +159,7 @@ class Hand:
         return self._play([HandVoided(self.setup.stacks)])
 
     def apply(self, event: Event) -> None:
-        """Replay the next of a hand's events. Nothing is judged, so a stored hand always replays."""
+        """Replay the next of a hand's events. Nothing is judged, so that never fails."""
         self._waiting = None
         if type(event) is PhaseStarted:
             self._stage = course.begin(self._felt, event)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from dealerd.formats.export import phh_from_updates
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from dealerd.client import FinishedHand
 from dealerd.client.bots import Bot
+from dealerd.formats.phh import write_hand
 from dealerd.formats.proofs import proof_to_json
 from dealerd.formats.story import tell
 from dealerd.runtime.errors import CannotStart
@@ -70,7 +70,7 @@ class Record:
         self._hands += 1
         if self._export:
             self._history = self._history or (self._export / _HISTORY).open("w", encoding="utf-8")
-            self._history.write(f"[{self._hands}]\n{phh_from_updates(summary, hand.updates)}\n")
+            self._history.write(write_hand(hand.updates, key=self._hands))
         if self._felt:
             self._felt.tell([*tell(hand.updates), ""])
         if self._progress:

@@ -21,7 +21,7 @@ FROZEN = Gauge("dealerd_frozen_tables", "Tables of this replica that a fault has
 STUCK = Gauge("dealerd_stuck_tables", "Tables that have waited 30 s for another service.")
 SETTLEMENT_LAG = Gauge(
     "dealerd_settlement_lag_seconds",
-    "Age of the oldest transaction that the wallet has not booked.",
+    "Age of the oldest transaction that is not yet booked.",
 )
 
 JOURNAL_BATCH = Histogram(

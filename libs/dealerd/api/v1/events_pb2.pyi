@@ -423,6 +423,7 @@ class HandStarted(_message.Message):
     STATEMENT_FIELD_NUMBER: _builtins.int
     COMMITMENT_FIELD_NUMBER: _builtins.int
     CUT_DEADLINE_FIELD_NUMBER: _builtins.int
+    RAKE_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counts from 1 at each table."""
     game_id: _builtins.str
@@ -459,6 +460,10 @@ class HandStarted(_message.Message):
     def cut_deadline(self) -> _timestamp_pb2.Timestamp:
         """When the deal goes on without the cuts that are still missing."""
 
+    @_builtins.property
+    def rake(self) -> _tables_pb2.Rake:
+        """What the house takes. Absent if it takes nothing."""
+
     def __init__(
         self,
         *,
@@ -474,10 +479,11 @@ class HandStarted(_message.Message):
         statement: _deal_pb2.Statement | None = ...,
         commitment: _deal_pb2.Commitment | None = ...,
         cut_deadline: _timestamp_pb2.Timestamp | None = ...,
+        rake: _tables_pb2.Rake | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "cut_deadline", b"cut_deadline", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "cut_deadline", b"cut_deadline", "rake", b"rake", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["big_blind_seat", b"big_blind_seat", "button", b"button", "commitment", b"commitment", "cut_deadline", b"cut_deadline", "game_id", b"game_id", "limit", b"limit", "number", b"number", "options", b"options", "players", b"players", "small_blind_seat", b"small_blind_seat", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["big_blind_seat", b"big_blind_seat", "button", b"button", "commitment", b"commitment", "cut_deadline", b"cut_deadline", "game_id", b"game_id", "limit", b"limit", "number", b"number", "options", b"options", "players", b"players", "rake", b"rake", "small_blind_seat", b"small_blind_seat", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -43,7 +43,7 @@ class AdminHandlers(AdminServiceServicer):
         self._router = router
         self._wallet = wallet
 
-    async def _manage(self, request: _Request, command: commands.Managing) -> TableInfo:
+    async def _manage(self, request: _Request, command: commands.Command) -> TableInfo:
         return TableInfo.FromString((await self._router.ask(request.table_id, command)).message)
 
     async def CreateTable(

@@ -138,7 +138,8 @@ class Gallery:
         del self._watches[watch.table_id]
         self._tournament_at.pop(watch.table_id, None)
         if watch.sequence:
-            ended = WatchEnded(table_id=watch.table_id, refusal=refusal and refusal.to_refusal())
+            why = refusal.to_refusal() if refusal else None
+            ended = WatchEnded(table_id=watch.table_id, refusal=why)
             self.outlet.tell(TableMessage(watch_ended=ended))
         if refusal is not None and self._single:
             self.outlet.end(refusal)

@@ -159,6 +159,8 @@ def _hand_began(step: Step, fact: facts.HandBegan) -> None:
     start.limit = messages.LIMITS[rules.limit]
     start.stakes.CopyFrom(messages.stakes_message(stakes_of(rules)))
     start.options.update(dict(rules.options))
+    if rules.rake.basis_points:
+        start.rake.CopyFrom(messages.rake_message(rules.rake))
     start.button = fact.setup.button
     if not rules.stud:
         positions = fact.lineup.positions

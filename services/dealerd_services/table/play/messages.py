@@ -7,7 +7,7 @@ import msgspec
 from dealerd.api.v1 import events_pb2, games_pb2, prompts_pb2, tables_pb2
 from dealerd.poker.cards import card_name
 from dealerd.poker.positions import Debt
-from dealerd.poker.rules import Limit, Stakes
+from dealerd.poker.rules import Limit, Rake, Stakes
 from dealerd.poker.stakes import stakes_of
 from dealerd.poker.waits import Prompt, PromptKind
 from dealerd_services.table.play.config import Config, rotation_of
@@ -53,6 +53,10 @@ def stakes_message(stakes: Stakes) -> games_pb2.Stakes:
     return games_pb2.Stakes(**msgspec.structs.asdict(stakes))
 
 
+def rake_message(rake: Rake) -> tables_pb2.Rake:
+    return tables_pb2.Rake(**msgspec.structs.asdict(rake))
+
+
 def config_message(config: Config) -> tables_pb2.TableConfig:
     games = rotation_of(config).games
     limits = {rules.limit for rules in games}
@@ -71,7 +75,7 @@ def config_message(config: Config) -> tables_pb2.TableConfig:
         message.currency = config.currency
         message.min_buy_in = config.min_buy_in
         message.max_buy_in = config.max_buy_in
-        message.rake.CopyFrom(tables_pb2.Rake(**msgspec.structs.asdict(config.rake)))
+        message.rake.CopyFrom(rake_message(config.rake))
     return message
 
 

@@ -152,12 +152,12 @@ class Leases:
         """True if the replica has joined afresh."""
         asked = time.monotonic()
         # Actors end once our own clock says that the lease is over, so that is final too.
-        if self.is_live() and await self._pool.fetchval(
+        renewed = self.is_live() and await self._pool.fetchval(
             _RENEW, self.id, self._seconds, self._draining
-        ):
-            if self.is_live():
-                self._valid_until = asked + self._seconds
-                return False
+        )
+        if renewed and self.is_live():
+            self._valid_until = asked + self._seconds
+            return False
         if self._valid_until:
             log.warning("the lease has run out", replica=self.id)
             metrics.LEASES_LOST.inc()

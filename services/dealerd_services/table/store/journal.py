@@ -21,7 +21,8 @@ _decode_answer = msgspec.msgpack.Decoder(Answer).decode
 _FENCE: Final = """
 WITH won AS (
     UPDATE heads SET sequence = a.after + (a.entry IS NOT NULL)::int
-    FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::bytea[]) a(table_id, epoch, after, entry)
+    FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::bytea[])
+        a(table_id, epoch, after, entry)
     WHERE heads.table_id = a.table_id AND heads.epoch = a.epoch AND heads.sequence = a.after
         AND EXISTS (SELECT FROM replicas WHERE id = $1 AND expires_at > clock_timestamp())
     RETURNING heads.table_id, heads.sequence, a.entry

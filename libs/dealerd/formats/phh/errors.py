@@ -1,0 +1,2 @@
+class BadHistory(ValueError):
+    """A hand history that cannot be read, or that breaks the rules. The message names where."""
