@@ -18,13 +18,13 @@ from dealerd.api.v1.tables_pb2 import TableConfig
 from dealerd.api.v1.tournament_service_pb2 import CreateTournamentRequest
 from dealerd.client import Client, Player, Unavailable
 from dealerd.client.bots import Bot, Tally, enter_tournament
+from dealerd.formats.game_messages import LIMIT_NUMBERS
 from dealerd.formats.story import printable
 from dealerd.poker.rules import Limit
 from dealerd_services.cli.audit import audit_room
 from dealerd_services.cli.demo_record import Record, prepare_export
 from dealerd_services.cli.house import (
     BOT_TIMING,
-    LIMITS,
     REASON,
     House,
     operator_token,
@@ -174,7 +174,7 @@ async def _configs(house: House, plan: _Plan) -> list[TableConfig]:
     return [
         table_config(
             game,
-            plan.limit if LIMITS[plan.limit] in game.limits else None,
+            plan.limit if LIMIT_NUMBERS[plan.limit] in game.limits else None,
             plan.players and min(plan.players, game.max_seats),
         )
         for game in (await house.games()).values()
@@ -197,7 +197,7 @@ async def _play_cash(house: House, plan: _Plan, record: Record) -> _Outcome:
 async def _play_tournament(house: House, plan: _Plan, record: Record) -> _Outcome:
     config = tournaments.TournamentConfig(
         game_id=(await house.game(plan.game)).id,
-        limit=LIMITS[plan.limit],
+        limit=LIMIT_NUMBERS[plan.limit],
         max_players=plan.players or _USUAL_ENTRANTS,
         buy_in=_BUY_IN,
         fee=_FEE,

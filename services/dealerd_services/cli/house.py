@@ -4,24 +4,20 @@ import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from dealerd.api.v1 import admin_pb2, games_pb2
-from dealerd.api.v1.games_pb2 import GameInfo, Stakes
+from dealerd.api.v1 import admin_pb2
+from dealerd.api.v1.games_pb2 import GameInfo
 from dealerd.api.v1.table_service_pb2 import ListGamesRequest
 from dealerd.api.v1.tables_pb2 import TableConfig, Timing
 from dealerd.api.v1.wallet_pb2 import DepositRequest
 from dealerd.client import Client, InvalidArgument, Player, TokenSource
 from dealerd.client.bots import Bot, Tally, play_hands
+from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
+from dealerd.poker import stakes_of_size
 from dealerd.poker.rules import Limit
 from dealerd.runtime.tokens import mint_token
 from dealerd_services.cli.amounts import PLAY
 from dealerd_services.cli.connection import STAFF
 
-LIMITS = {
-    None: games_pb2.LIMIT_UNSPECIFIED,
-    Limit.NO_LIMIT: games_pb2.LIMIT_NO_LIMIT,
-    Limit.POT_LIMIT: games_pb2.LIMIT_POT_LIMIT,
-    Limit.FIXED_LIMIT: games_pb2.LIMIT_FIXED_LIMIT,
-}
 # Long clocks: bots answer at once, and on a busy machine should not be timed out.
 BOT_TIMING = Timing(pause_seconds=0, action_seconds=60, cut_seconds=10)
 REASON = "play money for bots"
@@ -38,6 +34,7 @@ _NAMES = (
     "Jackal",
     "Koala",
 )
+_STAKE = 10
 _BANKROLL = 10**9
 _USUAL_PLAYERS = 6
 _DEPOSITS_AT_ONCE = 50
@@ -50,8 +47,8 @@ def operator_token(signing_key: str) -> TokenSource:
 def table_config(game: GameInfo, limit: Limit | None, seats: int | None) -> TableConfig:
     return TableConfig(
         game_id=game.id,
-        limit=LIMITS[limit],
-        stakes=Stakes(big_blind=10),
+        limit=LIMIT_NUMBERS[limit],
+        stakes=stakes_message(stakes_of_size(game.id, limit, _STAKE)),
         seats=seats or min(_USUAL_PLAYERS, game.max_seats),
         currency=PLAY.code,
     )

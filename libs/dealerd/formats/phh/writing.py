@@ -8,18 +8,12 @@ from typing import Any, Final
 import tomli_w
 
 from dealerd.api.v1 import events_pb2 as events
-from dealerd.api.v1 import games_pb2
 from dealerd.api.v1.updates_pb2 import TableUpdate
+from dealerd.formats.game_messages import LIMITS
 from dealerd.formats.phh.errors import BadHistory
 from dealerd.formats.phh.variants import CODES
-from dealerd.poker.rules import Limit
 from dealerd.poker.variants import GAMES
 
-_LIMITS: Final = {
-    games_pb2.LIMIT_NO_LIMIT: Limit.NO_LIMIT,
-    games_pb2.LIMIT_POT_LIMIT: Limit.POT_LIMIT,
-    games_pb2.LIMIT_FIXED_LIMIT: Limit.FIXED_LIMIT,
-}
 _CODE_OF: Final = {game: code for code, game in CODES.items()}
 _MOVES: Final = {
     events.ACTION_KIND_FOLD: "f",
@@ -129,7 +123,7 @@ class _Writer:
         self._end_draw()
         start, amount = self._start, self._amount
         players = sorted(summary.players, key=lambda player: self._seats.index(player.seat))
-        limit = _LIMITS[start.limit]
+        limit = LIMITS[start.limit] or self._game.limit
         ended = summary.end_time.ToDatetime(UTC)
         forced = self._forced_bets()
         has_code = self._has_code and self._runs == 1 and not summary.voided

@@ -4,33 +4,17 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from dealerd.api.v1 import games_pb2, tables_pb2
-from dealerd.poker import BadConfiguration, Rake, Stakes, game_info
+from dealerd.api.v1 import tables_pb2
+from dealerd.formats.game_messages import LIMITS, stakes_from
+from dealerd.poker import BadConfiguration, Rake, game_info
 from dealerd.runtime.checks import check_amount, check_batch, check_text
+from dealerd.runtime.clocks import check_timing
 from dealerd_services.table.play.config import MOST_CHIPS, Config, Timing, rotation_of
-from dealerd_services.table.play.messages import LIMITS
 from dealerd_services.table.refusals import BadConfig, refused_by_rule
 
-_LIMITS: Final = {number: limit for limit, number in LIMITS.items()}
 _USUAL_SEATS: Final = 6
 _LONGEST_NAME: Final = 80
 _MOST_OPTIONS: Final = 32
-_HOUR: Final = 3600
-_SECONDS: Final = {
-    "action": (0.05, _HOUR),
-    "time_bank": (0, _HOUR),
-    "disconnect_grace": (0, _HOUR),
-    "pause": (0, _HOUR),
-    "cut": (0.05, 60),
-    "spectator_delay": (0, _HOUR / 2),
-    "return_window": (0, 7 * 24 * _HOUR),
-    "absence": (0.05, 7 * 24 * _HOUR),
-    "seat_hold": (0.05, _HOUR),
-}
-
-
-def stakes_from(message: games_pb2.Stakes) -> Stakes:
-    return Stakes(**{field.name: size for field, size in message.ListFields()})
 
 
 def tournament_config_from(table_id: str, message: tables_pb2.TableConfig) -> Config:
@@ -65,7 +49,7 @@ def cash_config_from(table_id: str, message: tables_pb2.TableConfig) -> Config:
 
 
 def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
-    if message.limit not in _LIMITS:
+    if message.limit not in LIMITS:
         raise BadConfig("limit must be no-limit, pot-limit or fixed-limit", field="limit")
     check_batch(message.options, "options", largest=_MOST_OPTIONS)
     try:
@@ -75,7 +59,7 @@ def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
     return Config(
         name=check_text(message.name or table_id, "name", longest=_LONGEST_NAME),
         game_id=game.id,
-        limit=_LIMITS[message.limit],
+        limit=LIMITS[message.limit],
         stakes=stakes_from(message.stakes),
         options=tuple(sorted(message.options.items())),
         seats=message.seats or min(_USUAL_SEATS, game.max_seats),
@@ -84,17 +68,8 @@ def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
 
 
 def _timing_from(message: tables_pb2.Timing) -> Timing:
-    given = {}
-    for field, seconds in message.ListFields():
-        name = field.name.removesuffix("_seconds")
-        least, most = _SECONDS[name]
-        if not least <= seconds <= most:
-            raise BadConfig(
-                f"{field.name} must be from {least:g} to {most:g}, not {seconds:g}",
-                field=field.name,
-            )
-        given[name] = seconds
-    return Timing(**given)
+    given = check_timing(message)
+    return Timing(**{name.removesuffix("_seconds"): seconds for name, seconds in given.items()})
 
 
 def _playable(config: Config) -> Config:

@@ -5,12 +5,13 @@ from typing import Final
 
 from dealerd.api.v1 import seating_pb2 as api
 from dealerd.api.v1.seating_pb2_grpc import SeatingServiceServicer
+from dealerd.formats.game_messages import stakes_from
 from dealerd.runtime.auth import LONGEST_NAME
 from dealerd.runtime.checks import check_batch, check_player_id, check_slug, check_text
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import InvalidArgument, Refused, Unavailable
 from dealerd.runtime.serving import Context
-from dealerd_services.table.api.configs import stakes_from, tournament_config_from
+from dealerd_services.table.api.configs import tournament_config_from
 from dealerd_services.table.api.table_handlers import identity
 from dealerd_services.table.play import commands
 from dealerd_services.table.replica.router import Router

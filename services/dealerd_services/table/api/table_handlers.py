@@ -7,6 +7,7 @@ from typing import Protocol
 from dealerd.api.v1 import games_pb2, updates_pb2
 from dealerd.api.v1 import table_service_pb2 as api
 from dealerd.api.v1.table_service_pb2_grpc import TableServiceServicer
+from dealerd.formats.game_messages import LIMIT_NUMBERS
 from dealerd.poker import catalogue
 from dealerd.runtime.access import Door
 from dealerd.runtime.checks import check_request_id, check_slug, check_text
@@ -18,7 +19,6 @@ from dealerd_services.table.api.gallery import Galleries
 from dealerd_services.table.api.play import PlayStream
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.commands import Answer, Command
-from dealerd_services.table.play.messages import LIMITS
 from dealerd_services.table.replica.router import Router
 from dealerd_services.table.store import lobby
 
@@ -173,8 +173,8 @@ def _games() -> api.ListGamesResponse:
             description=game.description,
             min_seats=game.min_seats,
             max_seats=game.max_seats,
-            limits=[LIMITS[limit] for limit in game.limits],
-            default_limit=LIMITS[game.default_limit],
+            limits=[LIMIT_NUMBERS[limit] for limit in game.limits],
+            default_limit=LIMIT_NUMBERS[game.default_limit],
             options=[
                 games_pb2.GameOption(
                     name=option.name,

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from dealerd.api.v1 import events_pb2
 from dealerd.formats.deal_messages import commitment_to_proto, statement_to_proto
+from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
 from dealerd.poker.events import Event
 from dealerd.poker.positions import Debt
 from dealerd.poker.stakes import stakes_of
@@ -156,8 +157,8 @@ def _hand_began(step: Step, fact: facts.HandBegan) -> None:
     start = hand.start
     start.number = hand.number
     start.game_id = rules.game
-    start.limit = messages.LIMITS[rules.limit]
-    start.stakes.CopyFrom(messages.stakes_message(stakes_of(rules)))
+    start.limit = LIMIT_NUMBERS[rules.limit]
+    start.stakes.CopyFrom(stakes_message(stakes_of(rules)))
     start.options.update(dict(rules.options))
     if rules.rake.basis_points:
         start.rake.CopyFrom(messages.rake_message(rules.rake))

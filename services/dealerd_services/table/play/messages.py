@@ -4,10 +4,11 @@ from typing import Final
 
 import msgspec
 
-from dealerd.api.v1 import events_pb2, games_pb2, prompts_pb2, tables_pb2
+from dealerd.api.v1 import events_pb2, prompts_pb2, tables_pb2
+from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
 from dealerd.poker.cards import card_name
 from dealerd.poker.positions import Debt
-from dealerd.poker.rules import Limit, Rake, Stakes
+from dealerd.poker.rules import Rake
 from dealerd.poker.stakes import stakes_of
 from dealerd.poker.waits import Prompt, PromptKind
 from dealerd_services.table.play.config import Config, rotation_of
@@ -23,12 +24,6 @@ from dealerd_services.table.play.state import (
 from dealerd_services.table.play.step import Felt
 from dealerd_services.table.play.views import set_time
 
-LIMITS: Final = {
-    None: games_pb2.LIMIT_UNSPECIFIED,
-    Limit.NO_LIMIT: games_pb2.LIMIT_NO_LIMIT,
-    Limit.POT_LIMIT: games_pb2.LIMIT_POT_LIMIT,
-    Limit.FIXED_LIMIT: games_pb2.LIMIT_FIXED_LIMIT,
-}
 LEAVE_CAUSES: Final = {
     cause: getattr(events_pb2, f"LEAVE_CAUSE_{cause.name}") for cause in LeaveCause
 }
@@ -49,10 +44,6 @@ _PROMPT_KINDS: Final = {
 }
 
 
-def stakes_message(stakes: Stakes) -> games_pb2.Stakes:
-    return games_pb2.Stakes(**msgspec.structs.asdict(stakes))
-
-
 def rake_message(rake: Rake) -> tables_pb2.Rake:
     return tables_pb2.Rake(**msgspec.structs.asdict(rake))
 
@@ -64,7 +55,7 @@ def config_message(config: Config) -> tables_pb2.TableConfig:
     message = tables_pb2.TableConfig(
         name=config.name,
         game_id=config.game_id,
-        limit=LIMITS[games[0].limit if len(limits) == 1 else None],
+        limit=LIMIT_NUMBERS[games[0].limit if len(limits) == 1 else None],
         stakes=stakes_message(stakes_of(games[0]) if len(games) == 1 else config.stakes),
         options=dict(config.options),
         seats=config.seats,

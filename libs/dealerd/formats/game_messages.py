@@ -1,0 +1,24 @@
+"""Limits and stakes, to and from the contracts' messages."""
+
+from typing import Final
+
+import msgspec
+
+from dealerd.api.v1 import games_pb2
+from dealerd.poker.rules import Limit, Stakes
+
+LIMIT_NUMBERS: Final = {
+    None: games_pb2.LIMIT_UNSPECIFIED,
+    Limit.NO_LIMIT: games_pb2.LIMIT_NO_LIMIT,
+    Limit.POT_LIMIT: games_pb2.LIMIT_POT_LIMIT,
+    Limit.FIXED_LIMIT: games_pb2.LIMIT_FIXED_LIMIT,
+}
+LIMITS: Final = {number: limit for limit, number in LIMIT_NUMBERS.items()}
+
+
+def stakes_message(stakes: Stakes) -> games_pb2.Stakes:
+    return games_pb2.Stakes(**msgspec.structs.asdict(stakes))
+
+
+def stakes_from(message: games_pb2.Stakes) -> Stakes:
+    return Stakes(**{field.name: size for field, size in message.ListFields()})

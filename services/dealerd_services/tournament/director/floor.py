@@ -1,0 +1,188 @@
+"""The tables: who sits where, what each hand did, and when the next may be dealt (T1-T5)."""
+
+from typing import NamedTuple
+
+from dealerd.poker.tournament import (
+    Bust,
+    TablePlan,
+    balancing_move,
+    draw_seats,
+    is_bubble,
+    table_to_break,
+    tables_needed,
+)
+from dealerd_services.tournament.director.state import Entry, Standing, Table, Tournament, Verb
+from dealerd_services.tournament.director.turn import Turn
+
+
+class Result(NamedTuple):
+    """A finished hand."""
+
+    table: int
+    number: int
+    sequence: int
+    big_blind: int
+    stacks: dict[int, tuple[int, int]]
+    """For each seat, before and after."""
+
+
+def take_result(turn: Turn, result: Result) -> None:
+    """The cursor moves together with the effects, so a result counts once."""
+    tournament = turn.tournament
+    table = tournament.tables.get(result.table)
+    if table is None or not table.dealing or result.number != table.hands + 1:
+        return
+    table.hands, table.cursor, table.dealing = result.number, result.sequence, False
+    table.big_blind = result.big_blind
+    table.hands_at_level += 1
+    tournament.last_deal += 1
+    deal, table.shared_deal = table.shared_deal or tournament.last_deal, 0
+    gains = 0
+    for seat, (before, after) in result.stacks.items():
+        entry = tournament.entries[table.seats[seat]]
+        gains += after - entry.stack
+        entry.stack = after
+        entry.bust = None if after else Bust(deal, result.table, before)
+    if gains:
+        table_id = tournament.table_id(result.table)
+        turn.fault(f"hand {result.number} at {table_id} changed the chips by {gains}")
+
+
+def confirm_order(turn: Turn, order_id: int, stack: int) -> None:
+    """A table has carried out an order. A move's second half follows its first."""
+    tournament = turn.tournament
+    order = next((each for each in tournament.orders if each.id == order_id), None)
+    if order is None:
+        return
+    tournament.orders.remove(order)
+    if not tournament.faulted and not tournament.cancelled:
+        tournament.note = ""
+    entry = tournament.entries[order.entry] if order.verb is Verb.UNSEAT else None
+    if entry is not None and entry.moving:
+        if stack != entry.stack:
+            turn.fault(f"entry {entry.number} left its table with {stack}, not {entry.stack}")
+        entry.moving = False
+        turn.order(entry.table, Verb.SEAT, entry=entry.number, seat=entry.seat, chips=stack)
+
+
+def look_after_stacks(turn: Turn) -> None:
+    """Between hands: put bought chips on the table, and deal with those who have none."""
+    tournament = turn.tournament
+    for table in tournament.tables.values():
+        for number in () if table.dealing else list(table.seats.values()):
+            entry = tournament.entries[number]
+            if entry.chips_owed and not entry.moving:
+                turn.order(entry.table, Verb.GIVE_CHIPS, entry=number, chips=entry.chips_owed)
+                entry.stack, entry.chips_owed, entry.bust = entry.stack + entry.chips_owed, 0, None
+            if not entry.stack and not entry.buying:
+                _offer_rebuy_or_eliminate(turn, entry)
+
+
+def _offer_rebuy_or_eliminate(turn: Turn, entry: Entry) -> None:
+    tournament = turn.tournament
+    rebuys = tournament.terms.rebuys
+    if entry.standing is Standing.REBUY_OFFERED:
+        if turn.now >= entry.decide_by:
+            eliminate(turn, entry)
+    elif (
+        rebuys is not None
+        and tournament.levels_ended < rebuys.levels
+        and not 0 < rebuys.limit <= entry.rebuys
+    ):
+        entry.standing = Standing.REBUY_OFFERED
+        entry.decide_by = turn.now + rebuys.decision_seconds
+    else:
+        eliminate(turn, entry)
+
+
+def eliminate(turn: Turn, entry: Entry) -> None:
+    turn.order(entry.table, Verb.UNSEAT, entry=entry.number)
+    del turn.tournament.tables[entry.table].seats[entry.seat]
+    entry.standing, entry.table, entry.seat = Standing.OUT, 0, 0
+
+
+def seat_newcomers(turn: Turn) -> None:
+    tournament = turn.tournament
+    seats = tournament.terms.table_seats
+    waiting = [each for each in tournament.entries.values() if each.standing is Standing.REGISTERED]
+    if not waiting:
+        return
+    while len(tournament.tables) < tables_needed(tournament.players_left(), seats):
+        tournament.last_table += 1
+        tournament.tables[tournament.last_table] = Table()
+        turn.order(tournament.last_table, Verb.OPEN)
+    for entry, table, seat in draw_seats(waiting, _plans(tournament), seats, turn.draw):
+        entry.standing = Standing.PLAYING
+        _assign(tournament, entry, table, seat)
+        turn.order(table, Verb.SEAT, entry=entry.number, seat=seat, chips=entry.stack)
+
+
+def even_out(turn: Turn) -> None:
+    """Break tables (T4), and then balance them (T5). Only a table between hands gives."""
+    tournament = turn.tournament
+    seats = tournament.terms.table_seats
+    plans = _plans(tournament)
+    while (number := table_to_break(plans, seats)) is not None:
+        if not plans.pop(number).resting:
+            return
+        leaving = [tournament.entries[each] for each in tournament.tables[number].seats.values()]
+        for entry, table, seat in draw_seats(leaving, plans, seats, turn.draw):
+            _move(turn, entry, table, seat)
+        close_table(turn, number)
+        plans = _plans(tournament)
+    while move := balancing_move(plans, seats, turn.draw):
+        entry = tournament.entries[tournament.tables[move.from_table].seats[move.from_seat]]
+        _move(turn, entry, move.to_table, move.to_seat)
+        plans = _plans(tournament)
+
+
+def close_table(turn: Turn, number: int) -> None:
+    del turn.tournament.tables[number]
+    turn.order(number, Verb.CLOSE)
+
+
+def is_hand_for_hand(tournament: Tournament) -> bool:
+    if any(table.shared_deal for table in tournament.tables.values()):
+        return True
+    return is_bubble(tournament.players_left(), len(tournament.prizes()), len(tournament.tables))
+
+
+def permit_hands(turn: Turn) -> None:
+    tournament = turn.tournament
+    resting = {n: each for n, each in tournament.tables.items() if _is_resting(tournament, each)}
+    shared_deal = 0
+    if is_hand_for_hand(tournament):
+        if len(resting) < len(tournament.tables):
+            return
+        shared_deal = tournament.last_deal = tournament.last_deal + 1
+    last_two = tournament.players_left() == 2
+    for number, table in resting.items():
+        if len(table.seats) >= 2:
+            table.dealing, table.shared_deal = True, shared_deal
+            hand = table.hands + 1
+            turn.order(number, Verb.DEAL, hand=hand, level=tournament.level, last_two=last_two)
+
+
+def _is_resting(tournament: Tournament, table: Table) -> bool:
+    """Between hands, with nobody on the way to it and nobody deciding on more chips."""
+    entries = map(tournament.entries.__getitem__, table.seats.values())
+    return not table.dealing and all(entry.stack and not entry.moving for entry in entries)
+
+
+def _plans(tournament: Tournament) -> dict[int, TablePlan]:
+    return {
+        number: TablePlan(frozenset(table.seats), table.big_blind, _is_resting(tournament, table))
+        for number, table in tournament.tables.items()
+    }
+
+
+def _move(turn: Turn, entry: Entry, table: int, seat: int) -> None:
+    turn.order(entry.table, Verb.UNSEAT, entry=entry.number)
+    del turn.tournament.tables[entry.table].seats[entry.seat]
+    entry.moving = True
+    _assign(turn.tournament, entry, table, seat)
+
+
+def _assign(tournament: Tournament, entry: Entry, table: int, seat: int) -> None:
+    entry.table, entry.seat = table, seat
+    tournament.tables[table].seats[seat] = entry.number

@@ -1,0 +1,136 @@
+"""Entries, refunds and prizes: what is asked of the wallet, and what its answers do."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Final
+
+from dealerd.poker.tournament import Placing, place_busts
+from dealerd.runtime.errors import Refused
+from dealerd_services.tournament.director.state import (
+    Entry,
+    Payment,
+    Purpose,
+    Receipt,
+    Request,
+    Standing,
+    Tournament,
+)
+from dealerd_services.tournament.director.turn import Turn
+
+_PURCHASES: Final = (Purpose.ENTRY, Purpose.REBUY, Purpose.ADD_ON)
+_PLAYERS_A_PAYMENT: Final = 1000
+
+
+def charge(turn: Turn, entry: Entry, purpose: Purpose, request: Request) -> Receipt:
+    price = turn.tournament.price_of(purpose)
+    entry.buying = True
+    return _for_entry(turn, entry, purpose, request, price.pool, price.fee)
+
+
+def pay_back(turn: Turn, entry: Entry, request: Request) -> Receipt:
+    pool, fees = -entry.paid_to_pool, -entry.paid_in_fees
+    return _for_entry(turn, entry, Purpose.WITHDRAWAL, request, pool, fees)
+
+
+def _for_entry(
+    turn: Turn, entry: Entry, purpose: Purpose, request: Request, pool: int, fees: int
+) -> Receipt:
+    players = {entry.player_id: -pool - fees}
+    _open(turn.tournament, purpose, players, pool, fees=fees, entry=entry.number, request=request)
+    return Receipt(request, entry.number, pending=True)
+
+
+def _open(tournament: Tournament, purpose: Purpose, *amounts: Any, **more: Any) -> None:
+    tournament.payments.append(Payment(_next_id(tournament, purpose), purpose, *amounts, **more))
+
+
+def _next_id(tournament: Tournament, purpose: Purpose) -> str:
+    tournament.last_payment += 1
+    return f"tournament/{tournament.id}/{purpose}/{tournament.last_payment}"
+
+
+def placings(tournament: Tournament) -> dict[int, Placing]:
+    """By entry: those who are out, and the winner once there is one."""
+    entries = tournament.entries.values()
+    busts = {e.number: e.bust for e in entries if e.standing is Standing.OUT and e.bust}
+    left, prizes = [entry for entry in entries if entry.is_in], tournament.prizes()
+    placed = place_busts(busts, len(left), prizes, cross_table_tie=tournament.terms.cross_table_tie)
+    if tournament.end_time and not tournament.cancelled:
+        placed[left[0].number] = Placing(1, prizes[0])
+    return placed
+
+
+def pay_out(tournament: Tournament) -> None:
+    """Decide the prizes or the refunds. No other payment may be open."""
+    tournament.paid_out = True
+    entries = list(tournament.entries.values())
+    if tournament.cancelled:
+        for some in _batches(entries):
+            refunds: Counter[str] = Counter()
+            for entry in some:
+                refunds[entry.player_id] += entry.paid_to_pool + entry.paid_in_fees
+            fees = sum(entry.paid_in_fees for entry in some)
+            _open(tournament, Purpose.REFUND, dict(refunds), fees - refunds.total(), fees=-fees)
+        return
+    if overlay := tournament.prize_pool() - tournament.pool:
+        _open(tournament, Purpose.GUARANTEE, {}, overlay)
+    placed = placings(tournament)
+    for some in _batches([entry for entry in entries if placed[entry.number].prize]):
+        prizes: Counter[str] = Counter()
+        for entry in some:
+            prizes[entry.player_id] += placed[entry.number].prize
+        _open(tournament, Purpose.PRIZE, dict(prizes), -prizes.total())
+
+
+def _batches(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
+    starts = range(0, len(entries), _PLAYERS_A_PAYMENT)
+    return [entries[start : start + _PLAYERS_A_PAYMENT] for start in starts]
+
+
+def take_answer(turn: Turn, payment_id: str, refusal: Refused | None) -> None:
+    """An answer that another replica has taken already changes nothing."""
+    tournament = turn.tournament
+    payment = next((each for each in tournament.payments if each.id == payment_id), None)
+    if payment is None or payment.refused:
+        return
+    if refusal is not None and payment.purpose not in _PURCHASES:
+        # After a reused id the ledger may hold this very money, which must not be paid twice.
+        payment.refused = refusal.reason != "TRANSACTION_ID_REUSED"
+        turn.fault(f"the wallet refused {payment.id}: {refusal.message}")
+        return
+    tournament.payments.remove(payment)
+    if refusal is None:
+        tournament.pool += payment.pool
+    if payment.request is not None:
+        stored = refusal.to_refusal().SerializeToString() if refusal else b""
+        turn.receipts.append(Receipt(payment.request, payment.entry, refusal=stored))
+        _conclude(tournament, payment, paid=refusal is None)
+
+
+def try_again(tournament: Tournament) -> None:
+    """The ledger keeps a refusal for good, so another try needs another id."""
+    for payment in tournament.payments:
+        if payment.refused:
+            payment.id, payment.refused = _next_id(tournament, payment.purpose), False
+
+
+def _conclude(tournament: Tournament, payment: Payment, *, paid: bool) -> None:
+    entry = tournament.entries[payment.entry]
+    entry.buying = False
+    if payment.purpose is Purpose.WITHDRAWAL or (payment.purpose is Purpose.ENTRY and not paid):
+        tournament.chips -= entry.stack
+        del tournament.entries[entry.number]
+        return
+    if not paid:
+        return
+    chips = tournament.price_of(payment.purpose).chips
+    tournament.chips += chips
+    entry.paid_to_pool += payment.pool
+    entry.paid_in_fees += payment.fees
+    if payment.purpose is Purpose.ENTRY:
+        entry.standing, entry.stack = Standing.REGISTERED, chips
+        return
+    entry.standing = Standing.PLAYING
+    entry.chips_owed += chips
+    entry.rebuys += payment.purpose is Purpose.REBUY
+    entry.added_on |= payment.purpose is Purpose.ADD_ON

@@ -1,0 +1,206 @@
+"""All that a tournament is. It is stored whole, so this is a stored format."""
+
+from enum import StrEnum
+from typing import Final
+
+from msgspec import Struct, field
+
+from dealerd.poker.tournament import Bust, Level, divide_pool
+from dealerd_services.tournament.director.terms import Price, Terms
+
+MARK: Final = "--"
+"""Joins a tournament's id to a table's number, and a repeating one's id to its count."""
+
+
+class Stage(StrEnum):
+    REGISTERING = "registering"
+    RUNNING = "running"
+    SETTLING = "settling"
+    ENDED = "ended"
+
+
+class Standing(StrEnum):
+    PAYING = "paying"
+    REGISTERED = "registered"
+    WITHDRAWING = "withdrawing"
+    PLAYING = "playing"
+    REBUY_OFFERED = "rebuy_offered"
+    OUT = "out"
+
+
+class Entry(Struct, omit_defaults=True, gc=False):
+    number: int
+    player_id: str
+    name: str
+    standing: Standing = Standing.PAYING
+    stack: int = 0
+    chips_owed: int = 0
+    """Bought, and not yet on the table."""
+    table: int = 0
+    seat: int = 0
+    moving: bool = False
+    """Its old table has yet to hand over its stack."""
+    buying: bool = False
+    paid_to_pool: int = 0
+    paid_in_fees: int = 0
+    rebuys: int = 0
+    added_on: bool = False
+    decide_by: float = 0
+    bust: Bust | None = None
+
+    @property
+    def is_in(self) -> bool:
+        return self.standing in (Standing.REGISTERED, Standing.PLAYING, Standing.REBUY_OFFERED)
+
+
+class Table(Struct, omit_defaults=True):
+    seats: dict[int, int] = field(default_factory=dict)
+    """The entry in each seat, or on its way there."""
+    hands: int = 0
+    cursor: int = 0
+    """The sequence number of the last result that was taken in."""
+    dealing: bool = False
+    big_blind: int = 0
+    hands_at_level: int = 0
+    shared_deal: int = 0
+    """In hand-for-hand play, the number that its hand shares with the other tables'."""
+
+
+class Request(Struct, frozen=True):
+    caller: str
+    request_id: str
+    digest: bytes
+
+
+class Receipt(Struct, frozen=True, omit_defaults=True):
+    """What became of a request."""
+
+    request: Request
+    entry: int = 0
+    pending: bool = False
+    refusal: bytes = b""
+    """The wallet's, as an encoded `Refusal`."""
+
+
+class Purpose(StrEnum):
+    ENTRY = "entry"
+    REBUY = "rebuy"
+    ADD_ON = "add-on"
+    WITHDRAWAL = "withdrawal"
+    REFUND = "refund"
+    GUARANTEE = "guarantee"
+    PRIZE = "prize"
+
+
+class Payment(Struct, omit_defaults=True):
+    """A transaction that is decided, and that the wallet has yet to answer."""
+
+    id: str
+    purpose: Purpose
+    players: dict[str, int]
+    """What each gains. The pool takes the balance, and under a guarantee the house gives it."""
+    pool: int
+    fees: int = 0
+    entry: int = 0
+    request: Request | None = None
+    refused: bool = False
+
+
+class Verb(StrEnum):
+    OPEN = "open"
+    SEAT = "seat"
+    UNSEAT = "unseat"
+    GIVE_CHIPS = "give_chips"
+    DEAL = "deal"
+    CLOSE = "close"
+
+
+class Order(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A direction that is decided, and that its table has yet to confirm."""
+
+    id: int
+    table: int
+    verb: Verb
+    entry: int = 0
+    seat: int = 0
+    chips: int = 0
+    hand: int = 0
+    level: int = 0
+    last_two: bool = False
+
+
+class Tournament(Struct, omit_defaults=True):
+    id: str
+    terms: Terms
+    stage: Stage = Stage.REGISTERING
+    cancelled: bool = False
+    note: str = ""
+    faulted: bool = False
+    entries: dict[int, Entry] = field(default_factory=dict)
+    tables: dict[int, Table] = field(default_factory=dict)
+    orders: list[Order] = field(default_factory=list)
+    payments: list[Payment] = field(default_factory=list)
+    paid_out: bool = False
+    """Whether the prizes or refunds have been decided."""
+    pool: int = 0
+    """What the ledger holds for it, once no payment is open."""
+    chips: int = 0
+    level: int = 0
+    on_break: bool = False
+    ends_at: float = 0
+    """When the level or break ends. 0 for a level of hands, and until a break's hands finish."""
+    paused_at: float = 0
+    start_time: float = 0
+    end_time: float = 0
+    last_entry: int = 0
+    last_table: int = 0
+    last_order: int = 0
+    last_payment: int = 0
+    last_deal: int = 0
+
+    def table_id(self, number: int) -> str:
+        return f"{self.id}{MARK}{number}"
+
+    def entry_of(self, player_id: str) -> Entry | None:
+        """The player's latest."""
+        return next((e for e in reversed(self.entries.values()) if e.player_id == player_id), None)
+
+    def paid_entries(self) -> list[Entry]:
+        unpaid = (Standing.PAYING, Standing.WITHDRAWING)
+        return [entry for entry in self.entries.values() if entry.standing not in unpaid]
+
+    def players_left(self) -> int:
+        return sum(entry.is_in for entry in self.entries.values())
+
+    def prize_pool(self) -> int:
+        return max(self.terms.guarantee, sum(each.paid_to_pool for each in self.paid_entries()))
+
+    def prizes(self) -> tuple[int, ...]:
+        return divide_pool(self.prize_pool(), len(self.paid_entries()), self.terms.payouts)
+
+    @property
+    def current_level(self) -> Level:
+        return self.terms.structure.level(self.level)
+
+    @property
+    def levels_ended(self) -> int:
+        return self.level - 1 + self.on_break
+
+    @property
+    def takes_entries(self) -> bool:
+        if self.stage is Stage.RUNNING:
+            return self.levels_ended < self.terms.late_registration_levels
+        return self.stage is Stage.REGISTERING
+
+    @property
+    def sells_add_on(self) -> bool:
+        add_on = self.terms.add_on
+        return self.stage is Stage.RUNNING and add_on is not None and self.level == add_on.level
+
+    def price_of(self, purpose: Purpose) -> Price:
+        terms = self.terms
+        if purpose is Purpose.REBUY and terms.rebuys:
+            return terms.rebuys.price
+        if purpose is Purpose.ADD_ON and terms.add_on:
+            return terms.add_on.price
+        return terms.entry

@@ -1,0 +1,62 @@
+"""How a tournament is played and paid for. This is a stored format."""
+
+from msgspec import Struct
+
+from dealerd.poker import Limit, Stakes, stakes_of_size
+from dealerd.poker.tournament import Level, Structure
+
+
+class Price(Struct, frozen=True):
+    pool: int
+    fee: int
+    chips: int
+
+
+class Rebuys(Struct, frozen=True):
+    price: Price
+    levels: int
+    limit: int
+    """0 for none."""
+    decision_seconds: float
+
+
+class AddOn(Struct, frozen=True):
+    price: Price
+    level: int
+
+
+class Terms(Struct, frozen=True, omit_defaults=True):
+    """`tournaments.proto` says what each is for."""
+
+    name: str
+    game_id: str
+    table_seats: int
+    entry: Price
+    max_players: int
+    structure: Structure
+    limit: Limit | None = None
+    options: dict[str, str] = {}
+    timing: dict[str, float] = {}
+    currency: str = "PLAY"
+    currency_decimals: int = 0
+    guarantee: int = 0
+    min_players: int = 2
+    start_time: float | None = None
+    structure_id: str = ""
+    late_registration_levels: int = 0
+    re_entries: int = 0
+    rebuys: Rebuys | None = None
+    add_on: AddOn | None = None
+    payouts: tuple[int, ...] = ()
+    cross_table_tie: bool = False
+    repeat: bool = False
+
+    def stakes_at(self, level: Level) -> Stakes:
+        return stakes_of_size(
+            self.game_id,
+            self.limit,
+            level.big_blind,
+            options=self.options,
+            small_blind=level.small_blind,
+            ante=level.ante,
+        )

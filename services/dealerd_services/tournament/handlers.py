@@ -1,0 +1,219 @@
+"""TournamentService."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+from hashlib import sha256
+from typing import Any, Final
+
+from dealerd.api.v1 import tournament_service_pb2 as api
+from dealerd.api.v1.common_pb2 import Refusal
+from dealerd.api.v1.tournament_service_pb2_grpc import TournamentServiceServicer
+from dealerd.api.v1.tournaments_pb2 import TournamentEntry, TournamentInfo
+from dealerd.poker.tournament import STRUCTURES
+from dealerd.runtime.checks import check_reason, check_request_id, check_slug, check_text
+from dealerd.runtime.database import Pool
+from dealerd.runtime.errors import InvalidArgument, Refused, Unavailable
+from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
+from dealerd.runtime.serving import Context, current_caller
+from dealerd_services.tournament import store
+from dealerd_services.tournament.audit import audit_tournament
+from dealerd_services.tournament.configs import structure_message, terms_from
+from dealerd_services.tournament.desk import Desk
+from dealerd_services.tournament.director import commands
+from dealerd_services.tournament.director.state import MARK, Receipt, Request, Stage, Tournament
+from dealerd_services.tournament.peers import Wallet
+from dealerd_services.tournament.runner import Runner
+
+_LONGEST_ID: Final = 40
+_LARGEST_PAGE: Final = 200
+_WALLET_SECONDS: Final = 10
+_WATCH_SECONDS: Final = 0.2
+_HEARTBEAT_SECONDS: Final = 4.5
+
+
+def _request_of(message: Any) -> Request:
+    content = message.DESCRIPTOR.name.encode() + message.SerializeToString(deterministic=True)
+    request_id = check_request_id(message.request_id)
+    return Request(current_caller().id, request_id, sha256(content).digest()[:16])
+
+
+def _id_of(message: Any) -> str:
+    return check_slug(message.tournament_id, "tournament_id")
+
+
+class TournamentHandlers(TournamentServiceServicer):
+    def __init__(self, pool: Pool, desk: Desk, runner: Runner, wallet: Wallet) -> None:
+        self._pool = pool
+        self._desk = desk
+        self._runner = runner
+        self._wallet = wallet
+
+    async def _carry_out(self, message: Any, command: Callable[..., Receipt]) -> Receipt:
+        """Answers once the wallet has."""
+        tournament_id, request = _id_of(message), _request_of(message)
+        receipt = await self._desk.change(tournament_id, partial(command, request=request), request)
+        self._runner.wake(tournament_id, "command")
+        give_up_at, pause = time.monotonic() + _WALLET_SECONDS, 0.01
+        while receipt is None or receipt.pending:
+            if time.monotonic() > give_up_at:
+                raise Unavailable("the wallet has not answered: repeat the call in a moment")
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, _WATCH_SECONDS)
+            receipt = await self._desk.receipt(tournament_id, request)
+        if receipt.refusal:
+            raise Refused.from_refusal(Refusal.FromString(receipt.refusal))
+        return receipt
+
+    async def _for_entry(self, message: Any, command: Callable[..., Receipt]) -> TournamentEntry:
+        receipt = await self._carry_out(message, command)
+        board = await self._desk.read(message.tournament_id)
+        entry = board.tournament.entries.get(receipt.entry)
+        return board.entry(entry, time.time()) if entry else TournamentEntry(number=receipt.entry)
+
+    async def _manage(
+        self, message: Any, command: Callable[..., Receipt], *, needs_reason: bool = False
+    ) -> TournamentInfo:
+        reason = check_reason(message.reason, required=needs_reason)
+        await self._carry_out(message, partial(command, reason=reason))
+        return (await self._desk.read(message.tournament_id)).info(time.time())
+
+    async def ListTournaments(
+        self, request: api.ListTournamentsRequest, context: Context
+    ) -> api.ListTournamentsResponse:
+        size = page_size(request.page_size, largest=_LARGEST_PAGE)
+        [after] = decode_page_token(request.page_token, str) or [""]
+        caller = current_caller().id if request.mine else ""
+        ids = await store.list_ids(
+            self._pool, after=after, ended_too=request.include_ended, caller=caller, limit=size + 1
+        )
+        boards = [await self._desk.read(tournament_id) for tournament_id in ids[:size]]
+        return api.ListTournamentsResponse(
+            tournaments=[
+                board.info(time.time())
+                for board in boards
+                if not caller or board.tournament.entry_of(caller)
+            ],
+            next_page_token=encode_page_token(ids[size - 1]) if len(ids) > size else "",
+        )
+
+    async def GetTournament(
+        self, request: api.GetTournamentRequest, context: Context
+    ) -> api.GetTournamentResponse:
+        board = await self._desk.read(_id_of(request))
+        view = board.view(current_caller().id, request.max_standings, time.time())
+        return api.GetTournamentResponse(view=view)
+
+    async def WatchTournament(
+        self, request: api.WatchTournamentRequest, context: Context
+    ) -> AsyncIterator[api.WatchTournamentResponse]:
+        version, sent_at = 0, 0.0
+        board = await self._desk.read(_id_of(request))
+        while True:
+            if board.version > version or time.monotonic() > sent_at + _HEARTBEAT_SECONDS:
+                version, sent_at = board.version, time.monotonic()
+                view = board.view(current_caller().id, request.max_standings, time.time())
+                yield api.WatchTournamentResponse(view=view)
+            if board.tournament.stage is Stage.ENDED:
+                return
+            await asyncio.sleep(_WATCH_SECONDS)
+            board = await self._desk.read(request.tournament_id, max_age=_WATCH_SECONDS)
+
+    async def ListStructures(
+        self, request: api.ListStructuresRequest, context: Context
+    ) -> api.ListStructuresResponse:
+        response = api.ListStructuresResponse()
+        for name, structure in STRUCTURES.items():
+            response.structures.add(
+                id=name, description=structure.description, structure=structure_message(structure)
+            )
+        return response
+
+    async def Register(
+        self, request: api.RegisterRequest, context: Context
+    ) -> api.RegisterResponse:
+        register = partial(commands.register, name=current_caller().name)
+        return api.RegisterResponse(entry=await self._for_entry(request, register))
+
+    async def Unregister(
+        self, request: api.UnregisterRequest, context: Context
+    ) -> api.UnregisterResponse:
+        await self._carry_out(request, commands.unregister)
+        return api.UnregisterResponse()
+
+    async def Rebuy(self, request: api.RebuyRequest, context: Context) -> api.RebuyResponse:
+        return api.RebuyResponse(entry=await self._for_entry(request, commands.rebuy))
+
+    async def DeclineRebuy(
+        self, request: api.DeclineRebuyRequest, context: Context
+    ) -> api.DeclineRebuyResponse:
+        entry = await self._for_entry(request, commands.decline_rebuy)
+        return api.DeclineRebuyResponse(entry=entry)
+
+    async def AddOn(self, request: api.AddOnRequest, context: Context) -> api.AddOnResponse:
+        return api.AddOnResponse(entry=await self._for_entry(request, commands.add_on))
+
+    async def CreateTournament(
+        self, request: api.CreateTournamentRequest, context: Context
+    ) -> api.CreateTournamentResponse:
+        name, signed = _id_of(request), _request_of(request)
+        if len(name) > _LONGEST_ID or MARK in f"{name}-":
+            raise InvalidArgument(
+                f"tournament_id has at most {_LONGEST_ID} characters, no '--', and no '-' at its end",
+                field="tournament_id",
+            )
+        reason = check_reason(request.reason, required=False)
+        currency = check_text(request.config.currency or "PLAY", "currency", longest=12)
+        terms = terms_from(name, request.config, await self._wallet.decimal_places(currency))
+        if await self._desk.receipt(name, signed) is None:
+            if terms.start_time is not None and terms.start_time < time.time():
+                raise InvalidArgument("start_time is in the past", field="start_time")
+            await self._desk.create(Tournament(name, terms), signed, reason)
+        board = await self._desk.read(name)
+        return api.CreateTournamentResponse(tournament=board.info(time.time()))
+
+    async def StartTournament(
+        self, request: api.StartTournamentRequest, context: Context
+    ) -> api.StartTournamentResponse:
+        return api.StartTournamentResponse(tournament=await self._manage(request, commands.start))
+
+    async def PauseTournament(
+        self, request: api.PauseTournamentRequest, context: Context
+    ) -> api.PauseTournamentResponse:
+        return api.PauseTournamentResponse(tournament=await self._manage(request, commands.pause))
+
+    async def ResumeTournament(
+        self, request: api.ResumeTournamentRequest, context: Context
+    ) -> api.ResumeTournamentResponse:
+        return api.ResumeTournamentResponse(tournament=await self._manage(request, commands.resume))
+
+    async def CancelTournament(
+        self, request: api.CancelTournamentRequest, context: Context
+    ) -> api.CancelTournamentResponse:
+        info = await self._manage(request, commands.cancel, needs_reason=True)
+        return api.CancelTournamentResponse(tournament=info)
+
+    async def ListTournamentActions(
+        self, request: api.ListTournamentActionsRequest, context: Context
+    ) -> api.ListTournamentActionsResponse:
+        size = page_size(request.page_size, largest=_LARGEST_PAGE)
+        [before] = decode_page_token(request.page_token, int) or [None]
+        only = request.tournament_id and _id_of(request)
+        deeds = await store.list_deeds(self._pool, only, before, size + 1)
+        return api.ListTournamentActionsResponse(
+            actions=[deed for _, deed in deeds[:size]],
+            next_page_token=encode_page_token(deeds[size - 1][0]) if len(deeds) > size else "",
+        )
+
+    async def AuditTournaments(
+        self, request: api.AuditTournamentsRequest, context: Context
+    ) -> api.AuditTournamentsResponse:
+        named = {check_slug(each, "tournament_ids") for each in request.tournament_ids}
+        ids = sorted(named.union(await store.list_ids(self._pool, limit=None)))
+        response = api.AuditTournamentsResponse(tournaments=len(ids))
+        for tournament_id in ids:
+            response.problems.extend(
+                await audit_tournament(self._desk, self._wallet, tournament_id)
+            )
+        return response

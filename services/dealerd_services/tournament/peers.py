@@ -1,0 +1,155 @@
+"""The tables and the wallet over gRPC, in the director's terms."""
+
+from collections.abc import Sequence
+from typing import Any, Final
+
+from dealerd.api.v1 import ledger_pb2 as ledger
+from dealerd.api.v1 import seating_pb2 as seating
+from dealerd.api.v1.ledger_pb2_grpc import LedgerServiceStub
+from dealerd.api.v1.seating_pb2_grpc import SeatingServiceStub
+from dealerd.api.v1.tables_pb2 import TableConfig, Timing
+from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
+from dealerd.runtime.errors import Refused
+from dealerd.runtime.peers import Peer
+from dealerd_services.tournament.director.floor import Result
+from dealerd_services.tournament.director.state import (
+    MARK,
+    Order,
+    Payment,
+    Purpose,
+    Tournament,
+    Verb,
+)
+
+_KINDS: Final = {
+    Purpose.ENTRY: ledger.TRANSACTION_KIND_TOURNAMENT_ENTRY,
+    Purpose.REBUY: ledger.TRANSACTION_KIND_TOURNAMENT_ENTRY,
+    Purpose.ADD_ON: ledger.TRANSACTION_KIND_TOURNAMENT_ENTRY,
+    Purpose.WITHDRAWAL: ledger.TRANSACTION_KIND_REFUND,
+    Purpose.REFUND: ledger.TRANSACTION_KIND_REFUND,
+    Purpose.GUARANTEE: ledger.TRANSACTION_KIND_GUARANTEE,
+    Purpose.PRIZE: ledger.TRANSACTION_KIND_PRIZE,
+}
+_TABLES_A_CALL: Final = 1000
+_DIRECT_SECONDS: Final = 30
+
+
+class Tables:
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._stub: Any = SeatingServiceStub(peer.channel)
+
+    async def direct(self, tournament: Tournament, orders: Sequence[Order]) -> list[int | Refused]:
+        """For each order, the stack that it freed, or its refusal."""
+        request = seating.DirectTableRequest(directions=[_direction(tournament, o) for o in orders])
+        response = await self._peer.call(self._stub.DirectTable, request, timeout=_DIRECT_SECONDS)
+        return [
+            Refused.from_refusal(result.refusal) if result.HasField("refusal") else result.stack
+            for result in response.results
+        ]
+
+    async def results(self, tournament: Tournament) -> list[Result]:
+        """The hands that have ended at its tables, in the order in which they did."""
+        tables = tournament.tables.items()
+        cursors = [(tournament.table_id(n), each.cursor) for n, each in tables if each.dealing]
+        hands = []
+        for start in range(0, len(cursors), _TABLES_A_CALL):
+            some = dict(cursors[start : start + _TABLES_A_CALL])
+            request = seating.ReadResultsRequest(after_sequences=some)
+            hands += (await self._peer.call(self._stub.ReadResults, request)).hands
+        return [
+            Result(
+                int(hand.table_id.rpartition(MARK)[2]),
+                hand.number,
+                hand.sequence,
+                hand.big_blind_seat or hand.button,
+                {each.seat: (each.starting_stack, each.finishing_stack) for each in hand.players},
+            )
+            for hand in sorted(hands, key=lambda hand: hand.end_time.ToNanoseconds())
+        ]
+
+
+def _direction(tournament: Tournament, order: Order) -> seating.Direction:
+    terms = tournament.terms
+    direction = seating.Direction(
+        table_id=tournament.table_id(order.table), request_id=str(order.id)
+    )
+    entry = tournament.entries.get(order.entry)
+    player_id, name = (entry.player_id, entry.name) if entry else ("", "")
+    stakes = stakes_message(terms.stakes_at(terms.structure.level(order.level or 1)))
+    match order.verb:
+        case Verb.OPEN:
+            config = TableConfig(
+                name=f"{terms.name[:64]}, table {order.table}",
+                game_id=terms.game_id,
+                limit=LIMIT_NUMBERS[terms.limit],
+                stakes=stakes,
+                options=terms.options,
+                seats=terms.table_seats,
+                timing=Timing(**terms.timing),
+            )
+            direction.open.CopyFrom(
+                seating.OpenDirection(tournament_id=tournament.id, config=config)
+            )
+        case Verb.SEAT:
+            seat = direction.seat
+            seat.player_id, seat.name, seat.seat, seat.stack = (
+                player_id,
+                name,
+                order.seat,
+                order.chips,
+            )
+        case Verb.UNSEAT:
+            direction.unseat_player_id = player_id
+        case Verb.GIVE_CHIPS:
+            direction.add_chips.player_id, direction.add_chips.chips = player_id, order.chips
+        case Verb.DEAL:
+            direction.deal.hand_number, direction.deal.last_two = order.hand, order.last_two
+            direction.deal.stakes.CopyFrom(stakes)
+        case Verb.CLOSE:
+            direction.close = True
+    return direction
+
+
+class Wallet:
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._stub: Any = LedgerServiceStub(peer.channel)
+
+    async def post(
+        self, tournament: Tournament, payments: Sequence[Payment]
+    ) -> list[Refused | None]:
+        transactions = [_transaction(tournament, payment) for payment in payments]
+        request = ledger.PostTransactionsRequest(transactions=transactions)
+        return [
+            Refused.from_refusal(answer.refusal) if answer.HasField("refusal") else None
+            for answer in (await self._peer.call(self._stub.PostTransactions, request)).answers
+        ]
+
+    async def prize_pool(self, tournament_id: str) -> int:
+        request = ledger.ListEscrowBalancesRequest(tournament_ids=[tournament_id])
+        listed = await self._peer.call(self._stub.ListEscrowBalances, request)
+        return sum(balance.amount for balance in listed.balances)
+
+    async def decimal_places(self, currency: str) -> int:
+        request = ledger.CheckCurrencyRequest(code=currency)
+        checked = await self._peer.call(self._stub.CheckCurrency, request)
+        return int(checked.currency.decimal_places)
+
+
+def _transaction(tournament: Tournament, payment: Payment) -> ledger.LedgerTransaction:
+    transaction = ledger.LedgerTransaction(
+        id=payment.id,
+        kind=_KINDS[payment.purpose],
+        currency=tournament.terms.currency,
+        tournament_id=tournament.id,
+    )
+    add = transaction.entries.add
+    add(account=ledger.ACCOUNT_KIND_PRIZE_POOL, amount=payment.pool)
+    for player_id, amount in payment.players.items():
+        add(account=ledger.ACCOUNT_KIND_PLAYER, player_id=player_id, amount=amount)
+    if payment.fees:
+        add(account=ledger.ACCOUNT_KIND_RAKE, amount=payment.fees)
+    if payment.purpose is Purpose.GUARANTEE:
+        add(account=ledger.ACCOUNT_KIND_OUTSIDE, amount=-payment.pool)
+    return transaction

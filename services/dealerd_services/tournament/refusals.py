@@ -1,0 +1,47 @@
+"""Why a tournament turns a command down. A class's name is its reason on the wire."""
+
+from dealerd.runtime.errors import AlreadyExists, InvalidArgument, NotFound, Refused
+
+
+class TournamentNotFound(NotFound):
+    """No tournament has this id."""
+
+
+class TournamentExists(AlreadyExists):
+    """A tournament has this id already."""
+
+
+class BadTournament(InvalidArgument):
+    """The tournament's settings cannot be played."""
+
+
+class RegistrationClosed(Refused):
+    """The tournament takes no more entries."""
+
+
+class TournamentFull(Refused):
+    """Every place is taken, counting players who are paying or deciding on a rebuy."""
+
+
+class AlreadyRegistered(Refused):
+    """The player has an entry that is not out."""
+
+
+class NoReEntry(Refused):
+    """The player has used all the entries that the tournament allows."""
+
+
+class NotRegistered(Refused):
+    """The player has no entry that is still in."""
+
+
+class NotOnSale(Refused):
+    """The player cannot buy this rebuy or add-on now."""
+
+
+class WrongStage(Refused):
+    """The command is for a tournament that has not started, or for one that is under way."""
+
+
+class TooFewPlayers(Refused):
+    """A tournament needs two paid entries to start."""

@@ -1,0 +1,141 @@
+"""Carries out a tournament's stored orders and payments, and brings the results back.
+
+Every replica may do this for every tournament, since each step is safe to repeat.
+"""
+
+import asyncio
+import contextvars
+import time
+from typing import Final
+
+import structlog
+from prometheus_client import Counter, Gauge
+
+from dealerd.runtime.database import Pool
+from dealerd.runtime.errors import Refused, Unavailable
+from dealerd.runtime.logs import request_id
+from dealerd.runtime.outages import is_outage
+from dealerd_services.tournament import store
+from dealerd_services.tournament.desk import Desk
+from dealerd_services.tournament.director import floor, money
+from dealerd_services.tournament.director.state import Stage, Tournament
+from dealerd_services.tournament.director.turn import Turn
+from dealerd_services.tournament.peers import Tables, Wallet
+from dealerd_services.tournament.refusals import TournamentNotFound
+
+log = structlog.get_logger()
+
+TOURNAMENTS = Gauge("dealerd_tournaments", "Tournaments that have not ended.", ("stage",))
+ENTRANTS = Gauge("dealerd_tournament_players", "Entries that are still in a tournament.")
+HELD_UP = Gauge("dealerd_faulted_tournaments", "Tournaments that wait for an operator.")
+WAKES = Counter("dealerd_tournament_wakes", "Looks at a tournament, by cause.", ("cause",))
+
+_POLL_SECONDS: Final = 0.5
+_MEASURE_SECONDS: Final = 5
+_MOST_ORDERS: Final = 1000
+_MOST_PAYMENTS: Final = 40
+
+
+class Runner:
+    def __init__(self, pool: Pool, desk: Desk, tables: Tables, wallet: Wallet) -> None:
+        self._pool = pool
+        self._desk = desk
+        self._tables = tables
+        self._wallet = wallet
+        self._running: dict[tuple[str, bool], asyncio.Task[None]] = {}
+        self._woken: set[tuple[str, bool]] = set()
+
+    def wake(self, tournament_id: str, cause: str) -> None:
+        """Money and tables have a task each, so that one's outage does not hold up the other."""
+        WAKES.labels(cause).inc()
+        self._wake(tournament_id, for_money=True)
+        self._wake(tournament_id, for_money=False)
+
+    async def poll(self) -> None:
+        """For clocks, and for whatever JetStream did not tell us."""
+        try:
+            while True:
+                try:
+                    for tournament_id in await store.due(self._pool, time.time()):
+                        self.wake(tournament_id, "poll")
+                except Exception as error:
+                    if not is_outage(error):
+                        raise
+                await asyncio.sleep(_POLL_SECONDS)
+        finally:
+            for task in self._running.values():
+                task.cancel()
+
+    async def measure_periodically(self) -> None:
+        while True:
+            try:
+                ids = await store.list_ids(self._pool, limit=None)
+                _measure([(await self._desk.read(each)).tournament for each in ids])
+            except Exception as error:
+                log.warning("tournaments cannot be counted", error=type(error).__name__)
+            await asyncio.sleep(_MEASURE_SECONDS)
+
+    def _wake(self, tournament_id: str, *, for_money: bool) -> None:
+        key = (tournament_id, for_money)
+        self._woken.add(key)
+        if key not in self._running:
+            self._running[key] = asyncio.create_task(self._run(key), context=contextvars.Context())
+
+    async def _run(self, key: tuple[str, bool]) -> None:
+        tournament_id, for_money = key
+        request_id.set(f"tournament/{tournament_id}")
+        try:
+            while key in self._woken:
+                self._woken.discard(key)
+                tournament = (await self._desk.read(tournament_id)).tournament
+                if await (self._pay(tournament) if for_money else self._direct(tournament)):
+                    self._wake(tournament_id, for_money=True)
+                    self._wake(tournament_id, for_money=False)
+        except Exception as error:
+            if not (is_outage(error) or isinstance(error, TournamentNotFound)):
+                log.exception("a tournament cannot go on", tournament=tournament_id)
+        finally:
+            self._woken.discard(key)
+            del self._running[key]
+
+    async def _pay(self, tournament: Tournament) -> bool:
+        """True if there may be more to do."""
+        payments = tournament.payments[:_MOST_PAYMENTS]
+        if not payments or (tournament.faulted and tournament.stage is Stage.SETTLING):
+            return False
+        answers = await self._wallet.post(tournament, payments)
+
+        def take_answers(turn: Turn) -> None:
+            for payment, refusal in zip(payments, answers, strict=True):
+                money.take_answer(turn, payment.id, refusal)
+
+        await self._desk.change(tournament.id, take_answers)
+        now = (await self._desk.read(tournament.id, max_age=_POLL_SECONDS)).tournament
+        return now.payments[:_MOST_PAYMENTS] != payments
+
+    async def _direct(self, tournament: Tournament) -> bool:
+        """True if there may be more to do."""
+        orders = tournament.orders[:_MOST_ORDERS]
+        outcomes = await self._tables.direct(tournament, orders) if orders else []
+        results = await self._tables.results(tournament)
+
+        def take_in(turn: Turn) -> None:
+            for order, outcome in zip(orders, outcomes, strict=True):
+                if not isinstance(outcome, Refused):
+                    floor.confirm_order(turn, order.id, outcome)
+                elif not isinstance(outcome, Unavailable) and not turn.tournament.note:
+                    turn.tournament.note = f"table {order.table} is held up: {outcome.message}"
+            for result in results:
+                floor.take_result(turn, result)
+
+        await self._desk.change(tournament.id, take_in)
+        now = (await self._desk.read(tournament.id, max_age=_POLL_SECONDS)).tournament
+        more_to_pay = now.last_payment != tournament.last_payment
+        return more_to_pay or bool(now.orders and now.orders != tournament.orders)
+
+
+def _measure(tournaments: list[Tournament]) -> None:
+    for stage in (Stage.REGISTERING, Stage.RUNNING, Stage.SETTLING):
+        TOURNAMENTS.labels(stage).set(sum(each.stage is stage for each in tournaments))
+    ENTRANTS.set(sum(each.players_left() for each in tournaments))
+    HELD_UP.set(sum(each.faulted or bool(each.note and not each.cancelled) for each in tournaments))

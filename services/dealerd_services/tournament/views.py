@@ -1,0 +1,125 @@
+"""A tournament as its lobby entry and its live view."""
+
+from functools import cached_property
+from typing import Final
+
+from dealerd.api.v1 import tournaments_pb2 as pb
+from dealerd.poker.tournament import Placing
+from dealerd_services.tournament.configs import config_message, level_message
+from dealerd_services.tournament.director import course, floor, money
+from dealerd_services.tournament.director.state import Entry, Stage, Standing, Tournament
+
+_STANDINGS: Final = {
+    Standing.REGISTERED: pb.ENTRY_STATUS_REGISTERED,
+    Standing.PLAYING: pb.ENTRY_STATUS_PLAYING,
+    Standing.REBUY_OFFERED: pb.ENTRY_STATUS_REBUY_OFFERED,
+}
+
+
+class Board:
+    """One version of a tournament. What is dear to work out is worked out once."""
+
+    def __init__(self, version: int, encoded: bytes, tournament: Tournament) -> None:
+        self.version = version
+        self.encoded = encoded
+        self.tournament = tournament
+
+    def info(self, now: float) -> pb.TournamentInfo:
+        tournament = self.tournament
+        info = pb.TournamentInfo()
+        info.CopyFrom(self._info)
+        if info.HasField("clock") and tournament.ends_at:
+            info.clock.seconds_left = max(0, tournament.ends_at - (tournament.paused_at or now))
+        return info
+
+    def view(self, player_id: str, most: int, now: float) -> pb.TournamentView:
+        own = self.tournament.entry_of(player_id)
+        paid = own is not None and own.standing not in (Standing.PAYING, Standing.WITHDRAWING)
+        return pb.TournamentView(
+            tournament=self.info(now),
+            standings=[self.entry(entry, now) for entry in self._standings[: most or None]],
+            own_entry=self.entry(own, now) if own and paid else None,
+        )
+
+    def entry(self, entry: Entry, now: float) -> pb.TournamentEntry:
+        tournament = self.tournament
+        message = pb.TournamentEntry(
+            number=entry.number,
+            player_id=entry.player_id,
+            name=entry.name,
+            status=_STANDINGS.get(entry.standing, pb.ENTRY_STATUS_REGISTERED),
+            stack=entry.stack + entry.chips_owed,
+            table_id=tournament.table_id(entry.table) if entry.table else "",
+            seat=entry.seat,
+            rebuys=entry.rebuys,
+            added_on=entry.added_on,
+        )
+        if tournament.cancelled:
+            message.status = pb.ENTRY_STATUS_REFUNDED
+        elif placing := self._placings.get(entry.number):
+            message.status = pb.ENTRY_STATUS_PLACED
+            message.place, message.prize = placing.place, placing.prize
+        elif entry.standing is Standing.REBUY_OFFERED:
+            message.rebuy_seconds_left = max(0, entry.decide_by - now)
+        return message
+
+    @cached_property
+    def _placings(self) -> dict[int, Placing]:
+        return money.placings(self.tournament)
+
+    @cached_property
+    def _standings(self) -> list[Entry]:
+        def rank(entry: Entry) -> tuple[int, int]:
+            placing = self._placings.get(entry.number)
+            return placing.place if placing else 0, -entry.stack - entry.chips_owed
+
+        return sorted(self.tournament.paid_entries(), key=rank)
+
+    @cached_property
+    def _info(self) -> pb.TournamentInfo:
+        tournament = self.tournament
+        info = pb.TournamentInfo(
+            id=tournament.id,
+            config=config_message(tournament.terms),
+            status=_status(tournament),
+            currency_decimals=tournament.terms.currency_decimals,
+            entries=len(tournament.paid_entries()),
+            players_left=tournament.players_left(),
+            prize_pool=tournament.prize_pool(),
+            prizes=tournament.prizes(),
+            chips=tournament.chips,
+            table_ids=map(tournament.table_id, tournament.tables),
+            registration_open=tournament.takes_entries,
+            add_on_open=tournament.sells_add_on,
+            hand_for_hand=floor.is_hand_for_hand(tournament),
+            clock=_clock(tournament) if tournament.stage is Stage.RUNNING else None,
+            note=tournament.note,
+        )
+        for field in ("start_time", "end_time"):
+            if time := getattr(tournament, field):
+                getattr(info, field).FromMilliseconds(round(time * 1000))
+        return info
+
+
+def _status(tournament: Tournament) -> "pb.TournamentStatus.ValueType":
+    if tournament.stage is Stage.ENDED:
+        cancelled = tournament.cancelled
+        return pb.TOURNAMENT_STATUS_CANCELLED if cancelled else pb.TOURNAMENT_STATUS_FINISHED
+    if tournament.stage is Stage.RUNNING:
+        stopped = tournament.paused_at or tournament.faulted
+        return pb.TOURNAMENT_STATUS_PAUSED if stopped else pb.TOURNAMENT_STATUS_RUNNING
+    if tournament.stage is Stage.SETTLING:
+        return pb.TOURNAMENT_STATUS_SETTLING
+    return pb.TOURNAMENT_STATUS_REGISTERING
+
+
+def _clock(tournament: Tournament) -> pb.LevelClock:
+    level = tournament.current_level
+    return pb.LevelClock(
+        number=tournament.level,
+        level=level_message(level),
+        next_level=level_message(tournament.terms.structure.level(tournament.level + 1)),
+        seconds_left=level.break_seconds if tournament.on_break else 0,
+        hands_left=max(0, min(level.hands, level.hands - course.hands_at_level(tournament))),
+        on_break=tournament.on_break,
+    )
