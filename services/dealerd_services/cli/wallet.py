@@ -2,7 +2,7 @@
 
 import contextlib
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -25,6 +25,7 @@ from dealerd_services.cli.output import (
     print_table,
     say,
 )
+from dealerd_services.cli.staff import Last, print_actions
 
 if TYPE_CHECKING:
     from dealerd.api.v1.wallet_pb2_grpc import WalletServiceAsyncStub
@@ -39,7 +40,6 @@ Code = Annotated[str, typer.Option("--currency", metavar="CODE", help="The curre
 TransactionId = Annotated[
     str, typer.Argument(metavar="TRANSACTION", help="Its id, as a statement shows it.")
 ]
-Last = Annotated[int, typer.Option(min=0, metavar="N", help="Only the newest N; 0 for all.")]
 
 # So that -5 reaches the reader of amounts, which says what is wrong with it.
 _TAKES_AMOUNT = {"ignore_unknown_options": True}
@@ -194,7 +194,7 @@ async def show(room: Connection, transaction: TransactionId, as_json: Json = Fal
     if as_json:
         print_json(answer)
         return
-    print_transaction(answer.posted, desk)
+    print_transaction(answer.posted, desk.currencies)
     if answer.reversed_by:
         say(f"Reversed by {answer.reversed_by}.")
 
@@ -215,7 +215,7 @@ async def reverse(
     if as_json:
         print_json(answer)
     else:
-        print_transaction(answer.reversal, desk)
+        print_transaction(answer.reversal, desk.currencies)
 
 
 @app.command()
@@ -278,24 +278,19 @@ async def actions(
     async with open_desk(room) as desk:
         request = pb.ListWalletActionsRequest(target=target)
         found = await desk.newest(desk.stub.ListWalletActions, request, "actions", last)
-    if as_json:
-        print_json({"actions": found})
-    else:
-        rows = [
-            (clock_time(a.time), a.actor, a.action, a.target, a.reason, a.detail) for a in found
-        ]
-        print_table(("Time", "Who", "Did", "To", "Why", "Detail"), rows)
+    print_actions(found, as_json)
 
 
-def print_transaction(posted: PostedTransaction, desk: Desk) -> None:
+def print_transaction(posted: PostedTransaction, currencies: Sequence[Currency]) -> None:
     transaction = posted.transaction
+    currency = find_currency(transaction.currency, currencies)
     undoing = f", undoing {posted.reverses}" if posted.reverses else ""
     say(f"{transaction.id} at {clock_time(posted.time)}{undoing}")
     rows = [
         (
             plain(entry)["account"],
             entry.player_id,
-            desk.amount(entry.amount, transaction.currency, signed=True),
+            format_amount(entry.amount, currency, signed=True),
         )
         for entry in transaction.entries
     ]

@@ -160,7 +160,7 @@ class TournamentHandlers(TournamentServiceServicer):
         name, signed = _id_of(request), _request_of(request)
         if len(name) > _LONGEST_ID or MARK in f"{name}-":
             raise InvalidArgument(
-                f"tournament_id has at most {_LONGEST_ID} characters, no '--', and no '-' at its end",
+                f"tournament_id has at most {_LONGEST_ID} characters, no '--' and no final '-'",
                 field="tournament_id",
             )
         reason = check_reason(request.reason, required=False)

@@ -3,11 +3,12 @@
 from typing import Final
 
 from google.protobuf import text_format
+from msgspec.structs import asdict
 
 from dealerd_services.table.play import commands, dealing, facts, messages, seating, turns
 from dealerd_services.table.play.applying import record
 from dealerd_services.table.play.commands import Answer
-from dealerd_services.table.play.config import Config
+from dealerd_services.table.play.config import Config, Timing
 from dealerd_services.table.play.state import LeaveCause, Status
 from dealerd_services.table.play.step import Deed, Step
 from dealerd_services.table.refusals import BadConfig, ListFull, TableExists, WrongHand
@@ -24,7 +25,12 @@ def _done(
 
 
 def _describe(config: Config) -> str:
-    return text_format.MessageToString(messages.config_message(config), as_one_line=True)
+    """The settings, without the clocks that are as usual."""
+    message = messages.config_message(config)
+    for name, usual in asdict(Timing()).items():
+        if getattr(config.timing, name) == usual:
+            message.timing.ClearField(f"{name}_seconds")  # type: ignore[arg-type]
+    return text_format.MessageToString(message, as_one_line=True, as_utf8=True)
 
 
 def check_new(step: Step) -> None:
