@@ -25,6 +25,7 @@ from dealerd_services.cli.audit import audit_room
 from dealerd_services.cli.demo_record import Record, prepare_export
 from dealerd_services.cli.house import (
     BOT_TIMING,
+    NO_BRAKES,
     REASON,
     House,
     operator_token,
@@ -36,8 +37,6 @@ from dealerd_services.cli.room.room import LocalRoom
 _Result = TypeVar("_Result")
 
 _CASH_SERVICES = ("table", "dealer", "evaluator", "wallet")
-# Bots answer far faster than the people whom the usual limits are for.
-_NO_BRAKES = {"DEALERD_PLAYER_CALLS_PER_SECOND": "1e5", "DEALERD_STAFF_CALLS_PER_SECOND": "1e5"}
 _USUAL_HANDS = 5
 _MOST_STORIES = 10
 _USUAL_ENTRANTS = 9
@@ -130,7 +129,7 @@ async def _run(plan: _Plan, record: Record) -> _Outcome:
     if not plan.quiet:
         print("Opening a temporary room.", file=sys.stderr)
     services = (*_CASH_SERVICES, "tournament") if plan.tournament else _CASH_SERVICES
-    async with LocalRoom(services=services, fast=True, env=_NO_BRAKES) as room:
+    async with LocalRoom(services=services, fast=True, env=NO_BRAKES) as room:
         async with Client(room.address) as stranger:
             served = await stranger.hands.ListDealerKeys(ListDealerKeysRequest())
         key = room.folder.keys[SIGNING_KEY]

@@ -20,6 +20,8 @@ from dealerd_services.cli.connection import STAFF
 
 # Long clocks: bots answer at once, and on a busy machine should not be timed out.
 BOT_TIMING = Timing(pause_seconds=0, action_seconds=60, cut_seconds=10)
+# Bots answer far faster than the people whom the usual limits are for.
+NO_BRAKES = {"DEALERD_PLAYER_CALLS_PER_SECOND": "1e5", "DEALERD_STAFF_CALLS_PER_SECOND": "1e5"}
 REASON = "play money for bots"
 
 _NAMES = (

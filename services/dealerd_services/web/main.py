@@ -1,0 +1,96 @@
+"""Wires the web service."""
+
+import asyncio
+import contextlib
+import signal
+import socket
+import ssl
+import tempfile
+from pathlib import Path
+
+import structlog
+import uvicorn
+
+from dealerd.runtime.addresses import split_address
+from dealerd.runtime.errors import CannotStart
+from dealerd.runtime.logs import configure_logs
+from dealerd.runtime.metrics import measure_loop_lag, serving_metrics
+from dealerd.runtime.peers import Peer
+from dealerd.runtime.settings import load_settings
+from dealerd_services.web.gateway import Gateway
+from dealerd_services.web.guests import Guests
+from dealerd_services.web.settings import WebSettings
+from dealerd_services.web.site import Site
+
+log = structlog.get_logger()
+
+# Streams never end by themselves, and their clients resume elsewhere.
+_GRACE_SECONDS = 1
+
+
+async def _serve(settings: WebSettings) -> None:
+    async with contextlib.AsyncExitStack() as stack:
+        table = Peer(settings, "web", "table")
+        stack.push_async_callback(table.close)
+        key = settings.guest_signing_key if settings.guest_sign_in else None
+        guests = Guests(table.channel, key.get_secret_value()) if key else None
+        origins = {origin.strip().rstrip("/") for origin in settings.cors_origins.split(",")}
+        site = Site(Gateway(table.channel, settings.max_user_message_bytes), guests, origins)
+        listener = stack.enter_context(_listen(settings.listen))
+        stack.callback(asyncio.create_task(measure_loop_lag()).cancel)
+        log.info("serving", address=settings.listen)
+        await uvicorn.Server(_configure(site, settings)).serve([listener])
+
+
+def _listen(address: str) -> socket.socket:
+    host, port = split_address(address)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError:
+        raise CannotStart(
+            f"cannot listen on {address}: free that port or choose another with DEALERD_LISTEN"
+        ) from None
+
+
+def _configure(site: Site, settings: WebSettings) -> uvicorn.Config:
+    config = uvicorn.Config(
+        site,
+        interface="asgi3",
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        limit_concurrency=settings.max_connections,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    config.load()
+    if settings.tls_cert and settings.tls_key:
+        config.ssl = _tls_context(settings.tls_cert, settings.tls_key.get_secret_value())
+    return config
+
+
+def _tls_context(certificate: str, key: str) -> ssl.SSLContext:
+    """Python reads keys only from files."""
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    with tempfile.TemporaryDirectory() as folder:
+        identity = Path(folder, "identity.pem")
+        identity.write_text(f"{key}\n{certificate}\n")
+        try:
+            context.load_cert_chain(identity)
+        except ssl.SSLError:
+            raise CannotStart("DEALERD_TLS_CERT and DEALERD_TLS_KEY must be a PEM pair") from None
+    return context
+
+
+def main() -> None:
+    settings = load_settings(WebSettings)
+    settings.require_privacy(settings.listen)
+    configure_logs("web", settings.log_level)
+    # Having drained, uvicorn raises the signal again. That must not count as a failure.
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: None)
+    with serving_metrics(settings.metrics_listen):
+        asyncio.run(_serve(settings))

@@ -1,0 +1,120 @@
+"""The ASGI application: the browser table's files, the API, CORS and guests."""
+
+from collections.abc import Awaitable, Callable, Collection
+from importlib import resources
+from typing import Any, Final
+
+import msgspec
+
+from dealerd.runtime.errors import InvalidArgument, Refused
+from dealerd_services.web.gateway import PREFIX, Gateway
+from dealerd_services.web.guests import Guests
+
+Message = dict[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+Headers = list[tuple[bytes, bytes]]
+
+_TYPES: Final = {
+    "html": "text/html; charset=utf-8",
+    "js": "text/javascript; charset=utf-8",
+    "css": "text/css; charset=utf-8",
+    "svg": "image/svg+xml",
+    "json": "application/json",
+}
+_ALWAYS: Final[Headers] = [
+    (b"content-security-policy", b"default-src 'self'; base-uri 'none'; frame-ancestors 'none'"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"no-referrer"),
+    (b"cache-control", b"no-store"),
+]
+_PREFLIGHT: Final[Headers] = [
+    (b"access-control-allow-methods", b"POST"),
+    (
+        b"access-control-allow-headers",
+        b"authorization, content-type, connect-protocol-version, connect-timeout-ms,"
+        b" grpc-timeout, x-grpc-web, x-user-agent, x-request-id",
+    ),
+    (b"access-control-max-age", b"7200"),
+]
+_EXPOSED: Final = b"grpc-status, grpc-message, grpc-status-details-bin"
+_LARGEST_SIGN_IN: Final = 4096
+
+
+class _SignIn(msgspec.Struct):
+    name: str
+
+
+class Site:
+    def __init__(self, gateway: Gateway, guests: Guests | None, origins: Collection[str]) -> None:
+        self._gateway: Any = gateway
+        self._guests = guests
+        self._origins = origins
+        folder = resources.files("dealerd_services.web") / "static"
+        self._files = {f"/{file.name}": file.read_bytes() for file in folder.iterdir()}
+        self._files["/room.json"] = msgspec.json.encode({"guests": guests is not None})
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        path = "/index.html" if scope["path"] == "/" else scope["path"]
+        if path.startswith(PREFIX):
+            await self._call_api(scope, receive, send)
+        elif path == "/guest" and scope["method"] == "POST" and self._guests is not None:
+            await self._sign_in(self._guests, scope, receive, send)
+        elif path == "/healthz":
+            await _respond(send, 200, b"{}")
+        elif path in self._files and scope["method"] in ("GET", "HEAD"):
+            await _respond(send, 200, self._files[path], path.rpartition(".")[2])
+        else:
+            await _respond(send, 404, b'{"message": "there is nothing at this address"}')
+
+    async def _call_api(self, scope: Message, receive: Receive, send: Send) -> None:
+        origin = dict(scope["headers"]).get(b"origin", b"")
+        cors: Headers = [(b"vary", b"origin")]
+        if origin and ("*" in self._origins or origin.decode("latin-1") in self._origins):
+            cors += [
+                (b"access-control-allow-origin", origin),
+                (b"access-control-expose-headers", _EXPOSED),
+            ]
+        if scope["method"] == "OPTIONS":
+            await send({"type": "http.response.start", "status": 204, "headers": cors + _PREFLIGHT})
+            await send({"type": "http.response.body"})
+            return
+
+        async def send_with_cors(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                # Without the last header, nginx would hold a stream's updates back.
+                extra = [*cors, *_ALWAYS, (b"x-accel-buffering", b"no")]
+                message = {**message, "headers": [*message["headers"], *extra]}
+            await send(message)
+
+        await self._gateway(scope, receive, send_with_cors)
+
+    async def _sign_in(self, guests: Guests, scope: Message, receive: Receive, send: Send) -> None:
+        body, more = b"", True
+        while more and len(body) <= _LARGEST_SIGN_IN:
+            message = await receive()
+            body, more = body + message.get("body", b""), message.get("more_body", False)
+        try:
+            # Another site's page cannot send this type without our leave.
+            if more or not dict(scope["headers"]).get(b"content-type", b"").startswith(
+                b"application/json"
+            ):
+                raise msgspec.DecodeError
+            token = await guests.sign_in(msgspec.json.decode(body, type=_SignIn).name)
+        except (msgspec.DecodeError, UnicodeError):
+            await _respond(send, 400, b'{"message": "send JSON like {\\"name\\": \\"Ann\\"}"}')
+        except Refused as refused:
+            status = 400 if isinstance(refused, InvalidArgument) else 503
+            await _respond(send, status, msgspec.json.encode({"message": refused.message}))
+        else:
+            await _respond(send, 200, msgspec.json.encode({"token": token}))
+
+
+async def _respond(send: Send, status: int, body: bytes, kind: str = "json") -> None:
+    headers = [
+        *_ALWAYS,
+        (b"content-type", _TYPES[kind].encode()),
+        (b"content-length", b"%d" % len(body)),
+    ]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})
