@@ -9,7 +9,7 @@ READY := .venv/.ready
 COMPILE := $(BIN)/uv pip compile -q --universal --python-version 3.11 --generate-hashes --no-header
 
 .DEFAULT_GOAL := help
-.PHONY: help setup run test lint protos lock test-long rng-test chaos simulate test-k8s bench
+.PHONY: help setup run test lint protos generate lock test-long rng-test chaos simulate test-k8s bench
 
 help: ## List the targets; ARGS="..." passes options on to a target's command
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile

@@ -101,7 +101,7 @@ async def test_a_guest_plays_to_a_verified_showdown_through_a_reload(
     assert all(before)
     await play_until(page, page.locator(".mark"))
 
-    await expect(page.locator(".mark.verified")).to_contain_text("and your cut")
+    await expect(page.locator(".mark.verified")).to_contain_text("your cut")
     await expect(page.locator(".result .five").first.locator(".card")).to_have_count(5)
     await expect(page.locator(".log")).to_contain_text("wins")
     assert (page.errors, page.hosts) == ([], {room.web.split("/")[2]})

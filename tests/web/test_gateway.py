@@ -1,29 +1,14 @@
 """The web service's protocols, seen from outside."""
 
-import asyncio
 import base64
 import json
-import urllib.error
-import urllib.request
 
 from google.rpc import error_details_pb2, status_pb2
 
 from dealerd.api.v1.table_service_pb2 import GetTableRequest, ListGamesResponse
+from tests.support.http import fetch
 
 TABLES = "/dealerd.api.v1.TableService"
-
-
-async def fetch(url, body=None, method=None, **headers):
-    def send():
-        named = {name.replace("_", "-"): value for name, value in headers.items()}
-        request = urllib.request.Request(url, body, named, method=method)
-        try:
-            response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
-        except urllib.error.HTTPError as error:
-            response = error
-        return response.status, response.headers, response.read()
-
-    return await asyncio.to_thread(send)
 
 
 async def grpc_web(room, method, request=b""):

@@ -37,11 +37,11 @@ class TablePage {
       controls: h("section.controls", { "aria-label": "Your choices", tabindex: -1 }),
       event: h("section.event", { hidden: true }),
       result: h("section.last-hand", { "aria-live": "polite", hidden: true }),
-      log: h("ol.log", { tabindex: 0, "aria-label": "Hand log" }),
+      log: h("ol"),
     });
     fill(page, h(".room", {},
       h("header.bar", {}, h("a.button", { href: "#" }, "Lobby"), parts.title, parts.link, parts.buttons),
-      parts.stage, parts.controls, h("aside", {}, parts.event, parts.result, parts.log)));
+      parts.stage, parts.controls, h("aside", {}, parts.event, parts.result, h(".log", { tabindex: 0, role: "log", "aria-live": "off" }, parts.log))));
     addEventListener("keydown", (event) => pressKey(parts.controls, event), { signal });
     addEventListener("resize", () => this.draw(), { signal });
   }
@@ -74,10 +74,8 @@ class TablePage {
 
   note(update) {
     const { log } = this.parts;
-    const following = log.scrollTop + log.clientHeight >= log.scrollHeight - 40;
     log.append(...tell(update, this.state, this.gameNames));
     while (log.childElementCount > LOG_LINES) log.firstChild.remove();
-    if (following) log.scrollTop = log.scrollHeight;
   }
 
   async conclude({ number }) {
@@ -99,7 +97,7 @@ class TablePage {
       const key = updates[0].events.find((event) => event.handStarted).handStarted.commitment.publicKey;
       if (!this.keys?.includes(key)) this.keys = (await call("HandService/ListDealerKeys")).keys.map((each) => each.publicKey);
       const count = await verifyHand(updates, this.playerId, this.keys, promise);
-      return ["verified", `✓ Deal verified: ${count} cards${promise ? ", and your cut" : ""}`];
+      return ["verified", `✓ Deal verified: ${count} cards${promise ? ", your cut" : ""}`];
     } catch (error) {
       if (error instanceof BadDeal || error instanceof TypeError) return ["failed", `✗ Deal not verified: ${error.message}`];
       return ["unchecked", `The deal could not be checked: ${error.message}`];

@@ -1,0 +1,5 @@
+apiVersion: 1
+providers:
+  - name: dealerd
+    folder: dealerd
+    options: { path: /etc/dealerd/dashboards }

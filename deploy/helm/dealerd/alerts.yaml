@@ -1,0 +1,87 @@
+# Each alert has an entry of its name in docs/runbook.md.
+groups:
+  - name: dealerd
+    rules:
+      - alert: DealerdLedgerImbalance
+        expr: max(dealerd_ledger_problems) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: The ledger check has found money that does not add up.
+          runbook: docs/runbook.md#dealerdledgerimbalance
+      - alert: DealerdLedgerUnchecked
+        expr: >-
+          time() - max(dealerd_ledger_checked_timestamp_seconds) > 300
+          or absent(dealerd_ledger_checked_timestamp_seconds)
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: No wallet has checked the ledger for minutes.
+          runbook: docs/runbook.md#dealerdledgerunchecked
+      - alert: DealerdTableFrozen
+        expr: sum(dealerd_frozen_tables) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: A fault has stopped a table.
+          runbook: docs/runbook.md#dealerdtablefrozen
+      - alert: DealerdTableStuck
+        expr: sum(dealerd_stuck_tables) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: Tables are waiting for the dealer, the evaluator or the wallet.
+          runbook: docs/runbook.md#dealerdtablestuck
+      - alert: DealerdTournamentHeldUp
+        expr: max(dealerd_faulted_tournaments) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: A tournament waits for an operator.
+          runbook: docs/runbook.md#dealerdtournamentheldup
+      - alert: DealerdShardsUnowned
+        expr: >-
+          max(dealerd_shards_unowned) > 0
+          or sum(dealerd_shards_held) == 0
+          or absent(dealerd_shards_held)
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: Some tables have no replica to deal them.
+          runbook: docs/runbook.md#dealerdshardsunowned
+      - alert: DealerdSettlementLag
+        expr: max(dealerd_settlement_lag_seconds) > 10
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: The wallet is behind on the tables' transactions.
+          runbook: docs/runbook.md#dealerdsettlementlag
+      - alert: DealerdOutboxLag
+        expr: max by (schema) (dealerd_outbox_lag_seconds) > 60
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Events are not reaching JetStream.
+          runbook: docs/runbook.md#dealerdoutboxlag
+      - alert: DealerdErrors
+        expr: >-
+          sum by (job) (rate(dealerd_rpc_calls_total{grpc_code=~"INTERNAL|UNKNOWN|UNAVAILABLE"}[5m]))
+          / sum by (job) (rate(dealerd_rpc_calls_total[5m])) > 0.02
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: More than 2% of a service's calls fail.
+          runbook: docs/runbook.md#dealerderrors
+      - alert: DealerdSlowActions
+        expr: >-
+          histogram_quantile(0.99, sum by (le) (rate(dealerd_action_duration_seconds_bucket[5m]))) > 0.25
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: One action in a hundred takes over 250 ms.
+          runbook: docs/runbook.md#dealerdslowactions
+      - alert: DealerdDependencyDown
+        expr: min by (job, dependency) (dealerd_dependency_up) == 0
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: A service cannot reach something that it uses.
+          runbook: docs/runbook.md#dealerddependencydown

@@ -1,0 +1,76 @@
+{{- if .Values.networkPolicy.enabled }}
+{{- $name := include "dealerd.name" . }}
+{{- $all := include "dealerd.design" . | fromYaml }}
+{{- $stores := dict }}
+{{- if .Values.postgres.bundled }}{{ $_ := set $stores "postgres" 5432 }}{{ end }}
+{{- if .Values.nats.bundled }}{{ $_ := set $stores "nats" 4222 }}{{ end }}
+{{- range $service, $design := $all }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $name }}-{{ $service }}
+  labels: {{- include "dealerd.labels" (list $ $service) | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "dealerd.selector" (list $ $service) | nindent 6 }}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    {{- with $.Values.networkPolicy.metricsFrom }}
+    - from: {{ toJson . }}
+      ports: [{ port: 9090 }]
+    {{- end }}
+    {{- if eq $service "web" }}
+    - ports: [{ port: 8080 }]
+    {{- else if eq $service "table" }}
+    - ports: [{ port: {{ ternary 50051 50052 (empty $.Values.tls.secretName) }} }]
+    {{- end }}
+    {{- if and (eq $service "table") $.Values.tls.secretName }}
+    - from: [{ podSelector: { matchLabels: {{ include "dealerd.selector" (list $ "test") | fromYaml | toJson }} } }]
+      ports: [{ port: 50051 }]
+    {{- end }}
+    {{- range $caller, $its := $all }}
+    {{- if has $service $its.calls }}
+    - from: [{ podSelector: { matchLabels: {{ include "dealerd.selector" (list $ $caller) | fromYaml | toJson }} } }]
+      ports: [{ port: 50051 }]
+    {{- end }}
+    {{- end }}
+  egress:
+    {{- if ne $service "dealer" }}
+    - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
+    {{- end }}
+    {{- range $design.calls }}
+    - to: [{ podSelector: { matchLabels: {{ include "dealerd.selector" (list $ .) | fromYaml | toJson }} } }]
+      ports: [{ port: 50051 }]
+    {{- end }}
+    {{- range $store, $port := ternary dict $stores (empty $design.schema) }}
+    - to: [{ podSelector: { matchLabels: {{ include "dealerd.selector" (list $ $store) | fromYaml | toJson }} } }]
+      ports: [{ port: {{ $port }} }]
+    {{- end }}
+    {{- /* The evaluator checks users' tokens too, for odds. The dealer calls nobody. */}}
+    {{- range ternary list $.Values.networkPolicy.outsidePorts (has $service (list "dealer" "web")) }}
+    {{- if and (not (has (int .) (values $stores))) (or $design.schema (not (has (int .) (list 4222 5432)))) }}
+    - ports: [{ port: {{ . }} }]
+    {{- end }}
+    {{- end }}
+    {{- if eq $service "dealer" }} []{{ end }}
+{{- end }}
+{{- range $store, $port := $stores }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $name }}-{{ $store }}
+  labels: {{- include "dealerd.labels" (list $ $store) | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "dealerd.selector" (list $ $store) | nindent 6 }}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - ports: [{ port: {{ $port }} }]
+      from:
+        {{- range list "table" "wallet" "tournament" }}
+        - podSelector: { matchLabels: {{ include "dealerd.selector" (list $ .) | fromYaml | toJson }} }
+        {{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,89 @@
+# docs/deploy.md explains these. values-production.yaml is a start for a real room.
+
+image:
+  repository: dealerd # built from deploy/Dockerfile
+  tag: "" # the chart's appVersion
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# What every service gets. A service below may replace any of it.
+defaults:
+  replicas: 1
+  resources:
+    requests: { cpu: 50m, memory: 128Mi }
+    limits: { memory: 512Mi }
+  autoscaling: { enabled: false, maxReplicas: 8, cpuPercent: 60 }
+  env: {} # settings from docs/settings.md, with numbers in quotes
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+
+services:
+  table:
+    replicas: 2
+    resources:
+      requests: { cpu: 200m, memory: 256Mi }
+      limits: { memory: 2Gi }
+  dealer: {}
+  evaluator: {}
+  wallet: {}
+  tournament: {}
+  web: {}
+
+keys:
+  # A Secret with the files of `dealerd keys generate`. If empty, keys are made once and kept.
+  existingSecret: ""
+
+postgres:
+  bundled: true # one pod, with no replica and no backup
+  image: postgres:15
+  storage: 10Gi
+  storageClass: ""
+  resources:
+    requests: { cpu: 200m, memory: 256Mi }
+  # If not bundled: for each service, a Secret that has its own role's URL under `urlKey`.
+  secrets: { table: "", wallet: "", tournament: "" }
+  urlKey: uri
+
+nats:
+  bundled: true # one pod, with JetStream
+  image: nats:2.10
+  storage: 2Gi
+  storageClass: ""
+  resources:
+    requests: { cpu: 50m, memory: 64Mi }
+  # If not bundled: a Secret that has the URL, with any credentials, under `urlKey`.
+  secret: ""
+  urlKey: url
+
+tls:
+  # A Secret with tls.crt, tls.key and ca.crt turns on mutual TLS between the services.
+  secretName: ""
+  serverName: dealerd # a name in that certificate
+  publicSecretName: "" # the certificate that gRPC clients see; by default the same
+
+ingress:
+  enabled: false
+  className: ""
+  grpcHost: ""
+  webHost: ""
+  tlsSecretName: ""
+  grpcAnnotations: {} # whatever tells your controller that the backend speaks gRPC
+  webAnnotations: {}
+
+gateway:
+  enabled: false
+  parentRefs: []
+  grpcHost: ""
+  webHost: ""
+
+networkPolicy:
+  enabled: true
+  outsidePorts: [443, 4222, 5432] # an issuer's JWKS, and NATS and PostgreSQL if not bundled
+  metricsFrom: [{ namespaceSelector: {} }]
+
+monitoring:
+  serviceMonitor: false
+  prometheusRule: false
+  dashboards: false # ConfigMaps for Grafana's sidecar
+  labels: {} # what your Prometheus selects by

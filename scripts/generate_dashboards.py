@@ -1,0 +1,159 @@
+"""Writes the Grafana dashboards. With --check, fails if the committed ones differ."""
+
+import sys
+from pathlib import Path
+
+from grafana_foundation_sdk.builders import dashboard, prometheus, stat, timeseries
+from grafana_foundation_sdk.cog.encoder import JSONEncoder
+from grafana_foundation_sdk.models.dashboard import DataSourceRef, Threshold, ThresholdsMode
+
+FOLDER = Path(__file__).parent.parent / "deploy/helm/dealerd/dashboards"
+SOURCE = DataSourceRef(type_val="prometheus", uid="${datasource}")
+FAILURES = 'grpc_code=~"INTERNAL|UNKNOWN|UNAVAILABLE"'
+
+
+def rate(metric, by="", where=""):
+    grouping = f" by ({by})" if by else ""
+    return f"sum{grouping} (rate(dealerd_{metric}{where and f'{{{where}}}'}[$__rate_interval]))"
+
+
+def quantile(share, histogram, by=""):
+    return (
+        f"histogram_quantile({share}, {rate(f'{histogram}_bucket', f'le, {by}' if by else 'le')})"
+    )
+
+
+def percentiles(histogram):
+    return {"median": quantile(0.5, histogram), "p99": quantile(0.99, histogram)}
+
+
+def figure(title, query, unit="short", alarm_at=None):
+    """One number. With `alarm_at` it turns red from there on."""
+    steps = [Threshold(value=None, color="text" if alarm_at is None else "green")]
+    steps += [] if alarm_at is None else [Threshold(value=alarm_at, color="red")]
+    colours = dashboard.ThresholdsConfig().mode(ThresholdsMode.ABSOLUTE).steps(steps)
+    panel = stat.Panel().title(title).datasource(SOURCE).unit(unit).thresholds(colours)
+    return panel.span(4).height(4).with_target(prometheus.Dataquery().expr(query).ref_id("A"))
+
+
+def graph(title, queries, unit="short"):
+    """`queries` are by their legends."""
+    panel = timeseries.Panel().title(title).datasource(SOURCE).unit(unit).min(0)
+    for letter, (legend, query) in zip("ABCDEFG", queries.items(), strict=False):
+        panel.with_target(prometheus.Dataquery().expr(query).legend_format(legend).ref_id(letter))
+    return panel.span(8).height(8).fill_opacity(10)
+
+
+def room():
+    return [
+        figure("Tables", "sum(dealerd_tables)"),
+        figure("Players seated", "sum(dealerd_players)"),
+        figure("Hands a minute", f"60 * {rate('hands_total')}"),
+        figure("Action to update, p99", quantile(0.99, "action_duration_seconds"), "s", 0.25),
+        figure("Frozen tables", "sum(dealerd_frozen_tables)", alarm_at=1),
+        figure("Stuck tables", "sum(dealerd_stuck_tables)", alarm_at=1),
+        graph("Hands a minute, by game", {"{{game}}": f"60 * {rate('hands_total', 'game')}"}),
+        graph("How hands end", {"{{outcome}}": f"60 * {rate('hands_total', 'outcome')}"}),
+        graph("Action to update", percentiles("action_duration_seconds"), "s"),
+        graph(
+            "Actions and timeouts",
+            {"actions": rate("action_duration_seconds_count"), "timeouts": rate("timeouts_total")},
+            "ops",
+        ),
+        graph(
+            "Players and streams",
+            {
+                "seated": "sum(dealerd_players)",
+                "watches": "sum(dealerd_watches)",
+                "streams at {{job}}": "sum by (job) (dealerd_rpc_open_streams)",
+            },
+        ),
+        graph(
+            "Tournaments",
+            {
+                "{{stage}}": "max by (stage) (dealerd_tournaments)",
+                "players": "max(dealerd_tournament_players)",
+            },
+        ),
+    ]
+
+
+def money():
+    checked = "time() - max(dealerd_ledger_checked_timestamp_seconds)"
+    balances = 'max by (currency, account) (dealerd_ledger_balance{account!="outside"})'
+    return [
+        figure("Ledger problems", "max(dealerd_ledger_problems)", alarm_at=1),
+        figure("Since the last check", checked, "s", 300),
+        figure("Settlement lag", "max(dealerd_settlement_lag_seconds)", "s", 10),
+        figure("Frozen tables", "sum(dealerd_frozen_tables)", alarm_at=1),
+        figure("Tournaments held up", "max(dealerd_faulted_tournaments)", alarm_at=1),
+        figure("Auditors' looks", "sum(increase(dealerd_dealer_seeds_revealed_total[$__range]))"),
+        graph("Chips in play", {"{{currency}}": "max by (currency) (dealerd_chips_in_play)"}),
+        graph(
+            "Rake and fees so far", {"{{currency}}": "max by (currency) (dealerd_rake_collected)"}
+        ),
+        graph("Where the money is", {"{{currency}} {{account}}": balances}),
+        graph("Transactions", {"{{kind}}": rate("ledger_transactions_total", "kind")}, "ops"),
+        graph(
+            "Refused transactions", {"{{reason}}": rate("ledger_refusals_total", "reason")}, "ops"
+        ),
+        graph("Time to post a batch", percentiles("ledger_post_seconds"), "s"),
+    ]
+
+
+def health():
+    failures = f"{rate('rpc_calls_total', 'job', FAILURES)} or 0 * {rate('rpc_calls_total', 'job')}"
+    slowest = quantile(0.99, "rpc_duration_seconds", "grpc_method")
+    return [
+        figure("Table replicas", "count(dealerd_shards_held > 0)"),
+        figure("Unowned shards", "max(dealerd_shards_unowned)", alarm_at=1),
+        figure("Dependencies down", "sum(1 - dealerd_dependency_up)", alarm_at=1),
+        figure("Outbox lag", "max(dealerd_outbox_lag_seconds)", "s", 60),
+        figure("Leases lost", "sum(increase(dealerd_leases_lost_total[$__range]))", alarm_at=1),
+        figure("Slow streams cut off", "sum(increase(dealerd_slow_streams_total[$__range]))"),
+        graph("Calls", {"{{job}}": rate("rpc_calls_total", "job")}, "reqps"),
+        graph("Failed calls", {"{{job}}": failures}, "reqps"),
+        graph("Calls' p99", {"{{grpc_method}}": slowest}, "s"),
+        graph("Journal commit", percentiles("journal_commit_duration_seconds"), "s"),
+        graph("Appends in a commit", percentiles("journal_batch_size")),
+        graph(
+            "Event loop lag, p99", {"{{job}}": quantile(0.99, "event_loop_lag_seconds", "job")}, "s"
+        ),
+        graph(
+            "Shards",
+            {
+                "held by {{instance}}": "dealerd_shards_held",
+                "taken over": rate("shard_takeovers_total"),
+            },
+        ),
+        graph("CPU", {"{{job}}": rate("process_cpu_seconds_total", "job")}, "percentunit"),
+        graph(
+            "Memory", {"{{job}}": "sum by (job) (dealerd_process_resident_memory_bytes)"}, "bytes"
+        ),
+    ]
+
+
+DASHBOARDS = {
+    "room": ("The room at a glance", room),
+    "money": ("Money and integrity", money),
+    "health": ("Service health", health),
+}
+
+
+def render(name):
+    title, panels = DASHBOARDS[name]
+    source = dashboard.DatasourceVariable("datasource").label("Data source").type("prometheus")
+    board = dashboard.Dashboard(f"dealerd: {title}").uid(f"dealerd-{name}").tags(["dealerd"])
+    board.refresh("30s").time("now-1h", "now").with_variable(source)
+    for number, panel in enumerate(panels(), 1):
+        board.with_panel(panel.id(number))
+    return JSONEncoder(sort_keys=True, indent=1).encode(board.build()) + "\n"
+
+
+if __name__ == "__main__":
+    for name in DASHBOARDS:
+        path = FOLDER / f"{name}.json"
+        if "--check" not in sys.argv:
+            path.write_text(render(name))
+        elif path.read_text() != render(name):
+            sys.exit(f"{path.name} is out of date: run `make generate`")

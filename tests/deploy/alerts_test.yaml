@@ -1,0 +1,52 @@
+rule_files: [../../deploy/helm/dealerd/alerts.yaml]
+evaluation_interval: 1m
+tests:
+  - name: a sound room raises nothing
+    interval: 1m
+    input_series:
+      - { series: dealerd_ledger_problems, values: 0x20 }
+      - { series: dealerd_ledger_checked_timestamp_seconds, values: 0+60x20 }
+      - { series: dealerd_frozen_tables, values: 0x20 }
+      - { series: dealerd_stuck_tables, values: 0x20 }
+      - { series: dealerd_shards_held, values: 128x20 }
+      - { series: dealerd_shards_unowned, values: 0x10 64 0x9 }
+      - { series: dealerd_settlement_lag_seconds, values: 0x10 30 0x9 }
+      - { series: 'dealerd_rpc_calls_total{job="table",grpc_code="OK"}', values: 0+100x20 }
+      - { series: 'dealerd_rpc_calls_total{job="table",grpc_code="INVALID_ARGUMENT"}', values: 0+50x20 }
+      - { series: 'dealerd_action_duration_seconds_bucket{le="0.1"}', values: 0+100x20 }
+      - { series: 'dealerd_action_duration_seconds_bucket{le="+Inf"}', values: 0+100x20 }
+    promql_expr_test:
+      - { expr: 'count_over_time(ALERTS{alertstate="firing"}[20m])', eval_time: 20m, exp_samples: [] }
+
+  - name: a room with every trouble raises every alert
+    interval: 1m
+    input_series:
+      - { series: dealerd_ledger_problems, values: 1x20 }
+      - { series: dealerd_ledger_checked_timestamp_seconds, values: 0x20 }
+      - { series: dealerd_frozen_tables, values: 1x20 }
+      - { series: dealerd_stuck_tables, values: 2x20 }
+      - { series: dealerd_faulted_tournaments, values: 1x20 }
+      - { series: dealerd_shards_held, values: 64x20 }
+      - { series: dealerd_shards_unowned, values: 64x20 }
+      - { series: dealerd_settlement_lag_seconds, values: 0+60x20 }
+      - { series: 'dealerd_outbox_lag_seconds{schema="tables"}', values: 0+60x20 }
+      - { series: 'dealerd_dependency_up{job="table",dependency="nats"}', values: 0x20 }
+      - { series: 'dealerd_rpc_calls_total{job="table",grpc_code="OK"}', values: 0+100x20 }
+      - { series: 'dealerd_rpc_calls_total{job="table",grpc_code="INTERNAL"}', values: 0+5x20 }
+      - { series: 'dealerd_action_duration_seconds_bucket{le="0.1"}', values: 0+50x20 }
+      - { series: 'dealerd_action_duration_seconds_bucket{le="1"}', values: 0+100x20 }
+      - { series: 'dealerd_action_duration_seconds_bucket{le="+Inf"}', values: 0+100x20 }
+    promql_expr_test:
+      - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
+        eval_time: 20m
+        exp_samples: [{ labels: "{}", value: 11 }]
+
+  - name: silence is trouble too
+    interval: 1m
+    input_series: []
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - { labels: '{alertname="DealerdLedgerUnchecked"}', value: 1 }
+          - { labels: '{alertname="DealerdShardsUnowned"}', value: 1 }
