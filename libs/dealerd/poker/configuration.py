@@ -143,7 +143,7 @@ def _members(found: Game | Mix, limit: Limit | None) -> tuple[tuple[Game, Limit]
         if not found.limits:
             raise BadConfiguration("V7", f"{found.id} changes its limit by game, so name no limit")
         raise BadConfiguration("V", f"{found.id} is dealt only at {found.limits[0]}, not {limit}")
-    return found.games if isinstance(found, Mix) else ((found, limit or found.limit),)
+    return found.games if isinstance(found, Mix) else ((found, Limit(limit or found.limit)),)
 
 
 def _options_of(found: Game | Mix) -> dict[str, tuple[Option, str]]:

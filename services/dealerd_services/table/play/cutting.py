@@ -30,7 +30,11 @@ def cut_deck(step: Step) -> None:
     reveals = sorted(step.hand.reveals.items())
     cuts = tuple([RevealedCut(seat, reveal.cut) for seat, reveal in reveals])
     record(step, facts.DeckCut(cuts))
-    for seat, reveal in reveals:
+    file_next_cuts(step)
+
+
+def file_next_cuts(step: Step) -> None:
+    for seat, reveal in sorted(step.hand.reveals.items()):
         _file(step, seat, reveal.next_sealed_cut)
 
 

@@ -159,6 +159,8 @@ def _showing(step: Step) -> set[int]:
 
 
 def void_hand(step: Step) -> None:
+    if step.hand.cuts is None:
+        cutting.file_next_cuts(step)
     record_play(step, step.hand.engine.void())
     close_hand(step)
 

@@ -50,8 +50,8 @@ class Host:
         try:
             for actor in leaving:
                 actor.stop()
-            _, slow = await asyncio.wait(leaving.values(), timeout=_HANDOVER_SECONDS)
-            for task in slow:
+            await asyncio.wait(leaving.values(), timeout=_HANDOVER_SECONDS)
+            for task in leaving.values():
                 task.cancel()
             await asyncio.wait(leaving.values())
         finally:

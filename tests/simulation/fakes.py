@@ -1,0 +1,214 @@
+"""The database, the wallet and the other services, behind a network that misbehaves."""
+
+import asyncio
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from dealerd.api.v1 import ledger_pb2
+from dealerd.poker.ranking import best_hand
+from dealerd.runtime.errors import Unavailable
+from dealerd.runtime.keys import Keyring
+from dealerd_services.dealer.dealer import Dealer, SealedDeck
+from dealerd_services.table.replica.peers import transaction_of
+from dealerd_services.table.store.records import Fenced, Known, Loaded
+from dealerd_services.wallet.messages import transaction_from
+from dealerd_services.wallet.refusals import InsufficientFunds, TransactionIdReused
+from dealerd_services.wallet.shapes import check_shape
+
+KEYS = "test:" + "k" * 40
+
+
+class Network:
+    """Drops, delays and repeats calls, and loses replies. A call outlives its caller."""
+
+    def __init__(self, rng):
+        self.rng = rng
+        self.trouble = 0
+        self.faults = Counter()
+
+    async def call(self, work, *arguments):
+        rng, loop = self.rng, asyncio.get_running_loop()
+        fault = (
+            rng.choice(["drop", "late", "lose", "repeat", "slow"])
+            if rng.random() < self.trouble
+            else None
+        )
+        self.faults[fault] += 1
+        outcome = loop.create_future()
+
+        def arrive(answer):
+            try:
+                result = work(*arguments)
+            except Exception as error:
+                result = error
+            if answer:
+                loop.call_later(rng.uniform(0.001, 0.02), settle, result)
+
+        def settle(result):
+            if not outcome.done():
+                (outcome.set_exception if isinstance(result, Exception) else outcome.set_result)(
+                    result
+                )
+
+        if fault != "drop":
+            loop.call_later(
+                rng.uniform(0.001, 3 if fault in ("late", "slow") else 0.02),
+                arrive,
+                fault not in ("late", "lose"),
+            )
+        if fault == "repeat":
+            loop.call_later(rng.uniform(0, 5), arrive, False)
+        if fault in ("drop", "late", "lose"):
+            loop.call_later(rng.uniform(0.02, 0.5), settle, Unavailable("the network"))
+        return await outcome
+
+    def to(self, target):
+        return _Remote(self, target)
+
+
+class _Remote:
+    def __init__(self, network, target):
+        self._network, self._target = network, target
+
+    def __getattr__(self, name):
+        return lambda *arguments: self._network.call(getattr(self._target, name), *arguments)
+
+
+@dataclass
+class StoredTable:
+    epoch: int = 0
+    sequence: int = 0
+    entries: dict = field(default_factory=dict)
+    snapshot: tuple | None = None
+    requests: dict = field(default_factory=dict)
+    hands: list = field(default_factory=list)
+    notices: list = field(default_factory=list)
+    listing: object = None
+
+
+class Database:
+    """What `store/journal.py` does in SQL. The lease plays no part: the fence stands alone."""
+
+    def __init__(self, without):
+        self.tables = defaultdict(StoredTable)
+        self._without = without
+
+    def load(self, table_id, epoch):
+        table = self.tables[table_id]
+        if table.epoch > epoch and self._without != "fence":
+            raise Fenced
+        table.epoch = epoch
+        return table.snapshot and Loaded(
+            *table.snapshot, self.read(table_id, table.snapshot[0], 10**6)
+        )
+
+    def reserve(self, table_id, epoch):
+        pass
+
+    def append(self, append):
+        table = self.tables[append.table_id]
+        if (table.epoch, table.sequence) != (
+            append.epoch,
+            append.after,
+        ) and self._without != "fence":
+            raise Fenced
+        table.sequence = append.after + (append.entry is not None)
+        if append.entry is not None:
+            table.entries[table.sequence] = append.entry
+        if append.snapshot:
+            table.snapshot = (table.sequence, append.snapshot.state)
+        for request, answer in append.answers or ():
+            table.requests[request.caller, request.request_id] = Known(request.digest, answer)
+        table.hands += filter(None, [append.hand])
+        table.notices += filter(None, [append.notice])
+        table.listing = append.listing or table.listing
+
+    def read(self, table_id, after, limit):
+        table = self.tables[table_id]
+        return [
+            (n, table.entries[n]) for n in range(after + 1, min(table.sequence, after + limit) + 1)
+        ]
+
+    def find(self, table_id, request):
+        if self._without != "idempotency":
+            return self.tables[table_id].requests.get((request.caller, request.request_id))
+        return None
+
+    def mark_unreadable(self, table_id):
+        raise AssertionError(f"{table_id} cannot be loaded")
+
+
+class Ledger:
+    """Keeps each id's first answer, a refusal included."""
+
+    def __init__(self, deposits):
+        self.balances = Counter(
+            {("player", player_id): amount for player_id, amount in deposits.items()}
+        )
+        self.answers = {}
+
+    def post(self, table_id, currency, intent):
+        transaction = transaction_of(table_id, currency, intent)
+        check_shape(transaction_from(transaction))
+        if intent.id not in self.answers:
+            self.answers[intent.id] = (transaction, self._book(transaction))
+        first, refusal = self.answers[intent.id]
+        return [refusal if first == transaction else TransactionIdReused("other content")]
+
+    def seat_balances(self, table_id):
+        return {
+            key[2]: held
+            for key, held in self.balances.items()
+            if key[:2] == ("seat", table_id) and held
+        }
+
+    def _book(self, transaction):
+        moves = {}
+        for entry in transaction.entries:
+            account = {
+                ledger_pb2.ACCOUNT_KIND_PLAYER: ("player", entry.player_id),
+                ledger_pb2.ACCOUNT_KIND_SEAT: ("seat", transaction.table_id, entry.sitting_id),
+                ledger_pb2.ACCOUNT_KIND_RAKE: ("rake",),
+            }[entry.account]
+            moves[account] = entry.amount
+        if any(self.balances[account] + amount < 0 for account, amount in moves.items()):
+            return InsufficientFunds("not enough")
+        self.balances.update(moves)
+        return None
+
+
+class Wallet:
+    """A refusal is an answer, so it crosses the network in a list and is not raised."""
+
+    def __init__(self, remote):
+        self._remote = remote
+        self.seat_balances = remote.seat_balances
+
+    async def post(self, *arguments):
+        return (await self._remote.post(*arguments))[0]
+
+
+class Services:
+    """The real dealer and the real rankings."""
+
+    def __init__(self, rng):
+        self._dealer = Dealer(Keyring(KEYS), lambda: rng.randbytes(32))
+
+    def commit(self, statement):
+        commitment, deck = self._dealer.commit(statement)
+        return commitment, deck.sealed
+
+    def open(self, statement, deck, slots):
+        return self._dealer.open(self._sealed(statement, deck), slots)
+
+    def reshuffle(self, statement, deck, cards):
+        commitment, further = self._dealer.reshuffle(self._sealed(statement, deck), cards)
+        return commitment, further.sealed
+
+    def rank(self, hands):
+        return [best_hand(hand.ranking, hand.hole, hand.board) for hand in hands]
+
+    def _sealed(self, statement, deck):
+        return SealedDeck(
+            statement.table_id, statement.hand_number, deck.commitment.root, deck.sealed
+        )

@@ -1,0 +1,124 @@
+"""Real actors on replicas that crash, hand over, or go on after they have lost their tables."""
+
+import asyncio
+import contextlib
+import itertools
+
+from dealerd.runtime.errors import Refused
+from dealerd.runtime.keys import Keyring
+from dealerd_services.table.play.edges import Edges
+from dealerd_services.table.refusals import is_final
+from dealerd_services.table.replica.host import Host
+from dealerd_services.table.replica.world import World
+from dealerd_services.table.store.records import SHARDS, Seals
+from tests.simulation import fakes
+from tests.simulation.clock import clock
+
+MOST_TRIES = 200
+
+
+class Replica:
+    """It believes in its lease until it is ended, however many have taken over since."""
+
+    def __init__(self, room, epoch):
+        self.epoch = epoch
+        self._room = room
+        services, to = room.network.to(room.services), room.network.to
+        edges = Edges(
+            services,
+            services,
+            fakes.Wallet(to(room.ledger)),
+            self,
+            clock,
+            lambda: room.rng.getrandbits(32),
+        )
+        self.host = Host(World(edges, to(room.database), room.seals, self, self, idle_seconds=2))
+        self.host.wake(
+            name
+            for name, table in room.database.tables.items()
+            if table.listing and table.listing.busy
+        )
+
+    def epoch_of(self, shard):
+        return self.epoch
+
+    def publish(self, table_id, view, entry):
+        self._room.published.append((table_id, view))
+
+    def hint(self, table_id, sequence):
+        pass
+
+    def outage_since(self, time):
+        return False
+
+    async def is_connected(self, table_id, player_id):
+        return self._room.rng.random() < 0.7
+
+    def crash(self):
+        self.epoch = None
+        for actor, task in self.host._tasks.items():
+            task.cancel()
+            if actor.session:
+                actor.session.cashier.stop()
+
+
+class Room:
+    def __init__(self, rng, deposits, without):
+        self.rng = rng
+        self.network = fakes.Network(rng)
+        self.database = fakes.Database(without)
+        self.ledger = fakes.Ledger(deposits)
+        self.services = fakes.Services(rng)
+        self.seals = Seals(Keyring(fakes.KEYS))
+        self.published = []
+        self.answered = []
+        """Each command with the table and the outcome that its sender was told."""
+        self._epochs = itertools.count(1)
+        self.replicas = [Replica(self, next(self._epochs))]
+
+    async def lose_owners(self):
+        rng = self.rng
+        while True:
+            await asyncio.sleep(rng.expovariate(1 / 6))
+            fate, owner = rng.choice(["crash", "handover", "stale"]), self.replicas[-1]
+            self.network.faults[fate] += 1
+            if fate == "handover":
+                await owner.host.unload(range(SHARDS))
+            if fate != "stale":
+                owner.crash()
+            self.replicas.append(Replica(self, next(self._epochs)))
+            while len(self.replicas) > 3:
+                self.replicas.pop(0).crash()
+
+    def calm_down(self):
+        self.network.trouble = 0
+        while self.replicas:
+            self.replicas.pop().crash()
+        self.replicas = [Replica(self, next(self._epochs))]
+
+    async def send(self, table_id, command):
+        """As a client does: the same command again, until an answer gets through."""
+        for _ in range(MOST_TRIES):
+            outcome = await self._try(table_id, command)
+            lost = self.rng.random() < self.network.trouble
+            if (
+                outcome is not None
+                and not lost
+                and (not isinstance(outcome, Refused) or is_final(outcome))
+            ):
+                self.answered.append((table_id, command, outcome))
+                return outcome
+            assert getattr(outcome, "reason", "") != "INTERNAL", command
+            await asyncio.sleep(self.rng.uniform(0.05, 0.5))
+        raise AssertionError(f"{table_id} never answers {command}")
+
+    async def _try(self, table_id, command):
+        replica = self.rng.choice(self.replicas) if self.rng.random() < 0.3 else self.replicas[-1]
+        reply = asyncio.get_running_loop().create_future()
+        replica.host.post(
+            table_id, command, lambda outcome: reply.done() or reply.set_result(outcome)
+        )
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(3):
+                return await reply
+        return None

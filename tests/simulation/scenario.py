@@ -1,0 +1,148 @@
+"""One seed's evening, and what must be true at its end."""
+
+import asyncio
+import hashlib
+from collections import Counter, defaultdict
+from random import Random
+
+from prometheus_client import REGISTRY
+
+from dealerd.api.v1.events_pb2 import HandSummary
+from dealerd.api.v1.updates_pb2 import TableUpdate
+from dealerd.fairness import verify
+from dealerd.formats.proofs import build_proof
+from dealerd.poker import catalogue, stakes_of, stakes_of_size
+from dealerd.runtime.errors import Refused
+from dealerd_services.table.play import commands, facts
+from dealerd_services.table.play.config import Config, Timing
+from tests.poker.random_play import random_rotation
+from tests.simulation.clock import FakeTimeLoop
+from tests.simulation.people import Admin, Player
+from tests.simulation.room import Room
+
+SECONDS = 60
+TABLES = ("north", "south")
+TIMING = Timing(2, 1, 1, pause=0.2, cut=0.7, return_window=5, absence=8, seat_hold=2)
+
+
+def simulate(seed, without=None):
+    """Gives a digest of all that was told, and some counts. `without` takes a safeguard out."""
+    before = _faults_so_far()
+    with asyncio.Runner(loop_factory=FakeTimeLoop) as runner:
+        try:
+            outcome = runner.run(_evening(Random(seed), without))
+            assert _faults_so_far() == before, "a table had a fault"
+        except Exception as error:
+            while isinstance(error, ExceptionGroup):
+                error = error.exceptions[0]
+            raise AssertionError(f"seed {seed} fails: {error!r}"[:2000]) from error
+    return outcome
+
+
+def _faults_so_far():
+    return REGISTRY.get_sample_value("dealerd_table_reloads_total", {"cause": "fault"})
+
+
+def _config(rng):
+    game, seats = rng.choice(catalogue()), rng.randint(2, 4)
+    rules = random_rotation(rng, game.id, rng.choice(game.limits or [None]), seats).games[0]
+    stakes = stakes_of_size(game.id, None, 10) if game.rotation else stakes_of(rules)
+    limit, options = (None, ()) if game.rotation else (rules.limit, rules.options)
+    return Config("", game.id, limit, stakes, options, seats, TIMING, "PLAY", 30, 200, rules.rake)
+
+
+async def _evening(rng, without):
+    deposits = {f"p{number}": rng.choice([100, 1000, 5000]) for number in range(5)}
+    room, done = Room(rng, deposits, without), asyncio.Event()
+    admins = [Admin(room, "admin", table_id) for table_id in TABLES]
+    room.network.trouble = rng.choice([0, 0.02, 0.05, 0.1])
+    for admin in admins:
+        admin.config = _config(rng)
+        assert not isinstance(
+            await admin.send(commands.Create(*admin.signed(), "", admin.config)), Refused
+        )
+    async with asyncio.TaskGroup() as tasks:
+        faults = tasks.create_task(room.lose_owners())
+        for person in [*admins, *(Player(room, name, at) for name in deposits for at in TABLES)]:
+            tasks.create_task(person.live(done))
+        await asyncio.sleep(SECONDS)
+        faults.cancel()
+        room.calm_down()
+        await asyncio.sleep(5)
+        done.set()
+    for admin in admins:
+        await admin.send(commands.AuditSeats())
+        await admin.send(commands.Close(*admin.signed(), ""))
+    await asyncio.sleep(600)
+    return _judge(room, deposits)
+
+
+def _judge(room, deposits):
+    journals = {
+        name: {
+            n: room.seals.open_entry(name, n, blob)
+            for n, blob in room.database.tables[name].entries.items()
+        }
+        for name in TABLES
+    }
+    digest = hashlib.sha256()
+    for table_id, view in room.published:
+        assert journals[table_id][view.sequence].view == view, "what was told is not in the journal"
+        digest.update(view.seen_by(deposits))
+    counts = Counter(room.network.faults)
+    results = Counter(deposits)
+    for table_id in TABLES:
+        _check_answers(room, table_id, journals[table_id])
+        counts += _check_hands(room, table_id, results)
+    held = {
+        account[1]: amount
+        for account, amount in room.ledger.balances.items()
+        if account[0] == "player"
+    }
+    assert held == dict(results), "a balance is not its deposit plus its hands"
+    assert sum(held.values()) + room.ledger.balances["rake",] == sum(deposits.values())
+    assert all(room.database.tables[name].listing.closed for name in TABLES), "a table cannot close"
+    assert not room.replicas[-1].host.actors, "an idle table stays loaded"
+    return digest.hexdigest(), counts
+
+
+def _check_answers(room, table_id, journal):
+    effects = defaultdict(list)
+    for sequence, entry in journal.items():
+        for fact in entry.facts:
+            assert not (isinstance(fact, facts.StatusSet) and fact.frozen), "a table froze"
+            if isinstance(fact, facts.TurnEnded):
+                effects[fact.request].append(sequence)
+            elif (
+                isinstance(fact, facts.IntentOpened)
+                and room.ledger.answers[fact.intent.id][1] is None
+            ):
+                effects[fact.intent.request].append(sequence)
+    first = {}
+    for at, command, outcome in room.answered:
+        if at != table_id or not isinstance(command, commands.Identified):
+            continue
+        refused, request = isinstance(outcome, Refused), command.request()
+        if isinstance(command, commands.Act):
+            assert effects[request] == ([] if refused else [outcome.sequence]), (command, outcome)
+            continue
+        if isinstance(command, commands.Sit | commands.AddChips):
+            assert len(effects[request]) == (not refused), (command, outcome)
+        said = outcome.reason if refused else outcome
+        assert first.setdefault(request, said) == said, f"{command} got two answers"
+
+
+def _check_hands(room, table_id, results):
+    table = room.database.tables[table_id]
+    assert [hand.number for hand in table.hands] == list(range(1, len(table.hands) + 1))
+    assert sum(notice.subject.endswith(".hand") for notice in table.notices) == len(table.hands)
+    counts = Counter()
+    for hand in table.hands:
+        summary = HandSummary.FromString(hand.summary)
+        counts.update(hands=1, voids=summary.voided, raked=summary.rake > 0)
+        views = room.seals.open_hand(table_id, hand.number, hand.record).views
+        for player in summary.players:
+            results[player.player_id] += player.finishing_stack - player.starting_stack
+            updates = [TableUpdate.FromString(view.seen_by({player.player_id})) for view in views]
+            verify(build_proof(updates, player.player_id))
+    return counts

@@ -1,0 +1,21 @@
+from collections import Counter
+
+import pytest
+
+from tests.simulation.scenario import simulate
+
+
+def test_quick_seeds_pass_and_meet_every_kind_of_fault():
+    totals = sum((simulate(seed)[1] for seed in range(20)), Counter())
+    faults = ("drop", "late", "lose", "repeat", "slow", "crash", "handover", "stale")
+    assert all(totals[name] for name in (*faults, "hands", "voids", "raked")), totals
+
+
+def test_a_seed_runs_the_same_way_again():
+    assert simulate(3) == simulate(3) != simulate(4)
+
+
+@pytest.mark.parametrize("safeguard", ["fence", "idempotency"])
+def test_it_fails_without_a_safeguard(safeguard):
+    with pytest.raises(AssertionError, match=r"seed \d+ fails"):
+        [simulate(seed, without=safeguard) for seed in range(10)]
