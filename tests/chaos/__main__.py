@@ -31,6 +31,15 @@ TIMING = {"action_seconds": 20, "pause_seconds": 0.05, "cut_seconds": 30}
 TARGET_SECONDS = {"kill table": 5, "drain table": 1}
 
 
+async def play_goes_on(records, fault):
+    now = time.monotonic()
+    await wait_until(
+        lambda: all(times[-1] > now for times in records.actions.values()),
+        f"every table to play on after {fault}",
+        seconds=60,
+    )
+
+
 async def strike(room, faults, records, count):
     """Gives, for each kind of fault, the longest that any table went without an action."""
     stalls = defaultdict(list)
@@ -39,14 +48,7 @@ async def strike(room, faults, records, count):
         started = time.monotonic()
         await fault()
         await room.ready()
-        ended = time.monotonic()
-        await wait_until(
-            lambda: all(
-                times and times[-1] > ended for times in map(records.actions.get, records.updates)
-            ),
-            f"every table to play on after {name}",
-            seconds=60,
-        )
+        await play_goes_on(records, name)
         stall = max(
             later - earlier
             for times in records.actions.values()
@@ -93,9 +95,9 @@ async def evening(room, club, proxies, count, rng):
     hands = await judge.check_jetstream(club)
     voids = sum(summary.voided for summary in summaries.values())
     print(
-        f"\n{count} faults, {hands:,} hands ({voids} void), {len(records.acknowledged):,} acknowledged actions"
+        f"\n{count} faults, {hands:,} hands ({voids} void), {len(records.tournaments)} tournaments"
     )
-    print(f"and {len(records.tournaments)} tournaments: every check holds.")
+    print(f"and {len(records.acknowledged):,} acknowledged cash actions: every check holds.")
     return stalls
 
 
@@ -107,9 +109,8 @@ async def main(count, seed, data):
         stalls = await evening(room, club, proxies, count, Random(seed))
     for name, target in TARGET_SECONDS.items():
         if times := stalls[name]:
-            print(
-                f"{name}: median {statistics.median(times):.1f} s, longest {max(times):.1f} s, target {target} s"
-            )
+            figures = f"median {statistics.median(times):.1f} s, longest {max(times):.1f} s"
+            print(f"{name}: {figures}, target {target} s")
 
 
 parser = argparse.ArgumentParser(prog="make chaos ARGS=", description=__doc__)

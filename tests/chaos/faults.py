@@ -64,7 +64,8 @@ class Faults:
     async def _cut_database(self):
         connection = await asyncpg.connect(self._room.database_url)
         await connection.execute(
-            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name LIKE 'dealerd-%'"
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+            " WHERE application_name LIKE 'dealerd-%'"
         )
         await connection.close()
 

@@ -37,14 +37,15 @@ _JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
     commands.CloseForTournament: directing.close_table,
 }
 
+# A cut moves no chip, and one that was refused would leave its hand unverified.
+_EVEN_IF_FROZEN: Final = (commands.Managing, commands.CloseForTournament, commands.Cut)
+
 
 def judge(step: Step, command: Command) -> Answer | None:
     """Record the command's facts, or raise its refusal with none recorded.
 
     None means that the answer comes in a later step.
     """
-    if step.table.frozen and not isinstance(
-        command, commands.Managing | commands.CloseForTournament
-    ):
+    if step.table.frozen and not isinstance(command, _EVEN_IF_FROZEN):
         raise TableFrozen(f"a fault has stopped {step.table.id}, until an operator resumes it")
     return _JUDGES[type(command)](step, command)

@@ -174,6 +174,7 @@ class Leases:
             self._draining,
         )
         self._valid_until = asked + self._seconds
+        log.info("joined the replicas", replica=self.id)
         return True
 
     async def _survey(self) -> tuple[str, ...]:

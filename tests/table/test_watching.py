@@ -1,0 +1,126 @@
+"""Streams: snapshots, resumes, delays, heartbeats and readers who fall behind."""
+
+import asyncio
+import time
+
+import pytest
+
+from dealerd.api.v1.table_service_pb2 import GetTableRequest, WatchRequest
+from dealerd.client import TableState
+from dealerd.client.bots import play_hands
+from dealerd.poker import catalogue
+from dealerd.runtime.errors import Refused
+from dealerd_services.table.api.outlet import Outlet
+from tests.support.club import refused, told
+from tests.support.streams import published_hands
+from tests.support.waiting import wait_until
+
+
+async def messages(player, **wanted):
+    async for response in player.tables.Watch(WatchRequest(**wanted)):
+        for message in response.messages:
+            yield message
+
+
+async def test_a_resume_gives_exactly_what_was_missed_and_then_heartbeats(club):
+    game = await club.game(1000, 1000)
+    hand = await game.finish()
+    await game.turn()
+    player = next(each for each in game.players if each.id == hand.updates[1].private[0].player_id)
+    stream = messages(player, table_id=game.id, after_sequence=hand.updates[0].sequence)
+    assert [(await anext(stream)).update for _ in hand.updates[1:]] == hand.updates[1:]
+    heartbeat = await anext(
+        message.heartbeat async for message in stream if message.HasField("heartbeat")
+    )
+    assert dict(heartbeat.sequences) == {game.id: game.seats[0].state.sequence}
+
+
+async def test_a_resume_from_nowhere_gets_a_snapshot_with_the_players_cards_and_prompt(club):
+    game = await club.game(1000, 1000)
+    seat = await game.turn()
+    first = await anext(messages(game.player_at(seat), table_id=game.id, after_sequence=2**63))
+    [private] = first.snapshot.private
+    assert (list(private.holding.names), private.prompt) == (seat.cards, seat.prompt)
+    with refused("TABLE_NOT_FOUND"):
+        await anext(messages(club.staff, table_id="nowhere"))
+
+
+async def test_a_spectator_is_delayed_and_a_player_is_not(club):
+    game = await club.game(1000, 1000, timing={"spectator_delay_seconds": 0.5})
+    spectator = await club.player(funds=0)
+    watching = await spectator.watch(game.id)
+    lateness = []
+    watching.on_update(
+        lambda update: lateness.append(time.time() - update.time.ToNanoseconds() / 1e9)
+    )
+    await game.finish()
+    await watching.wait_until(lambda: watching.state.hand and watching.state.hand.number == 2)
+    assert min(lateness) >= 0.5
+    peek = (await spectator.tables.GetTable(GetTableRequest(table_id=game.id))).snapshot
+    assert (peek.table.id, peek.HasField("hand"), list(peek.seats)) == (game.id, False, [])
+
+
+async def test_a_reader_who_never_reads_is_cut_off():
+    class NeverRead:
+        async def write(self, _):
+            await asyncio.Event().wait()
+
+    outlet = Outlet(backlog=1000)
+    pouring = asyncio.create_task(outlet.pour(NeverRead()))
+    while not pouring.done():
+        outlet.send(bytes(100))
+        await asyncio.sleep(0)
+    with pytest.raises(Refused, match="too far behind"):
+        await pouring
+
+
+async def test_the_clients_state_is_the_tables_in_every_game(club):
+    """The state that a client builds from events equals a fresh snapshot, in mid-hand."""
+    players = await club.players(4)
+
+    async def compare(game):
+        table_id, states, compared = await club.table(game.id, paused=True), {}, []
+        watching = await club.staff.watch(table_id)
+        watching.on_update(lambda update: states.update({update.sequence: summary(watching.state)}))
+        resume = club.manage("ResumeTable", table_id)
+        playing = asyncio.create_task(play_hands(players, table_id, 2, on_seated=lambda _: resume))
+        while not playing.done():
+            compared.append(TableState(await club.snapshot(table_id)))
+        assert (await playing).verified == 2
+        await watching.wait_until(lambda: watching.state.sequence >= compared[-1].sequence)
+        assert all(
+            summary(state) == states[state.sequence]
+            for state in compared
+            if state.sequence in states
+        )
+        return sum(bool(state.hand) for state in compared)
+
+    def summary(state):
+        seats = {
+            n: (s.stack, s.wager, s.in_hand, s.status, sorted(s.cards))
+            for n, s in state.seats.items()
+        }
+        return seats, [list(board) for board in state.boards], state.pot, list(state.turns)
+
+    assert sum(await asyncio.gather(*map(compare, catalogue()))) > len(catalogue())
+
+
+async def test_a_plain_jetstream_consumer_sees_every_hand_in_order(room, club):
+    table_id = await club.table(paused=True)
+    watching, updates = await club.staff.watch(table_id), []
+    watching.on_update(updates.append)
+    await play_hands(
+        await club.players(4),
+        table_id,
+        30,
+        on_seated=lambda _: club.manage("ResumeTable", table_id),
+    )
+
+    async def all_published():
+        notices = await published_hands(room.nats_url, table_id)
+        return len(notices) == 30 == len(told(updates, "hand_ended")) and notices
+
+    notices = await wait_until(all_published)
+    assert [notice.hand for notice in notices] == [
+        ended.summary for ended in told(updates, "hand_ended")
+    ]
