@@ -1,0 +1,95 @@
+"""The table's real logic with no server around it, to play thousands of hands or cheat in one."""
+
+import asyncio
+from random import Random
+
+from dealerd.api.v1.table_service_pb2 import ActRequest
+from dealerd.api.v1.updates_pb2 import TableUpdate
+from dealerd.client.bots import choose_action
+from dealerd.fairness import seal_cut
+from dealerd.poker import stakes_of_size
+from dealerd.poker.rules import Rake
+from dealerd.runtime.keys import Keyring
+from dealerd_services.table.api.requests import act_from
+from dealerd_services.table.play import commands, dealing
+from dealerd_services.table.play.config import Config, Timing
+from dealerd_services.table.play.edges import Edges
+from dealerd_services.table.play.judging import judge
+from dealerd_services.table.play.state import Seat, SeatStatus, Table
+from dealerd_services.table.play.step import Felt, Step
+from dealerd_services.table.replica.closing import close_step
+from dealerd_services.table.store.records import Seals
+from tests.simulation.fakes import KEYS, Services
+
+
+class _Awaitable:
+    def __init__(self, target):
+        self._target = target
+
+    def __getattr__(self, name):
+        async def call(*arguments):
+            return getattr(self._target, name)(*arguments)
+
+        return call
+
+
+class PaperHand:
+    """One hand. `seen` has each player's updates, a spectator's under "", and all under None."""
+
+    def __init__(
+        self,
+        game,
+        seats,
+        seed,
+        *,
+        limit=None,
+        options=(),
+        stacks=None,
+        strategy=choose_action,
+        services=Services,
+        rake=None,
+    ):
+        self.rng = rng = Random(f"{game} {seats} {seed}")
+        stakes = stakes_of_size(game, limit, 10, options=dict(options))
+        config = Config(
+            "", game, limit, stakes, options, seats, Timing(), "PLAY", rake=rake or Rake()
+        )
+        self.players = [f"p{number}" for number in range(1, seats + 1)]
+        self.cuts = {player: rng.randbytes(32) for player in self.players}
+        table = Table("paper", config)
+        for number, player in enumerate(self.players, 1):
+            stack = stacks or rng.randint(20, 400)
+            table.seats[number] = Seat(number, player, player, SeatStatus.PLAYING, 0, stack)
+            table.sealed_cuts[number] = seal_cut(table.id, player, self.cuts[player])
+        self.services = services(rng)
+        remote = _Awaitable(self.services)
+        self._edges = Edges(remote, remote, None, None, lambda: 1.0, lambda: rng.getrandbits(16))
+        self._felt, self._strategy, self._seals = Felt(table), strategy, Seals(Keyring(KEYS))
+        self._views, self._prompts, self.live = [], {}, None
+        asyncio.run(self._play())
+        audiences = {"": (), None: self.players, **{player: (player,) for player in self.players}}
+        self.seen = {
+            name: [TableUpdate.FromString(view.seen_by(viewers)) for view in self._views]
+            for name, viewers in audiences.items()
+        }
+
+    async def _play(self):
+        await self._step(None)
+        for player, cut in self.cuts.items():
+            await self._step(commands.Cut(player, 1, cut, b""))
+        while self._felt.hand:
+            turn = self.rng.choice(list(self._felt.hand.turns.values()))
+            action = self._strategy(self._prompts[turn.prompt_id], self.rng)
+            request = ActRequest(request_id="r", prompt_id=turn.prompt_id, action=action)
+            await self._step(act_from(request, self.players[turn.seat - 1]))
+
+    async def _step(self, command):
+        step = Step(self._felt, 1.0)
+        if command:
+            judge(step, command)
+        await dealing.move_on(step, self._edges)
+        self.live = self._felt.hand or step.ended
+        self._prompts |= {part.prompt.id: part.prompt for part in step.private.values()}
+        if view := close_step(step, 1, self._seals)[1]:
+            self._felt.sequence = step.sequence
+            self._views.append(view)

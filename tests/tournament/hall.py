@@ -1,0 +1,139 @@
+"""The real director, with tables and a wallet on paper that answer in any order, some twice."""
+
+import itertools
+from collections import Counter
+from dataclasses import dataclass, field
+from random import Random
+
+from dealerd.poker.tournament import Level, Structure
+from dealerd_services.tournament import store
+from dealerd_services.tournament.director import commands, floor, money
+from dealerd_services.tournament.director.course import advance
+from dealerd_services.tournament.director.state import Purpose, Request, Tournament, Verb
+from dealerd_services.tournament.director.terms import Price, Terms
+from dealerd_services.tournament.director.turn import Turn
+from dealerd_services.wallet.refusals import InsufficientFunds
+
+STACK = 1000
+ONE_LEVEL = Structure(STACK, (Level(20, seconds=10**4),))
+
+
+def terms_of(players, seats, **more):
+    return Terms(
+        "", "holdem", seats, Price(100, 10, STACK), players, **{"structure": ONE_LEVEL} | more
+    )
+
+
+@dataclass
+class PaperTable:
+    stacks: dict = field(default_factory=dict)
+    permit: int = 0
+    closed: bool = False
+
+
+class Hall:
+    def __init__(self, terms, seed=0, funds=10_000):
+        self.rng = Random(seed)
+        self.tournament = Tournament("t", terms)
+        self.now = 1.0
+        self.tables = {}
+        self.funds = funds
+        self.gains = Counter()
+        self._done = {}
+        self._requests = itertools.count()
+
+    def change(self, apply=lambda turn: None):
+        """Through the stored form, as the service does."""
+        turn = Turn(store.decode(store.encode(self.tournament)), self.now, self.rng.randrange)
+        apply(turn)
+        advance(turn)
+        self.tournament = turn.tournament
+
+    def ask(self, command, player, **more):
+        request = Request(player, str(next(self._requests)), b"")
+        self.change(lambda turn: command(turn, request, **more))
+
+    def fill(self):
+        for number in range(self.tournament.terms.max_players):
+            self.ask(commands.register, f"p{number}", name="")
+        return self.settle()
+
+    def settle(self):
+        while self.tournament.payments or self.tournament.orders:
+            self.pay() if self.tournament.payments else self.direct()
+        return self
+
+    def pay(self):
+        payment = self.tournament.payments[0]
+        if payment.id not in self._done:
+            broke = any(
+                self.funds + self.gains[p] + gain < 0 for p, gain in payment.players.items()
+            )
+            self._done[payment.id] = InsufficientFunds("no") if broke else None
+            if not broke:
+                self.gains.update({**payment.players, "pool": payment.pool, "fees": payment.fees})
+                self.gains["house"] -= payment.pool * (payment.purpose is Purpose.GUARANTEE)
+                assert self.gains["pool"] >= 0 == self.gains.total()
+        for _ in range(self.rng.choice([0, 1, 1, 2])):
+            self.change(lambda turn: money.take_answer(turn, payment.id, self._done[payment.id]))
+
+    def direct(self):
+        """The oldest order of some table."""
+        number = self.rng.choice(self.tournament.orders).table
+        order = next(each for each in self.tournament.orders if each.table == number)
+        if order.id not in self._done:
+            self._done[order.id] = self._carry_out(order)
+        for _ in range(self.rng.choice([0, 1, 1, 2])):
+            self.change(lambda turn: floor.confirm_order(turn, order.id, self._done[order.id]))
+
+    def _carry_out(self, order):
+        if order.verb is Verb.OPEN:
+            self.tables[order.table] = PaperTable()
+        table = self.tables[order.table]
+        assert not table.closed
+        seats = {entry: seat for seat, (entry, _) in table.stacks.items()}
+        if order.verb is Verb.SEAT:
+            assert order.seat not in table.stacks
+            assert order.entry not in seats
+            table.stacks[order.seat] = (order.entry, order.chips)
+        elif order.verb is Verb.UNSEAT:
+            assert not table.permit, "a player is moved during a hand"
+            return table.stacks.pop(seats[order.entry])[1]
+        elif order.verb is Verb.GIVE_CHIPS:
+            assert not table.permit
+            table.stacks[seats[order.entry]] = (
+                order.entry,
+                table.stacks[seats[order.entry]][1] + order.chips,
+            )
+        elif order.verb is Verb.DEAL:
+            assert len(table.stacks) > 1
+            assert all(stack for _, stack in table.stacks.values())
+            table.permit = order.hand
+        elif order.verb is Verb.CLOSE:
+            self.tables[order.table] = PaperTable(closed=True)
+        return 0
+
+    def dealing(self):
+        return sorted(number for number, table in self.tables.items() if table.permit)
+
+    def play(self, number, busts=0):
+        """Ends a table's hand, in which so many lose all, and one more some, to the first seat."""
+        table = self.tables[number]
+        winner, *losers = seats = self.rng.sample(sorted(table.stacks), len(table.stacks))
+        before = {seat: table.stacks[seat][1] for seat in seats}
+        after = dict(before)
+        for index, seat in enumerate(losers[: busts + 1]):
+            lost = before[seat] if index < busts else self.rng.randrange(before[seat])
+            after[seat] -= lost
+            after[winner] += lost
+        table.stacks = {seat: (table.stacks[seat][0], after[seat]) for seat in seats}
+        result = floor.Result(
+            number, table.permit, table.permit, winner, {s: (before[s], after[s]) for s in seats}
+        )
+        table.permit = 0
+        for _ in range(self.rng.choice([1, 2])):
+            self.change(lambda turn: floor.take_result(turn, result))
+        return self
+
+    def sizes(self):
+        return [len(table.stacks) for table in self.tables.values() if not table.closed]
