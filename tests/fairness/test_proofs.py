@@ -154,7 +154,11 @@ def test_no_card_or_signed_fact_of_a_proof_can_be_changed(game):
     )
     for path, value in leaves_of(json.loads(text)):
         # After passes, an exposed card may well have reached another seat too.
-        if value is None or path[-1] == "step" or (game, path[0], path[-1]) == ("anaconda", "steps", "seat"):
+        if (
+            value is None
+            or path[-1] == "step"
+            or (game, path[0], path[-1]) == ("anaconda", "steps", "seat")
+        ):
             continue
         document = parent = json.loads(text)
         for key in path[:-1]:

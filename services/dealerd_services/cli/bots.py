@@ -36,6 +36,17 @@ _THINK_SECONDS = 1.0
 _RETRY_SECONDS = 5
 _PATIENCE_SECONDS = 20
 
+SigningKey = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="DEALERD_TOKEN_SIGNING_KEY_FILE",
+        exists=True,
+        dir_okay=False,
+        metavar="FILE",
+        help="A remote room's token key, to sign the bots in with.",
+    ),
+]
+
 app = typer.Typer()
 
 
@@ -57,16 +68,7 @@ async def bots(
     timeout: Annotated[
         float | None, typer.Option(min=0, metavar="SECONDS", help="Fail after this long.")
     ] = None,
-    signing_key: Annotated[
-        Path | None,
-        typer.Option(
-            envvar="DEALERD_TOKEN_SIGNING_KEY_FILE",
-            exists=True,
-            dir_okay=False,
-            metavar="FILE",
-            help="A remote room's token key, to sign the bots in with.",
-        ),
-    ] = None,
+    signing_key: SigningKey = None,
     player_token: Annotated[
         list[str] | None,
         typer.Option(metavar="JWT", help="With --table: play as this funded player. Repeatable."),
@@ -85,7 +87,7 @@ async def bots(
             async with open_client(room, player_token[0], _PATIENCE_SECONDS) as first:
                 seated = [first, *map(first.attach, player_token[1:])]
                 return await play_hands(seated, table, hands, seed=seed)
-        key = _signing_key(room, signing_key)
+        key = signing_key_for(room, signing_key)
         token = room.given_token or operator_token(key)
         async with open_client(room, token, _PATIENCE_SECONDS) as client:
             house = House(client, key)
@@ -110,12 +112,12 @@ async def bots(
         raise typer.Exit(1)
 
 
-def _signing_key(room: Connection, path: Path | None) -> str:
+def signing_key_for(room: Connection, path: Path | None) -> str:
     key = path.read_text(errors="replace") if path else os.environ.get("DEALERD_TOKEN_SIGNING_KEY")
     if key is None and room.folder:
         return room.folder.keys[SIGNING_KEY]
     if key is None:
-        raise CannotStart("bots in a remote room need --signing-key, or --player-token for each")
+        raise CannotStart("bots in a remote room need the key that signs its tokens: --signing-key")
     try:
         load_signing_key(key)
     except ValueError as error:

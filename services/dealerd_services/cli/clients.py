@@ -6,12 +6,15 @@ from dealerd_services.cli.connection import STAFF, Connection
 _IMPATIENT_SECONDS = 5
 
 
-def open_client(room: Connection, token: TokenSource, retry_seconds: float = 60) -> Client:
+def open_client(
+    room: Connection, token: TokenSource, retry_seconds: float = 60, *, verify: bool = True
+) -> Client:
     return Client(
         room.address,
         token,
         tls=room.credentials or False,
         server_name=room.server_name,
+        verify=verify,
         retry_seconds=retry_seconds,
     )
 

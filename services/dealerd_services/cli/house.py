@@ -74,7 +74,7 @@ class House:
             raise InvalidArgument(f"there is no game {game_id!r}: use one of {', '.join(games)}")
         return game
 
-    async def bots(self, group: str, count: int) -> list[Player]:
+    async def bots(self, group: str, count: int, *, own_streams: bool = False) -> list[Player]:
         """Each is paid once in the room's life, however often it is asked for."""
         turn = asyncio.Semaphore(_DEPOSITS_AT_ONCE)
 
@@ -91,7 +91,8 @@ class House:
             )
             async with turn:
                 await self.client.wallet.Deposit(deposit)
-            return self.client.attach(partial(mint_token, self._signing_key, player_id, name=name))
+            token = partial(mint_token, self._signing_key, player_id, name=name)
+            return self.client.attach(token, own_stream=own_streams)
 
         return await asyncio.gather(*map(fund, range(count)))
 

@@ -1,0 +1,118 @@
+"""`dealerd bench`: measure this machine, from the engine to a whole room."""
+
+import asyncio
+import json
+import statistics
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from dealerd.client import Client
+from dealerd_services.cli.audit import audit_room
+from dealerd_services.cli.house import NO_BRAKES, House, operator_token
+from dealerd_services.cli.measuring import cards, engines
+from dealerd_services.cli.measuring.crowd import seated_crowd
+from dealerd_services.cli.measuring.ledger import LedgerBench
+from dealerd_services.cli.output import Json, print_table
+from dealerd_services.cli.room.keyfiles import SIGNING_KEY
+from dealerd_services.cli.room.room import LocalRoom
+
+_ROUNDS = 3
+_TABLES = {"batched": 200, "per_player": 100}
+_SETTLEMENTS_A_SECOND = 600
+# Each figure's name for people, and what it is set against.
+_FIGURES = {
+    "engine_actions_per_s": ("Engine, actions", "pokerkit_actions_per_s"),
+    "batched_actions_per_s": ("Room, batched players, actions", "pokerkit_actions_per_s"),
+    "per_player_actions_per_s": ("Room, a stream each, actions", "pokerkit_actions_per_s"),
+    "rank_single_per_s": ("Seven cards, singly", "phevaluator_per_s"),
+    "rank_batch_per_s": ("Seven cards, in batches", "phevaluator_per_s"),
+    "settlements_per_s": ("Settlements over gRPC", "direct_sql_settlements_per_s"),
+    "shuffles_per_s": ("Shuffles, committed and signed", ""),
+}
+
+app = typer.Typer()
+
+
+@app.command()
+def bench(
+    seconds: Annotated[
+        float, typer.Option(min=0.1, max=600, help="How long each room figure is measured for.")
+    ] = 5,
+    as_json: Json = False,
+) -> None:
+    """Time the engine, the evaluator, the shuffle, the ledger and a whole temporary room.
+
+    It takes about a minute. PokerKit and phevaluator are timed too, where they are installed.
+    """
+    figures = _in_memory(seconds / 15)
+    problems = asyncio.run(_in_a_room(figures, seconds))
+    figures = {name: round(value, 1) for name, value in figures.items()}
+    if as_json:
+        print(json.dumps({**figures, "ledger_balanced": not problems}))
+    else:
+        _print(figures)
+    for problem in problems:
+        print(f"PROBLEM  {problem}", file=sys.stderr)
+    raise typer.Exit(int(bool(problems)))
+
+
+def _in_memory(seconds: float) -> dict[str, float]:
+    """In turns, so that a busy moment hurts ours and theirs alike."""
+    print("Timing the parts.", file=sys.stderr)
+    works: dict[str, Callable[[], int] | None] = {
+        "engine_actions_per_s": engines.our_hands(),
+        "pokerkit_actions_per_s": engines.pokerkit_hands(),
+        **cards.rankers(),
+        "shuffles_per_s": cards.shuffler(),
+    }
+    rates = defaultdict(list)
+    for name, work in list(works.items()) * _ROUNDS:
+        if work is not None:
+            rates[name].append(engines.rate(work, seconds))
+    return {name: statistics.median(some) for name, some in rates.items()}
+
+
+async def _in_a_room(figures: dict[str, float], seconds: float) -> list[str]:
+    print("Timing a temporary room.", file=sys.stderr)
+    problems = []
+    services = ("table", "dealer", "evaluator", "wallet")
+    async with LocalRoom(services=services, env=NO_BRAKES) as room:
+        key = room.folder.keys[SIGNING_KEY]
+        for name, most_tables in _TABLES.items():
+            tables = min(most_tables, int(most_tables * seconds))
+            async with (
+                Client(room.address, operator_token(key), verify=False) as client,
+                seated_crowd([House(client, key)], tables, own_streams=name != "batched") as crowd,
+            ):
+                flat_out = await crowd.measure(seconds, 0)
+                halved = await crowd.measure(seconds, 2 * tables / flat_out.actions_per_s)
+            figures[f"{name}_actions_per_s"] = flat_out.actions_per_s
+            figures[f"{name}_half_load_p99_ms"] = halved.percentile_ms(0.99)
+            if flat_out.refusals or halved.refusals:
+                problems.append(f"the room refused some of the {name} bots' commands")
+        ledger, hands = LedgerBench(room), int(_SETTLEMENTS_A_SECOND * seconds)
+        await ledger.open()
+        figures["settlements_per_s"] = await ledger.over_grpc(hands)
+        figures["direct_sql_settlements_per_s"] = await ledger.directly(hands)
+        await ledger.close()
+        async with Client(room.address, operator_token(key)) as client:
+            return problems + (await audit_room(client, tournaments=False)).problems
+
+
+def _print(figures: dict[str, float]) -> None:
+    rows = []
+    for name, (title, peer) in _FIGURES.items():
+        against = ""
+        if peer in figures:
+            who = peer.split("_")[0]
+            against = f"{figures[name] / figures[peer]:.2f} times {who} ({figures[peer]:,.0f})"
+        rows.append((title, f"{figures[name]:,.0f}", against))
+    print_table(("", "A second", "Against"), rows, right=("A second",))
+    batched, single = (figures[f"{name}_half_load_p99_ms"] for name in _TABLES)
+    print(
+        f"\nAction to update at half load, p99: {batched:g} ms batched, {single:g} ms a stream each."
+    )

@@ -1,0 +1,1 @@
+"""What `dealerd bench` and `dealerd load` measure. docs/performance.md gives the method."""
