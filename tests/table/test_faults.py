@@ -129,6 +129,7 @@ async def test_the_fence_needs_the_epoch_the_sequence_and_a_live_lease(database)
     await database.execute("DELETE FROM replicas WHERE id = 'mine'")
     with pytest.raises(Fenced):
         await journal.append(Append("fenced", 6, 1, b"no lease"))
+    await journal.aclose()
     assert await journal.read("fenced", 0, 10) == [(1, b"first")]
 
 

@@ -19,6 +19,8 @@ from dealerd.runtime.errors import Refused, Unavailable
 SILENCE_SECONDS = 15.0
 _BATCH_COMMANDS = 200
 _BATCH_TOKENS = 20
+# The room reads a stream one message at a time, so many small ones would queue up there.
+_GATHER_SECONDS = 0.004
 
 if TYPE_CHECKING:
     _Call: TypeAlias = grpc.aio.StreamStreamCall[PlayRequest, PlayResponse]
@@ -163,6 +165,8 @@ class PlayStream:
                 await call.write(PlayRequest(commands=batch))
             except (grpc.aio.AioRpcError, asyncio.InvalidStateError):
                 return  # The reader learns why.
+            if len(self._tokens) > 1 and not self._outbox[_BATCH_COMMANDS:]:
+                await asyncio.sleep(_GATHER_SECONDS)
 
     def _answer(self, answer: PlayAnswer) -> None:
         pending = self._pending.get(answer.tag)

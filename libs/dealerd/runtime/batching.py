@@ -21,6 +21,8 @@ class Batcher(Generic[In, Out]):
     `send` gives one result for each item, in order. A result that is an exception is raised to
     that item's caller alone; an exception from `send` is raised to the whole batch. With one
     batch in flight, items are sent in the order in which they were submitted.
+
+    Work that nobody is waiting to see can rest between batches under load, to make them bigger.
     """
 
     def __init__(
@@ -30,11 +32,13 @@ class Batcher(Generic[In, Out]):
         largest: int = 256,
         in_flight: int = 1,
         most_waiting: int = 20_000,
+        rest_seconds: float = 0,
     ) -> None:
         self._send = send
         self._largest = largest
         self._in_flight = in_flight
         self._most_waiting = most_waiting
+        self._rest_seconds = rest_seconds
         self._waiting: deque[tuple[In, asyncio.Future[Out], str]] = deque()
         self._senders: set[asyncio.Task[None]] = set()
         self._sender_is_starting = False
@@ -71,6 +75,8 @@ class Batcher(Generic[In, Out]):
                 self._start_sender()
                 if batch := [entry for entry in taken if not entry[1].done()]:
                     await self._send_one(batch)
+                if self._rest_seconds and count > 1 and len(self._waiting) < self._largest:
+                    await asyncio.sleep(self._rest_seconds)
         finally:
             # Not in a done callback: an item submitted before that ran would find no sender.
             self._senders.discard(asyncio.current_task())

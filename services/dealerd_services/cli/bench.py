@@ -5,7 +5,7 @@ import json
 import statistics
 import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated
 
 import typer
@@ -21,7 +21,7 @@ from dealerd_services.cli.room.keyfiles import SIGNING_KEY
 from dealerd_services.cli.room.room import LocalRoom
 
 _ROUNDS = 3
-_TABLES = {"batched": 200, "per_player": 100}
+_TABLES = {"batched": 400, "per_player": 150}
 _SETTLEMENTS_A_SECOND = 600
 # Each figure's name for people, and what it is set against.
 _FIGURES = {
@@ -41,16 +41,19 @@ app = typer.Typer()
 def bench(
     seconds: Annotated[
         float, typer.Option(min=0.1, max=600, help="How long each room figure is measured for.")
-    ] = 5,
+    ] = 4,
     as_json: Json = False,
 ) -> None:
     """Time the engine, the evaluator, the shuffle, the ledger and a whole temporary room.
 
     It takes about a minute. PokerKit and phevaluator are timed too, where they are installed.
     """
-    figures = _in_memory(seconds / 15)
-    problems = asyncio.run(_in_a_room(figures, seconds))
-    figures = {name: round(value, 1) for name, value in figures.items()}
+    rates = _Rates(seconds / 16)
+    print("Timing the parts.", file=sys.stderr)
+    rates.sample(cards.rankers() | {"shuffles_per_s": cards.shuffler()}, _ROUNDS)
+    print("Timing a temporary room.", file=sys.stderr)
+    problems = asyncio.run(_in_a_room(rates, seconds))
+    figures = {name: round(statistics.median(some), 1) for name, some in rates.items()}
     if as_json:
         print(json.dumps({**figures, "ledger_balanced": not problems}))
     else:
@@ -60,24 +63,22 @@ def bench(
     raise typer.Exit(int(bool(problems)))
 
 
-def _in_memory(seconds: float) -> dict[str, float]:
-    """In turns, so that a busy moment hurts ours and theirs alike."""
-    print("Timing the parts.", file=sys.stderr)
-    works: dict[str, Callable[[], int] | None] = {
-        "engine_actions_per_s": engines.our_hands(),
-        "pokerkit_actions_per_s": engines.pokerkit_hands(),
-        **cards.rankers(),
-        "shuffles_per_s": cards.shuffler(),
-    }
-    rates = defaultdict(list)
-    for name, work in list(works.items()) * _ROUNDS:
-        if work is not None:
-            rates[name].append(engines.rate(work, seconds))
-    return {name: statistics.median(some) for name, some in rates.items()}
+class _Rates(defaultdict[str, list[float]]):
+    """A machine's speed drifts, so ours and theirs are timed in turns, all through the run."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(list)
+        self._seconds = seconds
+        self._engines = {"engine_actions_per_s": engines.our_hands()}
+        if pokerkit := engines.pokerkit_hands():
+            self._engines["pokerkit_actions_per_s"] = pokerkit
+
+    def sample(self, works: Mapping[str, Callable[[], int]] | None = None, rounds: int = 1) -> None:
+        for name, work in list({**self._engines, **(works or {})}.items()) * rounds:
+            self[name].append(engines.rate(work, self._seconds))
 
 
-async def _in_a_room(figures: dict[str, float], seconds: float) -> list[str]:
-    print("Timing a temporary room.", file=sys.stderr)
+async def _in_a_room(rates: _Rates, seconds: float) -> list[str]:
     problems = []
     services = ("table", "dealer", "evaluator", "wallet")
     async with LocalRoom(services=services, env=NO_BRAKES) as room:
@@ -88,16 +89,18 @@ async def _in_a_room(figures: dict[str, float], seconds: float) -> list[str]:
                 Client(room.address, operator_token(key), verify=False) as client,
                 seated_crowd([House(client, key)], tables, own_streams=name != "batched") as crowd,
             ):
+                rates.sample()
                 flat_out = await crowd.measure(seconds, 0)
+                rates.sample()
                 halved = await crowd.measure(seconds, 2 * tables / flat_out.actions_per_s)
-            figures[f"{name}_actions_per_s"] = flat_out.actions_per_s
-            figures[f"{name}_half_load_p99_ms"] = halved.percentile_ms(0.99)
+            rates[f"{name}_actions_per_s"].append(flat_out.actions_per_s)
+            rates[f"{name}_half_load_p99_ms"].append(halved.percentile_ms(0.99))
             if flat_out.refusals or halved.refusals:
                 problems.append(f"the room refused some of the {name} bots' commands")
         ledger, hands = LedgerBench(room), int(_SETTLEMENTS_A_SECOND * seconds)
         await ledger.open()
-        figures["settlements_per_s"] = await ledger.over_grpc(hands)
-        figures["direct_sql_settlements_per_s"] = await ledger.directly(hands)
+        rates["settlements_per_s"].append(await ledger.over_grpc(hands))
+        rates["direct_sql_settlements_per_s"].append(await ledger.directly(hands))
         await ledger.close()
         async with Client(room.address, operator_token(key)) as client:
             return problems + (await audit_room(client, tournaments=False)).problems
@@ -113,6 +116,5 @@ def _print(figures: dict[str, float]) -> None:
         rows.append((title, f"{figures[name]:,.0f}", against))
     print_table(("", "A second", "Against"), rows, right=("A second",))
     batched, single = (figures[f"{name}_half_load_p99_ms"] for name in _TABLES)
-    print(
-        f"\nAction to update at half load, p99: {batched:g} ms batched, {single:g} ms a stream each."
-    )
+    print("\nAction to update at half of those loads, p99:")
+    print(f"{batched:g} ms batched, and {single:g} ms with a stream each.")

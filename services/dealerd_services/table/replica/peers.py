@@ -18,6 +18,7 @@ from dealerd.runtime.peers import Peer
 from dealerd_services.table.play.live_hand import Deck
 from dealerd_services.table.play.state import Intent, IntentKind
 
+_WALLET_REST_SECONDS: Final = 0.04
 _KINDS: Final = {
     IntentKind.BUY_IN: ledger_pb2.TRANSACTION_KIND_BUY_IN,
     IntentKind.HAND: ledger_pb2.TRANSACTION_KIND_HAND,
@@ -129,7 +130,7 @@ class RemoteWallet:
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
         self._stub: Any = LedgerServiceStub(peer.channel)
-        self._postings = Batcher(self._post_all)
+        self._postings = Batcher(self._post_all, rest_seconds=_WALLET_REST_SECONDS)
 
     async def post(self, table_id: str, currency: str, intent: Intent) -> Refused | None:
         answer = await self._postings.submit(transaction_of(table_id, currency, intent))

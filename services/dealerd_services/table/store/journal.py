@@ -95,9 +95,11 @@ class PostgresJournal:
         self._replica_id = replica_id
         self._on_notice = on_notice
         self._appends = Batcher(self._commit)
+        self._connection: Any = None
 
     async def aclose(self) -> None:
         await self._appends.close()
+        await self._let_go()
 
     async def load(self, table_id: str, epoch: int) -> Loaded | None:
         head_epoch = await self._pool.fetchval(
@@ -161,11 +163,25 @@ class PostgresJournal:
     async def mark_unreadable(self, table_id: str) -> None:
         await self._pool.execute("UPDATE heads SET unreadable = true WHERE table_id = $1", table_id)
 
+    async def _write(self, statement: str, *arguments: object) -> Any:
+        """On a connection that is kept: borrowing one takes four turns of a busy event loop."""
+        try:
+            self._connection = self._connection or await self._writer.acquire()
+            return await self._connection.fetchval(statement, *arguments)
+        except Exception:
+            await self._let_go()
+            raise
+
+    async def _let_go(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            await self._writer.release(connection)
+
     async def _commit(self, appends: list[Append]) -> Sequence[Exception | None]:
         started = time.perf_counter()
         statement, arguments = _statement(appends)
         try:
-            won = set(await self._writer.fetchval(statement, self._replica_id(), *arguments) or ())
+            won = set(await self._write(statement, self._replica_id(), *arguments) or ())
         except Exception as error:
             if is_outage(error) or len(appends) == 1:
                 return [error] * len(appends)
