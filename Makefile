@@ -6,13 +6,15 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 WORKERS ?= 2
 BIN := .venv/bin
 READY := .venv/.ready
+RELEASED := protos/released.binpb
 COMPILE := $(BIN)/uv pip compile -q --universal --python-version 3.11 --generate-hashes --no-header
 
 .DEFAULT_GOAL := help
-.PHONY: help setup run test lint protos generate lock test-long rng-test chaos simulate test-k8s bench
+.PHONY: help setup run test lint protos generate release lock
+.PHONY: test-long rng-test chaos simulate test-k8s bench bench-scale
 
 help: ## List the targets; ARGS="..." passes options on to a target's command
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' Makefile
 
 setup: $(READY) ## Make .venv, with .venv/bin/dealerd, from the lock files
 
@@ -28,10 +30,21 @@ lint: $(READY) ## Check style, types, layers, the contracts and their generated 
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
+	$(BIN)/buf breaking --against $(RELEASED)
 	$(BIN)/python scripts/generate_protos.py --check
+	$(BIN)/python scripts/generate_docs.py --check
+	$(BIN)/python scripts/generate_dashboards.py --check
 
 protos: $(READY) ## Generate the Python for protos/
 	$(BIN)/python scripts/generate_protos.py
+
+generate: protos ## Generate that, the reference pages and the dashboards
+	$(BIN)/python scripts/generate_docs.py
+	$(BIN)/python scripts/generate_dashboards.py
+
+release: lint ## Store the contracts and a room, which later versions must honour
+	$(BIN)/python -m tests.stored.store
+	$(BIN)/buf build --exclude-source-info -o $(RELEASED)
 
 lock: $(BIN)/uv ## Refresh the lock files from pyproject.toml
 	$(COMPILE) pyproject.toml -o requirements.lock $(ARGS)
@@ -54,6 +67,9 @@ test-k8s: $(READY) ## Install the chart on a cluster, and break it during play
 
 bench: $(READY) ## Measure this machine
 	$(BIN)/dealerd bench $(ARGS)
+
+bench-scale: $(READY) ## Measure 2,000 tables and a large ledger, in about ten minutes
+	$(BIN)/python scripts/bench_scale.py $(ARGS)
 
 # pip fetches the locked uv, which installs the rest several times faster.
 $(BIN)/uv:

@@ -57,7 +57,8 @@ async def run(room, crowd, label, seconds):
     sampling.cancel()
     busy = (samples[-1][1] - samples[0][1]) / (samples[-1][0] - samples[0][0])
     print(
-        f"{label}: {measured.actions_per_s:.0f} actions/s, {1e6 * busy / measured.actions_per_s:.0f} µs each,"
+        f"{label}: {measured.actions_per_s:.0f} actions/s,"
+        f" {1e6 * busy / measured.actions_per_s:.0f} µs each,"
         f" p50 {measured.percentile_ms(0.5):.0f} ms, p99 {measured.percentile_ms(0.99):.0f} ms,"
         f" {measured.timeouts} timeouts, {measured.refusals + measured.snapshots} drops,"
         f" table MiB {[each[2] for each in samples[::2]]}",

@@ -20,13 +20,14 @@ from dealerd.client import Client, Player, Unavailable
 from dealerd.client.bots import Bot, Tally, enter_tournament
 from dealerd.formats.game_messages import LIMIT_NUMBERS
 from dealerd.formats.story import printable
-from dealerd.poker.rules import Limit
+from dealerd.poker import Limit, configure, stakes_of_size
 from dealerd_services.cli.audit import audit_room
 from dealerd_services.cli.demo_record import Record, prepare_export
 from dealerd_services.cli.house import (
     BOT_TIMING,
     NO_BRAKES,
     REASON,
+    STAKE,
     House,
     operator_token,
     table_config,
@@ -109,6 +110,9 @@ def demo(
         raise typer.BadParameter("a tournament is played to its end", param_hint="--hands")
     if tournament and game == "all":
         raise typer.BadParameter("a tournament has one game or mix", param_hint="--game")
+    if game != "all":
+        seats = 2 if tournament else players or 2
+        configure(game, limit, stakes_of_size(game, limit, STAKE), seats=seats)
     if export:
         prepare_export(export)
     plan = _Plan(game, limit, players, hands or _USUAL_HANDS, tournament, seed, as_json)

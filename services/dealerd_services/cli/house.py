@@ -36,7 +36,7 @@ _NAMES = (
     "Jackal",
     "Koala",
 )
-_STAKE = 10
+STAKE = 10
 _BANKROLL = 10**9
 _USUAL_PLAYERS = 6
 _DEPOSITS_AT_ONCE = 50
@@ -50,7 +50,7 @@ def table_config(game: GameInfo, limit: Limit | None, seats: int | None) -> Tabl
     return TableConfig(
         game_id=game.id,
         limit=LIMIT_NUMBERS[limit],
-        stakes=stakes_message(stakes_of_size(game.id, limit, _STAKE)),
+        stakes=stakes_message(stakes_of_size(game.id, limit, STAKE)),
         seats=seats or min(_USUAL_PLAYERS, game.max_seats),
         currency=PLAY.code,
     )

@@ -21,7 +21,7 @@ COMMANDS = {
         "wallet": "Move and look at players' money.",
         "tournament": "Create, list and direct tournaments.",
         "hands": "List, show and export finished hands.",
-        "report": "Report on rake, deposits and withdrawals.",
+        "report": "Report players' results, rake and a trial balance.",
         "audit": "Check the books.",
         "token": "Mint a token.",
     },
@@ -96,6 +96,7 @@ def _explain(error: Exception) -> NoReturn:
     """A user's mistake gets one sentence. Only a bug keeps its traceback."""
     import grpc
 
+    from dealerd.poker import RuleRefusal
     from dealerd.runtime.errors import CannotStart, Refused
 
     cause: BaseException = error
@@ -105,7 +106,7 @@ def _explain(error: Exception) -> NoReturn:
         cause = Refused.from_rpc_error(cause)
     if isinstance(cause, OSError) and cause.filename is not None:
         sentence = f"{cause.filename}: {cause.strerror}"
-    elif isinstance(cause, CannotStart | Refused):
+    elif isinstance(cause, CannotStart | Refused | RuleRefusal):
         sentence = str(cause)
     else:
         raise error

@@ -1,0 +1,102 @@
+"""The operator's guide, line by line, and files as operators write them."""
+
+import asyncio
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from dealerd.api.v1.ledger_pb2 import Currency
+from dealerd.runtime.errors import InvalidArgument
+from dealerd_services.cli.amounts import PLAY
+from dealerd_services.cli.forms import Form, read_toml
+from dealerd_services.cli.room.room import LocalRoom
+from dealerd_services.cli.table_forms import read_tables
+from dealerd_services.cli.tournament_forms import KEYS, tournament_config
+from tests.support.tools import ROOT, run
+
+CURRENCIES = [PLAY, Currency(code="EUR", decimal_places=2)]
+TABLE = '[[table]]\nid = "Main"\nname = "Zoë 李"\nCurrency = "eur"\nstakes = "0.50/1"\nmax-buy-in = "1,000"\nrake = "2.5%"\nrake_cap = 2.50\n'
+
+
+async def test_the_operators_guide_works_line_by_line(tmp_path):
+    blocks = re.findall(
+        r"```sh\n(.*?)```", (ROOT / "docs/operators-guide.md").read_text(), re.DOTALL
+    )
+    assert blocks[0] == "dealerd up --fast\n"
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    async with LocalRoom(tmp_path / ".dealerd", fast=True):
+        output = await asyncio.to_thread(
+            run, "bash", "-euc", "".join(blocks[1:]), cwd=tmp_path, env=env
+        )
+    for words in (
+        "unchanged",
+        "Every deck is the seed's own shuffle",
+        "audit_hand",
+        "OK ",
+        "The books balance.",
+    ):
+        assert words in output
+    assert "????" in (tmp_path / "ann.phhs").read_text()
+    assert "??" not in (tmp_path / "full.phhs").read_text()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [TABLE.encode(), TABLE.replace("\n", "\r\n").encode("utf-8-sig"), TABLE.encode("utf-16")],
+)
+def test_a_file_of_tables_is_read_as_people_write_it(tmp_path, data):
+    (tmp_path / "t.toml").write_bytes(data)
+    [table] = read_tables(tmp_path / "t.toml", CURRENCIES)
+    config = table.config
+    assert (table.table_id, config.name, config.currency, config.max_buy_in) == (
+        "main",
+        "Zoë 李",
+        "EUR",
+        100_000,
+    )
+    assert (
+        config.stakes.small_blind,
+        config.stakes.big_blind,
+        config.rake.basis_points,
+        config.rake.cap,
+    ) == (50, 100, 250, 250)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("rake_cap", "rake_capp", "table 1: there is no key 'rake_capp': did you mean rake_cap"),
+        ("[[table]]", "[[tabel]]", "did you mean table"),
+        ("2.50", '"2,50"', "rake_cap: '2,50' is ambiguous"),
+        ('"1,000"', "1,000", "needs quotes"),
+        ('"2.5%"', "0.05", "rake is ambiguous: write 0.05% or 5%"),
+        ("0.50/1", "0.505/1", "stakes: '0.505' is finer than EUR"),
+        ("name =", "seats = 11\nname =", "table 1: holdem seats 2 to 10"),
+        ("name =", "options.stradle = true\nname =", "no option 'stradle'"),
+        ("name =", "timing.action = 5\nname =", "did you mean action_seconds"),
+        ("name =", 'currency = "PLAY"\nname =', "currency is given twice"),
+        ("[[table]]", f"{TABLE}[[table]]", "main is declared twice"),
+        ('stakes = "0.50/1"', "", "stakes is required"),
+    ],
+)
+def test_a_mistake_in_it_is_named(tmp_path, old, new, words):
+    (tmp_path / "t.toml").write_text(TABLE.replace(old, new))
+    with pytest.raises(InvalidArgument, match=re.escape(words)):
+        read_tables(tmp_path / "t.toml", CURRENCIES)
+
+
+def test_the_manuals_tournament_file_is_read(tmp_path):
+    [text] = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/tournaments.md").read_text(), re.DOTALL)
+    (tmp_path / "t.toml").write_text(text)
+    config = tournament_config(Form(read_toml(tmp_path / "t.toml"), KEYS), CURRENCIES)
+    assert (config.buy_in, config.payout_basis_points, config.rebuy.cost) == (
+        2000,
+        [5000, 3000, 2000],
+        2000,
+    )
+    assert [(each.big_blind, each.seconds, each.break_seconds) for each in config.structure.levels][
+        1
+    ] == (200, 900, 300)

@@ -1,0 +1,99 @@
+"""`dealerd demo`, `play`, `load` and `bench`, as a user runs them."""
+
+import asyncio
+import json
+
+import pytest
+
+from dealerd.client.bots import play_hands
+from tests.support.commands import dealerd
+
+
+async def test_the_demo_plays_every_game_and_exports_what_verifies_and_replays(tmp_path):
+    done = await dealerd("demo", "--game", "all", "--hands", 3, "--json", "--export", tmp_path)
+    facts = json.loads(done.stdout)
+    assert (done.returncode, facts["ledger_balanced"], facts["hands"], facts["deals_verified"]) == (
+        0,
+        True,
+        78,
+        78,
+    )
+    assert (len(facts["games"]), set(facts["games"].values())) == (26, {3})
+    verified, replayed = await asyncio.gather(
+        dealerd("verify", tmp_path / "proofs"), dealerd("replay", tmp_path / "hands.phhs")
+    )
+    assert (verified.returncode, replayed.stdout.splitlines()[-1]) == (
+        0,
+        "78 hands, 0 refused or different",
+    )
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("limit", ["nl", "pl", "fl"])
+async def test_200_hands_end_balanced(limit):
+    facts = json.loads((await dealerd("demo", "--hands", 200, "--limit", limit, "--json")).stdout)
+    assert (facts["hands"], facts["deals_verified"], facts["ledger_balanced"]) == (200, 200, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("--game", "holdme"), "did you mean holdem"),
+        (("--game", "razz", "--limit", "nl"), "dealt only at fl"),
+        (("--game", "razz", "--players", 9), "seats 2 to 8"),
+    ],
+)
+async def test_a_demo_that_cannot_be_played_gets_one_sentence(arguments, words):
+    done = await dealerd("demo", "--json", *arguments)
+    assert (done.returncode, done.stdout, words in done.stderr, len(done.stderr.splitlines())) == (
+        1,
+        "",
+        True,
+        1,
+    )
+
+
+@pytest.mark.parametrize("game", ["holdem", "anaconda", "razz"])
+async def test_a_person_plays_a_hand_by_typing(room, club, cleanup, game):
+    table_id = await club.table(game)
+    cleanup.push_async_callback(club.manage, "CloseTable", table_id)
+    cleanup.callback(asyncio.create_task(play_hands(await club.players(1), table_id, None)).cancel)
+    arguments = (
+        "play",
+        table_id,
+        "--data",
+        room.data,
+        "--name",
+        club.unique("person"),
+        "--hands",
+        1,
+    )
+    done = await dealerd(*arguments, stdin="nonsense\n" + "c\n" * 60)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert all(words in done.stdout for words in ("Hand 1 at", "wins", "verified"))
+
+
+async def test_load_reports_latencies_and_closes_its_tables(room):
+    done = await dealerd(
+        "load", "--data", room.data, "--tables", 2, "--think", 0.05, "--seconds", 1, "--json"
+    )
+    facts = json.loads(done.stdout)
+    assert (done.returncode, facts["refusals"], 0 < facts["p50_ms"] <= facts["p99_ms"]) == (
+        0,
+        0,
+        True,
+    )
+    listed = json.loads((await dealerd("table", "list", "--data", room.data, "--json")).stdout)
+    assert {each["status"] for each in listed["tables"] if each["id"].startswith("load-")} <= {
+        "closing"
+    }
+
+
+@pytest.mark.long
+async def test_the_benchmark_gives_every_figure():
+    facts = json.loads((await dealerd("bench", "--seconds", 0.2, "--json")).stdout)
+    assert facts.pop("ledger_balanced")
+    assert {
+        f"{name}_actions_per_s" for name in ("engine", "batched", "per_player", "pokerkit")
+    } < facts.keys()
+    assert all(figure > 0 for figure in facts.values())

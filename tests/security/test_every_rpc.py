@@ -1,0 +1,238 @@
+"""Walks every RPC in the descriptors: with every role and none, and with random requests."""
+
+import asyncio
+import importlib
+import pkgutil
+from random import Random
+
+import grpc
+import pytest
+from google.protobuf import message_factory
+
+from dealerd.api import v1
+from dealerd.api.v1.table_service_pb2 import PlayResponse
+from dealerd.api.v1.tournament_service_pb2 import CreateTournamentRequest
+from dealerd.runtime.access import ACCESS, ANYONE, authorize
+from dealerd.runtime.auth import Caller
+from dealerd.runtime.errors import PermissionDenied
+from dealerd.runtime.tokens import Role, mint_service_token
+from dealerd_services.cli.audit import audit_room
+from dealerd_services.cli.house import NO_BRAKES
+from dealerd_services.cli.room.keyfiles import EDGE_SECRETS
+from dealerd_services.cli.room.room import LocalRoom
+from tests.support.servers import run_apart
+
+FILES = [name for _, name, _ in pkgutil.iter_modules(v1.__path__) if name.endswith("_pb2")]
+METHODS = {
+    f"/{service.full_name}/{method.name}": method
+    for name in FILES
+    for service in importlib.import_module(
+        f"dealerd.api.v1.{name}"
+    ).DESCRIPTOR.services_by_name.values()
+    for method in service.methods
+}
+SERVED_BY = {
+    "DealerService": ["dealer"],
+    "EvaluatorService": ["evaluator"],
+    "LedgerService": ["wallet"],
+    "WalletService": ["table", "wallet"],
+    "EquityService": ["table", "evaluator"],
+    "TournamentService": ["table", "tournament"],
+}
+TURNED_AWAY = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED)
+
+
+@pytest.fixture(scope="module")
+def room():
+    """A room that these tests may batter."""
+    room = LocalRoom(fast=True, env=NO_BRAKES)
+    run_apart(room.__aenter__())
+    yield room
+    run_apart(room.__aexit__())
+
+
+def hosts_of(method):
+    return SERVED_BY.get(method.containing_service.name, ["table"])
+
+
+def tokens_for(room, host, player="ann"):
+    """By role. A service's token for another host is among them, under None."""
+    tokens = [(None, ""), (None, "nonsense"), (None, room.token(player, "table", "tournament"))]
+    tokens += [(role, room.token(player, role)) for role in (Role.PLAYER, Role.ADMIN, Role.AUDITOR)]
+    for name, (caller, callee) in EDGE_SECRETS.items():
+        token = mint_service_token(room.folder.keys[name], caller, callee)
+        tokens.append((Role[caller.upper()] if callee == host else None, token))
+    return tokens
+
+
+async def status_of(channel, path, request, token):
+    """A stream counts as answered by its first message, or by silence."""
+    method, metadata = METHODS[path], [("authorization", f"Bearer {token}")]
+    try:
+        if not method.server_streaming:
+            await channel.unary_unary(path)(request, metadata=metadata, timeout=60)
+            return grpc.StatusCode.OK
+        opener = channel.stream_stream if method.client_streaming else channel.unary_stream
+        call = opener(path)(
+            iter([request]) if method.client_streaming else request, metadata=metadata
+        )
+        answer = await asyncio.wait_for(call.read(), 2)
+        call.cancel()
+    except TimeoutError:
+        return grpc.StatusCode.OK
+    except grpc.aio.AioRpcError as error:
+        return error.code()
+    codes = (
+        [each.refusal.code for each in PlayResponse.FromString(answer).answers]
+        if method.client_streaming
+        else []
+    )
+    return grpc.StatusCode.INTERNAL if {2, 13} & set(codes) else grpc.StatusCode.OK
+
+
+def test_the_table_of_access_lists_every_rpc_and_closes_any_other():
+    assert set(ACCESS) == set(METHODS)
+    with pytest.raises(PermissionDenied, match="open to nobody"):
+        authorize(Caller("root", "", frozenset(Role), 0), "/dealerd.api.v1.TableService/New")
+
+
+async def test_each_role_gets_in_exactly_where_the_table_says(room, channel_to):
+    wrong = []
+    for path, method in METHODS.items():
+        request = b"\n\x00" if method.client_streaming else b""
+        for host in hosts_of(method):
+            channel = channel_to(room.addresses(host)[0])
+            for role, token in tokens_for(room, host):
+                status = await status_of(channel, path, request, token)
+                if (status not in TURNED_AWAY) != (ACCESS[path] is ANYONE or role in ACCESS[path]):
+                    wrong.append((path, host, role, status))
+    assert wrong == []
+
+
+def test_the_dangerous_calls_are_for_one_role():
+    for name, role in {
+        "AuditHand": Role.AUDITOR,
+        "Deposit": Role.ADMIN,
+        "OpenCards": Role.TABLE,
+        "RevealSeed": Role.TABLE,
+    }.items():
+        assert [roles for path, roles in ACCESS.items() if path.endswith(f"/{name}")] == [{role}]
+
+
+def random_message(rng, descriptor, words, depth=0):
+    message = message_factory.GetMessageClass(descriptor)()
+    for field in descriptor.fields:
+        if rng.random() < 0.25 or depth > 3:
+            continue
+        if field.message_type and field.message_type.GetOptions().map_entry:
+            key, value = (
+                random_value(rng, each, words, depth) for each in field.message_type.fields
+            )
+            getattr(message, field.name).update({key: value} if rng.random() < 0.3 else {})
+        elif field.is_repeated:
+            getattr(message, field.name).extend(
+                random_value(rng, field, words, depth) for _ in range(rng.randrange(4))
+            )
+        elif field.message_type:
+            getattr(message, field.name).CopyFrom(random_value(rng, field, words, depth))
+        else:
+            setattr(message, field.name, random_value(rng, field, words, depth))
+    return message
+
+
+def random_value(rng, field, words, depth):
+    if field.message_type:
+        return random_message(rng, field.message_type, words, depth + 1)
+    if field.type == field.TYPE_STRING:
+        if rng.random() < 0.85 and field.name in words:
+            return words[field.name] or str(rng.getrandbits(40))
+        return rng.choice(
+            [
+                "",
+                "\0",
+                "a.b.>",
+                "' OR 1=1 --",
+                "李" * 600,
+                "As",
+                "AsKd",
+                "1",
+                "on",
+                "hi_lo",
+                "x" * 5000,
+            ]
+        )
+    if field.type == field.TYPE_BYTES:
+        return rng.randbytes(rng.choice([0, 1, 5, 32, 33]))
+    if field.type == field.TYPE_BOOL:
+        return rng.random() < 0.5
+    if field.type == field.TYPE_DOUBLE:
+        return rng.choice([0.0, 1.0, 5.0, -1.0, 1e308, float("nan"), float("inf")])
+    bits = 64 if field.type in (field.TYPE_INT64, field.TYPE_UINT64) else 32
+    unsigned = field.type in (field.TYPE_UINT32, field.TYPE_UINT64)
+    extremes = (
+        [2**bits - 1, 2 ** (bits - 1)]
+        if unsigned
+        else [-1, 2 ** (bits - 1) - 1, -(2 ** (bits - 1))]
+    )
+    return rng.choice([0, 1, 1, 2, 2, 6, 10, 500, 500, rng.choice(extremes), rng.choice(extremes)])
+
+
+async def test_random_and_malformed_requests_never_fail_inside(room, club, channel_to):
+    failures, answered = [], 0
+    event = club.unique("event")
+    config = {"game_id": "holdem", "max_players": 9}
+    await club.staff.tournaments.CreateTournament(
+        CreateTournamentRequest(tournament_id=event, config=config)
+    )
+    for path, method in METHODS.items():
+        rng, host = Random(path), hosts_of(method)[-1]
+        game = await club.game(1000, 1000, timing={"cut_seconds": 1})
+        await game.finish(folding=True)
+        player = game.players[0].id
+        words = {
+            "table_id": game.id,
+            "tournament_id": event,
+            "player_id": player,
+            "request_id": None,
+        }
+        words |= {
+            "game_id": "holdem",
+            "game": "holdem",
+            "currency": "PLAY",
+            "reason": "why",
+            "page_token": " ",
+            "name": "n",
+        }
+        if method.name.startswith("Create"):
+            words |= {"table_id": None, "tournament_id": None}
+        tokens = [
+            token
+            for role, token in tokens_for(room, host, player)
+            if role in (ACCESS[path] or [Role.PLAYER])
+        ]
+        requests = [
+            random_message(rng, method.input_type, words).SerializeToString() for _ in range(40)
+        ]
+        requests += [rng.randbytes(rng.randrange(40)) for _ in range(5)] + [
+            each[:-3] for each in requests[:5]
+        ]
+        channel = channel_to(room.addresses(host)[0])
+        statuses = await asyncio.gather(
+            *(status_of(channel, path, each, rng.choice(tokens)) for each in requests)
+        )
+        answered += statuses.count(grpc.StatusCode.OK)
+        bad = (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN)
+        failures += [
+            (path, each[:200])
+            for each, status in zip(requests, statuses, strict=True)
+            if status in bad
+        ]
+    logged = [
+        line
+        for child in room.processes()
+        for line in child.log.read_text().splitlines()
+        if '"level": "error"' in line
+    ]
+    assert (failures, logged[:3]) == ([], [])
+    assert answered > 10 * len(METHODS)
+    assert (await audit_room(club.staff)).ledger.problems == []

@@ -1,0 +1,96 @@
+"""What was stored opens whole: rooms of earlier versions, and a backup of this one."""
+
+import asyncio
+import gzip
+import json
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import asyncpg
+import pytest
+
+from dealerd.api.v1.hands_pb2 import GetProofRequest, ListDealerKeysRequest
+from dealerd.api.v1.table_service_pb2 import AddChipsRequest
+from dealerd.client.bots import Bot
+from dealerd.fairness import verify
+from dealerd.formats.phh import read_sections, replay_hand
+from dealerd.formats.proofs import proof_from_json
+from dealerd_services.cli.audit import audit_room
+from dealerd_services.cli.room.binaries import postgres_folder
+from dealerd_services.cli.room.keyfiles import KeyFiles
+from dealerd_services.cli.room.room import LocalRoom
+from tests.stored.store import fill
+from tests.support.club import Club, Game
+from tests.support.tools import run
+
+ROOMS = sorted(Path(__file__).parent.glob("room-*.json.gz"))
+
+
+async def check_table(club, table_id, stored):
+    players = [await club.client(club.room.token(player_id)) for player_id in stored["cards"]]
+    game = Game(club, table_id, players, [await player.watch(table_id) for player in players])
+    assert ([seat.cards for seat in game.seats], game.seats[0].state.pot) == (
+        list(stored["cards"].values()),
+        stored["pot"],
+    )
+    again = AddChipsRequest(table_id=table_id, request_id="top-up", amount=25)
+    assert (await players[0].tables.AddChips(again)).sequence == stored["top_up"]
+
+    keys = [
+        key.public_key
+        for key in (await players[0].hands.ListDealerKeys(ListDealerKeysRequest())).keys
+    ]
+    fetched = await players[0].hands.GetProof(GetProofRequest(table_id=table_id, number=1))
+    proofs = [proof_from_json(text.encode()) for text in (stored["proof"], fetched.proof_json)]
+    assert verify(proofs[0], keys) == verify(proofs[1], keys)
+    [section] = read_sections(stored["history"].encode())
+    assert not replay_hand(section.fields()).differs
+    await club.manage("PauseTable", table_id)
+    assert (await game.finish()).verified
+    assert (await club.audit_hand(table_id, 2)).problems == []
+
+
+async def check_room(data, database_url, facts):
+    async with (
+        LocalRoom(data, fast=True, env={"DEALERD_DATABASE_URL": database_url}) as room,
+        Club(room) as club,
+    ):
+        for player_id, balance in facts["balances"].items():
+            assert await club.balance(SimpleNamespace(id=player_id)) == balance
+        await asyncio.gather(*(check_table(club, *table) for table in facts["tables"].items()))
+        entrants = [await club.client(room.token(player_id)) for player_id in facts["entrants"]]
+        await asyncio.gather(
+            *[Bot(player, await player.follow("stored")).play() for player in entrants]
+        )
+        assert [view async for view in club.staff.standings("stored")][-1].standings[0].prize == 400
+        assert (await audit_room(club.staff)).problems == []
+
+
+def test_there_is_a_stored_room():
+    assert ROOMS
+
+
+@pytest.mark.parametrize("path", ROOMS, ids=lambda path: path.name)
+async def test_a_stored_room_opens_and_plays_on(path, database_url, tmp_path):
+    facts = json.loads(gzip.decompress(path.read_bytes()))
+    database = await asyncpg.connect(database_url)
+    await database.execute(facts["sql"])
+    await database.close()
+    keys = KeyFiles(tmp_path / "keys")
+    keys.generate()
+    for name, keyring in facts["keys"].items():
+        keys[name] = keyring
+    await check_room(tmp_path, database_url, facts)
+
+
+async def test_a_backup_taken_during_play_restores_as_the_manual_says(database_url, tmp_path):
+    programs, backup = postgres_folder(), tmp_path / "dealerd.dump"
+    async with LocalRoom(fast=True) as room, Club(room) as club:
+        facts = await fill(club)
+        run(programs / "pg_dump", "--format=custom", f"--file={backup}", room.database_url)
+        shutil.copytree(room.folder.keys.folder, tmp_path / "keys")
+    run(
+        programs / "pg_restore", "--no-owner", "--no-privileges", f"--dbname={database_url}", backup
+    )
+    await check_room(tmp_path, database_url, facts)
