@@ -95,7 +95,8 @@ def api():
     files = FileDescriptorSet.FromString(subprocess.check_output(command, cwd=ROOT)).file
     files = sorted(files, key=lambda file: (not file.service, file.name))
     services = ", ".join(link(PACKAGE + service.name) for file in files for service in file.service)
-    head = f"# API reference\n\n{NOTE} from `protos/`. The package is `dealerd.api.v1`.\n\n{services}\n\n"
+    head = f"# API reference\n\n{NOTE} from `protos/`. The package is `dealerd.api.v1`.\n\n"
+    head += f"{services}\n\n"
     return head + "".join(part for file in files for part in describe_file(file)).rstrip() + "\n"
 
 
@@ -127,7 +128,8 @@ def metrics():
     ]
     return (
         f"# Metrics\n\n{NOTE}. Each process serves its own at `DEALERD_METRICS_LISTEN`, with the\n"
-        "usual `dealerd_process_*` ones. Every wallet and tournament replica reports the whole room,\n"
+        "usual `dealerd_process_*` ones. Every wallet and tournament replica reports the"
+        " whole room,\n"
         "so read their gauges with `max`; a table replica reports its own share, so use `sum`.\n\n"
     ) + table(["Name", "Type", "Labels", "Meaning"], rows)
 

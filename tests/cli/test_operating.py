@@ -18,7 +18,15 @@ from dealerd_services.cli.tournament_forms import KEYS, tournament_config
 from tests.support.tools import ROOT, run
 
 CURRENCIES = [PLAY, Currency(code="EUR", decimal_places=2)]
-TABLE = '[[table]]\nid = "Main"\nname = "Zoë 李"\nCurrency = "eur"\nstakes = "0.50/1"\nmax-buy-in = "1,000"\nrake = "2.5%"\nrake_cap = 2.50\n'
+TABLE = """[[table]]
+id = "Main"
+name = "Zoë 李"
+Currency = "eur"
+stakes = "0.50/1"
+max-buy-in = "1,000"
+rake = "2.5%"
+rake_cap = 2.50
+"""
 
 
 async def test_the_operators_guide_works_line_by_line(tmp_path):

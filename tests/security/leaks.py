@@ -22,7 +22,7 @@ def values_in(message):
 
 
 def entitlements(updates, player_id):
-    """By sequence number, the cards that the rules have let this viewer see, from the whole hand."""
+    """By sequence number, the cards of the whole hand that the rules let this viewer see."""
     statement = told(updates, "hand_started")[0].statement
     faces = "".join(re.findall(r"deal:(\w+)", statement.dealing))
     seat = next((each.seat for each in statement.seats if each.player_id == player_id), None)

@@ -81,6 +81,9 @@ async def status_of(channel, path, request, token):
     except TimeoutError:
         return grpc.StatusCode.OK
     except grpc.aio.AioRpcError as error:
+        # grpcio makes this status up when its write crosses the server's refusal.
+        if method.client_streaming and error.details() == "Internal error from Core":
+            return await status_of(channel, path, request, token)
         return error.code()
     codes = (
         [each.refusal.code for each in PlayResponse.FromString(answer).answers]

@@ -20,6 +20,7 @@ from tests.security.leaks import leaks_in, leaks_to, needles_of
 from tests.support.club import Club, refused
 from tests.support.http import fetch
 from tests.support.paper_table import PaperHand
+from tests.support.waiting import wait_until
 
 
 async def play_and_listen(club, game, players, onlookers, errors):
@@ -51,6 +52,12 @@ async def play_and_listen(club, game, players, onlookers, errors):
     playing = asyncio.create_task(play_hands(players, table_id, 1, on_seated=lambda _: resume))
     while not playing.done():
         await asyncio.gather(*map(pry, received))
+        later = watching.state.sequence + 8
+        moved_on = asyncio.create_task(
+            watching.wait_until(lambda later=later: watching.state.sequence >= later)
+        )
+        await asyncio.wait([playing, moved_on], return_when=asyncio.FIRST_COMPLETED)
+        moved_on.cancel()
     await playing
     audit = await club.audit_hand(table_id, 1)
     for viewer, messages in received.items():
@@ -67,7 +74,8 @@ async def play_and_listen(club, game, players, onlookers, errors):
 
 async def every_row(database):
     tables = await database.fetch(
-        "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables WHERE schemaname IN ('tables', 'wallet', 'tournaments')"
+        "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables"
+        " WHERE schemaname IN ('tables', 'wallet', 'tournaments')"
     )
     values = [
         value
@@ -134,7 +142,8 @@ async def test_no_hidden_card_or_seed_gets_out_and_a_planted_one_is_found():
         } >= {"live", "replica", "tables", "ledger"}
         assert await search() == {}
 
-        await bus.publish("planted", audits[0].updates[1].SerializeToString())
+        await bus.publish("planted", audits[0].SerializeToString())
+        await wait_until(lambda: any(message.subject == "planted" for message in traffic))
         await database.execute("CREATE TABLE tables.planted AS SELECT $1::bytea", audits[1].seed)
         with room.process("dealer").log.open("a") as log:
             print("dealt", *audits[2].decks[0].names[:2], file=log)

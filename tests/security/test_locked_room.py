@@ -82,7 +82,8 @@ async def test_it_plays_a_hand_renews_tokens_and_keeps_its_limits(cleanup, chann
     reasons = []
     while len(reasons) < 1000:
         reasons += [answer.refusal.reason for answer in (await stream.read()).answers]
-    assert (set(reasons), reasons[:200]) == ({"", "RATE_LIMITED"}, [""] * 200)
+    # The burst is 200, and opening the stream was one of them.
+    assert (set(reasons), reasons[:199]) == ({"", "RATE_LIMITED"}, [""] * 199)
     assert (await game.finish()).verified
     await stream.write(api.PlayRequest(commands=[api.PlayCommand()] * 1001))
     assert await asyncio.wait_for(stream.code(), 30) is grpc.StatusCode.RESOURCE_EXHAUSTED

@@ -148,7 +148,7 @@ async def export(
                 places = decimals.get(hand.summary.currency, 0)
                 file.write(write_hand(hand.updates, decimals=places, key=None if single else key))
     if output is not None:
-        say(f"Wrote {len(wanted):,} hands to {output}.")
+        say(f"Wrote {len(wanted):,} hand{'s' * (len(wanted) != 1)} to {output}.")
 
 
 @app.command()
