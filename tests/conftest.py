@@ -1,11 +1,17 @@
 """Real servers for every test that wants them. Each starts on first use."""
 
 import os
+import sys
+
+import structlog
 
 # Before gRPC is imported, as in the CLI. A developer's own settings must not reach the tests.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 for variable in [name for name in os.environ if name.startswith("DEALERD_")]:
     if variable != "DEALERD_CACHE":
         del os.environ[variable]
+
+# Services that run inside a test must not log into the output of a command that does.
+structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.__stderr__))
 
 pytest_plugins = ["tests.support.fixtures"]

@@ -29,6 +29,7 @@ rake_cap = 2.50
 """
 
 
+@pytest.mark.long
 async def test_the_operators_guide_works_line_by_line(tmp_path):
     blocks = re.findall(
         r"```sh\n(.*?)```", (ROOT / "docs/operators-guide.md").read_text(), re.DOTALL

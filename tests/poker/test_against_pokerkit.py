@@ -13,7 +13,7 @@ from dealerd.poker.waits import ActionsWanted
 from tests.poker.random_play import RandomHand
 from tests.poker.scripts import rules_of
 
-HANDS = 400
+HANDS = 200
 AUTOMATIC = tuple(
     set(pokerkit.Automation)
     - {

@@ -25,7 +25,9 @@ async def test_money_outlasts_every_death_and_the_room_itself(tmp_path):
     # The folder is closed to other users, as /root is to the one that PostgreSQL drops to.
     tmp_path.chmod(0o700)
     data = tmp_path / "a room's data"
-    deposit = pb.DepositRequest(request_id="first", player_id="ann", currency="PLAY", amount=75)
+    deposit = pb.DepositRequest(
+        request_id="first", player_id="ann", currency="PLAY", amount=75, reason="a gift"
+    )
     ask = pb.GetBalanceRequest(player_id="ann")
 
     async with LocalRoom(data, services=["wallet"]) as room:

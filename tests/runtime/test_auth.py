@@ -48,7 +48,16 @@ async def test_the_token_says_who_calls(open_lobby, token):
 async def test_bad_room_tokens_are_refused(open_lobby, token):
     visitor = await open_lobby()
     stranger = mint_token(new_signing_key(), "ann")
-    for bad in (None, "x", "a.b.c", stranger, token("ann")[:-4], token("a" * 129), token("a\0")):
+    for bad in (
+        None,
+        "x",
+        "a.b.c",
+        stranger,
+        token("ann")[:-4],
+        token("a" * 129),
+        token("a\0"),
+        token("tournament"),
+    ):
         assert (await refusal(visitor(bad).whoami())).reason == "UNAUTHENTICATED"
     for seconds in (-1, -3600):
         late = await refusal(visitor(token("ann", seconds=seconds)).whoami())

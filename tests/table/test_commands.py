@@ -9,6 +9,7 @@ from dealerd.api.v1.admin_pb2 import CreateTableRequest, ListAdminActionsRequest
 from dealerd.api.v1.games_pb2 import Stakes
 from dealerd.api.v1.prompts_pb2 import Action, CardNames
 from dealerd.api.v1.tables_pb2 import Rake, TableConfig, Timing
+from dealerd_services.table.play.judging import MOST_ASIDES
 from tests.support.club import FUNDS, refused, told
 
 
@@ -21,6 +22,7 @@ async def test_a_repeated_bet_gets_its_first_answer_also_in_the_next_hand(club):
     await seat.wait_until(lambda: seat.state.sequence >= first.sequence)
     await game.play("fold")
     assert (await game.start()).number == 2
+    await game.turn()
     before = await club.snapshot(game.id)
 
     assert await act(api.ActRequest(request_id="bet", **bet)) == first
@@ -28,7 +30,21 @@ async def test_a_repeated_bet_gets_its_first_answer_also_in_the_next_hand(club):
         await act(api.ActRequest(request_id="another", **bet))
     with refused("REQUEST_ID_REUSED"):
         await act(api.ActRequest(request_id="bet", **bet | {"action": Action(raise_to=121)}))
-    assert (await club.snapshot(game.id)).sequence == before.sequence
+    after = await club.snapshot(game.id)
+    assert (after.turns, after.hand.seats) == (before.turns, before.hand.seats)
+
+
+async def test_one_player_cannot_swell_a_hand_with_other_commands(club):
+    game = await club.game(1000, 1000)
+    await game.turn()
+    pest = await club.player(retry_seconds=0)
+    seat = await pest.sit(game.id, 1000)
+    with refused("TABLE_BUSY", "in this hand"):
+        for _ in range(MOST_ASIDES):
+            await seat.sit_out()
+            await seat.sit_in()
+    assert len((await club.snapshot(game.id)).hand.updates) < MOST_ASIDES + 10
+    await game.at(1).sit_out()
 
 
 @pytest.mark.parametrize(

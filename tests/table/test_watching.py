@@ -5,7 +5,8 @@ import time
 
 import pytest
 
-from dealerd.api.v1.table_service_pb2 import GetTableRequest, WatchRequest
+from dealerd.api.v1.hands_pb2 import GetHandRequest, GetProofRequest
+from dealerd.api.v1.table_service_pb2 import GetTableRequest, SitRequest, WatchRequest
 from dealerd.client import TableState
 from dealerd.client.bots import play_hands
 from dealerd.poker import catalogue
@@ -58,6 +59,25 @@ async def test_a_spectator_is_delayed_and_a_player_is_not(club):
     assert min(lateness) >= 0.5
     peek = (await spectator.tables.GetTable(GetTableRequest(table_id=game.id))).snapshot
     assert (peek.table.id, peek.HasField("hand"), list(peek.seats)) == (game.id, False, [])
+
+
+async def test_neither_a_failed_sit_nor_the_history_gets_round_the_delay(club):
+    game = await club.game(1000, 1000, timing={"spectator_delay_seconds": 600})
+    spectator = await club.player(funds=0)
+    stream = messages(spectator, table_id=game.id)
+    first = asyncio.ensure_future(anext(stream))
+    await game.finish()
+    with refused("INSUFFICIENT_FUNDS"):
+        await spectator.tables.Sit(SitRequest(table_id=game.id, buy_in=1000))
+    with refused("HAND_NOT_FOUND"):
+        await spectator.hands.GetHand(GetHandRequest(table_id=game.id, number=1))
+    with refused("HAND_NOT_FOUND"):
+        await spectator.hands.GetProof(GetProofRequest(table_id=game.id, number=1))
+    await game.players[0].hands.GetHand(GetHandRequest(table_id=game.id, number=1))
+    message = await first
+    while not message.HasField("heartbeat"):
+        assert not message.HasField("update")
+        message = await anext(stream)
 
 
 async def test_a_reader_who_never_reads_is_cut_off():

@@ -51,6 +51,25 @@ def test_a_place_is_kept_for_a_player_who_is_deciding_on_a_rebuy():
     assert (hall.settle().sizes(), hall.gains["newcomer"]) == ([6], -110)
 
 
+@pytest.mark.parametrize("paused", [True, False])
+def test_a_rebuy_offer_outlasts_a_pause_or_an_outage(paused):
+    def offers():
+        hall.change()
+        return [e.standing for e in hall.tournament.entries.values()].count(Standing.REBUY_OFFERED)
+
+    hall = Hall(terms_of(6, 6, rebuys=REBUYS)).fill().play(1, busts=1).settle()
+    if paused:
+        hall.ask(commands.pause, "boss", reason="")
+    hall.now += 31 if paused else 40
+    assert offers() == 1
+    if paused:
+        hall.ask(commands.resume, "boss", reason="")
+    hall.now += 29
+    assert offers() == 1
+    hall.now += 1
+    assert offers() == 0
+
+
 def test_t3_on_the_bubble_tables_deal_in_step_and_their_busts_share_a_deal():
     hall = Hall(terms_of(5, 3, payouts=(4000, 3000, 2000, 1000))).fill()
     assert floor.is_hand_for_hand(hall.tournament)

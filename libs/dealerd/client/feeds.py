@@ -245,8 +245,12 @@ class Feeds:
 
     def _release(self, viewer: Viewer) -> None:
         feed = viewer.feed
-        if feed and viewer.player_id in feed.viewers and not isinstance(viewer.error, Refused):
-            command = PlayCommand(player_id=viewer.player_id, unwatch_table_id=feed.table_id)
+        command = PlayCommand(player_id=viewer.player_id)
+        if viewer.tournament_id:
+            command.unwatch_tournament_id = viewer.tournament_id
+        elif feed and viewer.player_id in feed.viewers:
+            command.unwatch_table_id = feed.table_id
+        if command.HasField("command") and not isinstance(viewer.error, Refused):
             self._stream.send(command, ignore, fleeting=True)
         self._displace(viewer)
         self._stop_looking(viewer)

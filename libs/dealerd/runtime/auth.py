@@ -164,6 +164,8 @@ def _user(token: str, claims: dict[str, Any], name: object, roles: frozenset[Rol
     subject = claims["sub"]
     if not 0 < len(subject) <= MAX_PLAYER_ID or subject != _storable(subject):
         raise Unauthenticated(f"the token's `sub` must be text of 1 to {MAX_PLAYER_ID} characters")
+    if subject in _SERVICE_ROLES:  # they would share its request ids
+        raise Unauthenticated(f"the `sub` {subject} is kept for the service of that name")
     shown = (_storable(name) if isinstance(name, str) else "") or subject
     return Caller(subject, shown[:LONGEST_NAME], roles, _expiry(claims), token)
 

@@ -53,7 +53,7 @@ def rank(
         return
     halves = {name: half for name, half in (("HIGH", high), ("LOW", low)) if half.hands}
     print_table(
-        ["HAND", *(head for name in halves for head in ("", name))],
+        ["HAND", *(head for name in halves for head in (name, ""))],
         (
             [
                 format_cards(parse_cards(hand)),
@@ -67,7 +67,7 @@ def rank(
 def _cells(half: Half, index: int) -> tuple[str, str]:
     best = half.hands[index]
     verdict = "" if index not in half.winners else "wins" if len(half.winners) == 1 else "ties"
-    return verdict, f"{best.description} ({format_cards(best.cards)})" if best else "no low"
+    return f"{best.description} ({format_cards(best.cards)})" if best else "no low", verdict
 
 
 def _answer_batch() -> int:

@@ -294,6 +294,7 @@ class PlayCommand(_message.Message):
     UNWATCH_TABLE_ID_FIELD_NUMBER: _builtins.int
     ACT_FIELD_NUMBER: _builtins.int
     CUT_FIELD_NUMBER: _builtins.int
+    UNWATCH_TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     ALSO_PLAYER_IDS_FIELD_NUMBER: _builtins.int
     tag: _builtins.int
     """Any number, which the answer repeats."""
@@ -307,6 +308,8 @@ class PlayCommand(_message.Message):
     """Forget this player. Must be true."""
     unwatch_table_id: _builtins.str
     """Stop watching the table with this id."""
+    unwatch_tournament_id: _builtins.str
+    """Stop following the player through the tournament with this id, as when they are out."""
     @_builtins.property
     def watch(self) -> Global___WatchRequest:
         """Start to watch. A stream gets each update once, with the private parts of all its players
@@ -336,13 +339,14 @@ class PlayCommand(_message.Message):
         unwatch_table_id: _builtins.str = ...,
         act: Global___ActRequest | None = ...,
         cut: Global___CutRequest | None = ...,
+        unwatch_tournament_id: _builtins.str = ...,
         also_player_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "attach_token", b"attach_token", "command", b"command", "cut", b"cut", "detach", b"detach", "unwatch_table_id", b"unwatch_table_id", "watch", b"watch"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "attach_token", b"attach_token", "command", b"command", "cut", b"cut", "detach", b"detach", "unwatch_table_id", b"unwatch_table_id", "unwatch_tournament_id", b"unwatch_tournament_id", "watch", b"watch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "also_player_ids", b"also_player_ids", "attach_token", b"attach_token", "command", b"command", "cut", b"cut", "detach", b"detach", "player_id", b"player_id", "tag", b"tag", "unwatch_table_id", b"unwatch_table_id", "watch", b"watch"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "also_player_ids", b"also_player_ids", "attach_token", b"attach_token", "command", b"command", "cut", b"cut", "detach", b"detach", "player_id", b"player_id", "tag", b"tag", "unwatch_table_id", b"unwatch_table_id", "unwatch_tournament_id", b"unwatch_tournament_id", "watch", b"watch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_command: _TypeAlias = _typing.Literal["attach_token", "detach", "watch", "unwatch_table_id", "act", "cut"]  # noqa: Y015
+    _WhichOneofReturnType_command: _TypeAlias = _typing.Literal["attach_token", "detach", "watch", "unwatch_table_id", "act", "cut", "unwatch_tournament_id"]  # noqa: Y015
     _WhichOneofArgType_command: _TypeAlias = _typing.Literal["command", b"command"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_command) -> _WhichOneofReturnType_command | None: ...
 

@@ -70,6 +70,12 @@ class Gallery:
         if watch := self._watches.get(table_id):
             watch.part([player_id])
 
+    def unfollow(self, tournament_id: str, player_id: str) -> None:
+        self._entrants.pop((tournament_id, player_id), None)
+        self.unseated.discard((tournament_id, player_id))
+        for table_id in [at for at, each in self._tournament_at.items() if each == tournament_id]:
+            self.unwatch(table_id, player_id)
+
     def forget(self, player_id: str, refusal: Refused | None) -> None:
         for entrant in [entrant for entrant in self._entrants if entrant[1] == player_id]:
             del self._entrants[entrant]

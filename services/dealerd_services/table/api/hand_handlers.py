@@ -1,5 +1,6 @@
 """HandService: finished hands, their proofs, and the auditor's look."""
 
+import time
 from collections.abc import Container
 from datetime import UTC, datetime
 
@@ -98,7 +99,10 @@ class HandHandlers(HandServiceServicer):
         played = any(player.player_id == caller.id for player in summary.players)
         if not (played or caller.is_staff or await lobby.admits(self._pool, table_id, caller.id)):
             raise NotInvited(f"the table {table_id} is by invitation only")
-        return summary, self._seals.open_hand(table_id, number, sealed)
+        record = self._seals.open_hand(table_id, number, sealed)
+        if not (played or caller.is_staff) and record.views[-1].release_time > time.time():
+            raise HandNotFound(f"{table_id} has no finished hand {number}")
+        return summary, record
 
 
 def _seen(record: HandRecord, viewers: Container[str]) -> list[TableUpdate]:

@@ -84,6 +84,9 @@ class PlayStream:
         elif kind == "unwatch_table_id":
             self._gallery.unwatch(command.unwatch_table_id, caller.id)
             reply(_DONE)
+        elif kind == "unwatch_tournament_id":
+            self._gallery.unfollow(command.unwatch_tournament_id, caller.id)
+            reply(_DONE)
         elif kind == "detach" and command.detach and caller.id != self._opener_id:
             self._detach(caller.id, None)
             reply(_DONE)

@@ -88,13 +88,15 @@ def _seat_set(step: Step, fact: facts.SeatSet) -> None:
 
 def _seat_freed(step: Step, fact: facts.SeatFreed) -> None:
     table = step.table
+    # One whose buy-in was refused is a spectator still, and must not be let past the delay.
+    if (player_id := table.seats[fact.seat].player_id) in table.seated():
+        step.left += (player_id,)
     seat = table.seats.pop(fact.seat)
     table.sealed_cuts.pop(fact.seat, None)
     step.felt.tidy_at = 0
     # Whoever sits here next has not played the last hand (F5).
     players = tuple(number for number in table.positions.players if number != fact.seat)
     table.positions = replace(table.positions, players=players)
-    step.left += (seat.player_id,)
     left = step.tell_change().player_left
     left.seat = seat.number
     left.player_id = seat.player_id

@@ -6,7 +6,7 @@ from typing import Any, Final
 from dealerd_services.table.play import commands, cutting, directing, managing, seating, turns
 from dealerd_services.table.play.commands import Answer, Command
 from dealerd_services.table.play.step import Step
-from dealerd_services.table.refusals import TableFrozen
+from dealerd_services.table.refusals import TableBusy, TableFrozen
 
 _JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
     commands.Act: turns.act,
@@ -40,6 +40,15 @@ _JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
 # A cut moves no chip, and one that was refused would leave its hand unverified.
 _EVEN_IF_FROZEN: Final = (commands.Managing, commands.CloseForTournament, commands.Cut)
 
+# Each update of a hand is in its snapshots, which must fit a NATS message, and in its record.
+MOST_ASIDES: Final = 100
+_MOST_UPDATES: Final = 2000
+_RATIONED: Final = (
+    *(commands.Sit, commands.AddChips, commands.Leave, commands.SitOut, commands.SitIn),
+    *(commands.JoinWaitlist, commands.LeaveWaitlist, commands.SetPreferences),
+    *(commands.ActInAdvance, commands.ShowCards, commands.Cut),
+)
+
 
 def judge(step: Step, command: Command) -> Answer | None:
     """Record the command's facts, or raise its refusal with none recorded.
@@ -48,4 +57,11 @@ def judge(step: Step, command: Command) -> Answer | None:
     """
     if step.table.frozen and not isinstance(command, _EVEN_IF_FROZEN):
         raise TableFrozen(f"a fault has stopped {step.table.id}, until an operator resumes it")
-    return _JUDGES[type(command)](step, command)
+    hand = step.felt.hand
+    if hand is None or not isinstance(command, _RATIONED):
+        return _JUDGES[type(command)](step, command)
+    if hand.asides[command.caller] >= MOST_ASIDES or len(hand.views) >= _MOST_UPDATES:
+        raise TableBusy("too much besides the play has happened in this hand: repeat it after")
+    answer = _JUDGES[type(command)](step, command)
+    hand.asides[command.caller] += 1
+    return answer

@@ -1,5 +1,6 @@
 """The hand in play: the engine's state, its decks, its clocks, and who has seen which card."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -45,6 +46,8 @@ class LiveHand:
         self.start_sequence = sequence
         self.start = events_pb2.HandStarted()
         self.views: list[View] = []
+        self.asides: Counter[str] = Counter()
+        """For each caller, the commands other than actions. Not journaled."""
 
         self.decks = [Deck(began.commitment, began.sealed_deck)]
         self.cuts: tuple[RevealedCut, ...] | None = None

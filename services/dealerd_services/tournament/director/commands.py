@@ -111,6 +111,10 @@ def resume(turn: Turn, request: Request, reason: str) -> Receipt:
         _check_stage(turn, Stage.RUNNING)
     if tournament.paused_at and tournament.ends_at:
         tournament.ends_at += turn.now - tournament.paused_at
+    if tournament.paused_at and (rebuys := tournament.terms.rebuys):
+        for entry in tournament.entries.values():
+            if entry.standing is Standing.REBUY_OFFERED:
+                entry.decide_by = turn.now + rebuys.decision_seconds
     tournament.paused_at = 0
     return _done(turn, request, "resume_tournament", reason)
 

@@ -26,11 +26,11 @@ def next_due(tournament: Tournament) -> float:
         return 0
     if tournament.stage is Stage.REGISTERING and tournament.terms.start_time is not None:
         return tournament.terms.start_time
-    if tournament.stage is not Stage.RUNNING or tournament.faulted:
+    if tournament.stage is not Stage.RUNNING or tournament.faulted or tournament.paused_at:
         return math.inf
     entries = tournament.entries.values()
     times = [entry.decide_by for entry in entries if entry.standing is Standing.REBUY_OFFERED]
-    if tournament.ends_at and not tournament.paused_at:
+    if tournament.ends_at:
         times.append(tournament.ends_at)
     return min(times, default=math.inf)
 

@@ -1,6 +1,6 @@
 """The tables: who sits where, what each hand did, and when the next may be dealt (T1-T5)."""
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from dealerd.poker.tournament import (
     Bust,
@@ -13,6 +13,9 @@ from dealerd.poker.tournament import (
 )
 from dealerd_services.tournament.director.state import Entry, Standing, Table, Tournament, Verb
 from dealerd_services.tournament.director.turn import Turn
+
+# A deadline that is noticed so late passed while we were down, and nobody could answer.
+_OUTAGE_SECONDS: Final = 5
 
 
 class Result(NamedTuple):
@@ -82,7 +85,11 @@ def _offer_rebuy_or_eliminate(turn: Turn, entry: Entry) -> None:
     tournament = turn.tournament
     rebuys = tournament.terms.rebuys
     if entry.standing is Standing.REBUY_OFFERED:
-        if turn.now >= entry.decide_by:
+        if tournament.paused_at or turn.now < entry.decide_by:
+            return
+        if rebuys is not None and turn.now > entry.decide_by + _OUTAGE_SECONDS:
+            entry.decide_by = turn.now + rebuys.decision_seconds
+        else:
             eliminate(turn, entry)
     elif (
         rebuys is not None
