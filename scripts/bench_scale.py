@@ -52,6 +52,7 @@ async def run(room, crowd, label, seconds):
             samples.append((time.monotonic(), cpu, mebibytes(room.process("table").pid)))
             await asyncio.sleep(seconds / 11)
 
+    await crowd.stagger()
     sampling = asyncio.create_task(sample())
     measured = await crowd.measure(seconds, len(crowd.tables) / RATE)
     sampling.cancel()

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import contextvars
-import gc
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from typing import Any, TypeVar
@@ -23,6 +22,7 @@ from dealerd.runtime.calls import (
     current_caller,
     renew_stream,
 )
+from dealerd.runtime.collector import calm_collector
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.health import Health
 from dealerd.runtime.logs import configure_logs
@@ -261,10 +261,7 @@ async def _serve_until_signalled(
         asyncio.get_running_loop().add_signal_handler(number, stop)
     try:
         async with running(name, settings, wire) as server:
-            # With thousands of tables alive, the default collector spends half of the time
-            # walking objects that are not garbage.
-            gc.freeze()
-            gc.set_threshold(50_000, 20, 100)
+            calm_collector()
             log.info("serving", address=server.address)
             try:
                 await server.failed.wait()

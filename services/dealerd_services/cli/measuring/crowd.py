@@ -16,12 +16,14 @@ from dealerd.api.v1.prompts_pb2 import Action, Prompt
 from dealerd.api.v1.tables_pb2 import TableConfig, Timing
 from dealerd.api.v1.updates_pb2 import TableUpdate
 from dealerd.client import FinishedHand, Table
+from dealerd.runtime.collector import calm_collector
 from dealerd_services.cli.house import REASON, House
 from dealerd_services.cli.measuring.engines import BIG_BLIND, FOLDING, RAISING, SEATS, STACK
 
 _FOLD, _CHECK, _CALL = Action(fold=True), Action(check=True), Action(call=True)
 _AT_ONCE: Final = 32
 _WARM_UP_SECONDS: Final = 1.5
+_STAGGER: Final = 20
 
 
 @dataclass
@@ -56,6 +58,12 @@ class Crowd:
         self.rng = Random(1)
         self.chores: set[asyncio.Future[None]] = set()
 
+    async def stagger(self) -> None:
+        """Tables that open together would also end their hands together, as real ones do not."""
+        self.think_seconds = 0
+        await _in_turns(partial(each.play, self.rng.randint(1, _STAGGER)) for each in self.tables)
+        self.think_seconds = None
+
     async def measure(self, seconds: float, think_seconds: float, tables: int = 0) -> Measured:
         """Each of so many tables, or all, acts this often. With 0, as fast as it can."""
         loop = asyncio.get_running_loop()
@@ -83,6 +91,8 @@ class _Table:
         self._streams = streams
         self._loop = asyncio.get_running_loop()
         self._playing = False
+        self._actions_left = 0
+        self._played = asyncio.Event()
         self._under_way: dict[int, tuple[float, int]] = {}
         """For each prompt answered: when that was due, and the streams that have yet to hear."""
         for seat in seats:
@@ -98,6 +108,11 @@ class _Table:
             if (prompt := seat.prompt) and prompt.id not in self._under_way:
                 self._prompted(seat, prompt)
 
+    async def play(self, actions: int) -> None:
+        self._actions_left, self._played = actions, asyncio.Event()
+        self.start(self._loop.time())
+        await self._played.wait()
+
     def stop(self) -> bool:
         was_playing, self._playing = self._playing, False
         return was_playing
@@ -106,6 +121,10 @@ class _Table:
         think_seconds = self._crowd.think_seconds
         if not self._playing or think_seconds is None:
             return
+        self._actions_left -= 1
+        if not self._actions_left:
+            self._playing = False
+            self._played.set()
         now = self._loop.time()
         due = self.due if think_seconds else now
         self.due = due + think_seconds
@@ -178,10 +197,9 @@ async def seated_crowd(
         await admin.CloseTable(admin_pb2.CloseTableRequest(table_id=table_id, reason=REASON))
         await asyncio.gather(*(seat.leave() for seat in opened[table_id]), return_exceptions=True)
 
-    gc.set_threshold(50_000, 20, 100)
+    calm_collector()
     try:
         await _in_turns(partial(open_table, number) for number in range(tables))
-        gc.freeze()
         yield crowd
     finally:
         gc.unfreeze()

@@ -1,6 +1,7 @@
 """The sending side of one stream. Whatever has piled up goes out as one gRPC message."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from typing import Final, NoReturn
 
@@ -15,8 +16,9 @@ from dealerd_services.table.refusals import TooSlow
 # `WatchResponse` and `PlayResponse` have their messages in the same field.
 _MESSAGES: Final = api.PlayResponse.MESSAGES_FIELD_NUMBER
 _LARGEST_WRITE: Final = 1024 * 1024
-_TICK_SECONDS: Final = 2.5
-_QUIET_TICKS: Final = 2
+_TICK_SECONDS: Final = 1
+_QUIET_TICKS: Final = 6
+_SLICES: Final = 50
 
 
 def message_of(field: int, content: bytes) -> bytes:
@@ -89,15 +91,23 @@ class Outlet:
 
 
 class Pulse:
-    """One timer for the heartbeats of all streams."""
+    """One timer for the heartbeats of all streams.
+
+    It takes them a slice at a time: thousands of writes at once would hold up every table.
+    """
 
     def __init__(self) -> None:
         self.outlets: dict[Outlet, Callable[[], None]] = {}
 
     async def run(self) -> None:
         while True:
-            await asyncio.sleep(_TICK_SECONDS)
-            for outlet, beat in list(self.outlets.items()):
-                outlet.quiet_ticks += 1
-                if outlet.quiet_ticks >= _QUIET_TICKS:
-                    beat()
+            outlets = list(self.outlets)
+            slices = min(_SLICES, 1 + len(outlets) // _SLICES)
+            started = time.monotonic()
+            for number in range(slices):
+                due = started + _TICK_SECONDS * (number + 1) / slices
+                await asyncio.sleep(due - time.monotonic())
+                for outlet in outlets[number::slices]:
+                    outlet.quiet_ticks += 1
+                    if outlet.quiet_ticks >= _QUIET_TICKS and (beat := self.outlets.get(outlet)):
+                        beat()
