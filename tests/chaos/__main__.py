@@ -59,7 +59,7 @@ async def strike(room, faults, records, count):
     return stalls
 
 
-async def evening(room, club, proxies, count, rng):
+async def evening(room, club, proxies, count, rng, only):
     records, over = Records(), asyncio.Event()
     tables = [
         await club.table(
@@ -83,7 +83,7 @@ async def evening(room, club, proxies, count, rng):
         tasks.create_task(meddle(club, tables, rng, over))
         tasks.create_task(hold_tournaments(club, players[-8:], records, over))
         await wait_until(lambda: len(records.actions) == len(tables))
-        stalls = await strike(room, Faults(room, proxies, rng), records, count)
+        stalls = await strike(room, Faults(room, proxies, rng, only), records, count)
         assert (await audit_room(club.staff)).problems == []
         over.set()
     for table_id in tables:
@@ -101,12 +101,12 @@ async def evening(room, club, proxies, count, rng):
     return stalls
 
 
-async def main(count, seed, data):
+async def main(count, seed, only, data):
     async with contextlib.AsyncExitStack() as stack, asyncio.timeout(120 + 20 * count):
         room = await stack.enter_async_context(LocalRoom(data, replicas=2))
         proxies = [await stack.enter_async_context(Proxy(address)) for address in room.addresses()]
         club = await stack.enter_async_context(Club(room))
-        stalls = await evening(room, club, proxies, count, Random(seed))
+        stalls = await evening(room, club, proxies, count, Random(seed), only)
     for name, target in TARGET_SECONDS.items():
         if times := stalls[name]:
             figures = f"median {statistics.median(times):.1f} s, longest {max(times):.1f} s"
@@ -116,7 +116,10 @@ async def main(count, seed, data):
 parser = argparse.ArgumentParser(prog="make chaos ARGS=", description=__doc__)
 parser.add_argument("--faults", type=int, default=104)
 parser.add_argument("--seed", type=int, default=0, help="of the faults and the players' choices")
+parser.add_argument("--only", metavar="FAULT", help="one kind, such as 'stale owner'")
 parser.add_argument("--data", type=Path, help="keep the room and its logs in this new folder")
 arguments = parser.parse_args()
 with tempfile.TemporaryDirectory(prefix="dealerd-chaos-") as folder:
-    asyncio.run(main(arguments.faults, arguments.seed, arguments.data or Path(folder)))
+    asyncio.run(
+        main(arguments.faults, arguments.seed, arguments.only, arguments.data or Path(folder))
+    )

@@ -12,11 +12,12 @@ import asyncpg
 from dealerd_services.cli.serve import SERVICES
 
 KINDS = (*SERVICES, "postgres", "nats")
+_PAST_A_LEASE = 4.5
 
 
 class Faults:
-    def __init__(self, room, proxies, rng):
-        self._room, self._proxies, self._rng = room, proxies, rng
+    def __init__(self, room, proxies, rng, only=None):
+        self._room, self._proxies, self._rng, self._only = room, proxies, rng, only
 
     def deck(self):
         """Every kind of fault by name, shuffled. Those that a table's owner meets come often."""
@@ -24,10 +25,13 @@ class Faults:
             (f"kill {kind}", partial(self._kill, kind))
             for kind in (*KINDS, "table", "table", "tournament")
         ]
-        faults += [(f"stop {kind}", partial(self._stop, kind)) for kind in (*KINDS, "table")]
+        faults += [(f"stop {kind}", partial(self._stop, kind)) for kind in KINDS]
+        faults += [("stale owner", partial(self._stop, "table", [_PAST_A_LEASE]))] * 2
         faults += [("drain table", self._drain_table)] * 2
         faults += [("cut clients", self._cut_clients), ("cut database", self._cut_database)]
         faults += [("kill three", self._kill_three), ("rolling restart", self._roll)]
+        faults = [(name, fault) for name, fault in faults if self._only in (None, name)]
+        assert faults, f"there is no fault {self._only!r}"
         return self._rng.sample(faults, len(faults))
 
     def _pick(self, kind):
@@ -41,13 +45,12 @@ class Faults:
             *map(self._kill, ("tournament", "table", self._rng.choice(["nats", "wallet"])))
         )
 
-    async def _stop(self, kind):
-        """For less than a lease, or for more."""
+    async def _stop(self, kind, seconds=(1, _PAST_A_LEASE)):
         child = self._pick(kind)
         send = partial(_signal_group, child)
         send(signal.SIGSTOP)
         try:
-            await asyncio.sleep(self._rng.choice([1, 4.5]))
+            await asyncio.sleep(self._rng.choice(seconds))
         finally:
             send(signal.SIGCONT)
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import contextvars
+import gc
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from typing import Any, TypeVar
@@ -22,7 +23,6 @@ from dealerd.runtime.calls import (
     current_caller,
     renew_stream,
 )
-from dealerd.runtime.collector import calm_collector
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.health import Health
 from dealerd.runtime.logs import configure_logs
@@ -261,7 +261,11 @@ async def _serve_until_signalled(
         asyncio.get_running_loop().add_signal_handler(number, stop)
     try:
         async with running(name, settings, wire) as server:
-            calm_collector()
+            # With thousands of tables alive, the default collector spends half of the time
+            # walking old objects that are not garbage. A much higher first threshold would make
+            # each young collection a pause of a quarter of a second.
+            gc.freeze()
+            gc.set_threshold(2000, 1, 25_000)
             log.info("serving", address=server.address)
             try:
                 await server.failed.wait()

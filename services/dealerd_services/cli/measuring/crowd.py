@@ -16,7 +16,6 @@ from dealerd.api.v1.prompts_pb2 import Action, Prompt
 from dealerd.api.v1.tables_pb2 import TableConfig, Timing
 from dealerd.api.v1.updates_pb2 import TableUpdate
 from dealerd.client import FinishedHand, Table
-from dealerd.runtime.collector import calm_collector
 from dealerd_services.cli.house import REASON, House
 from dealerd_services.cli.measuring.engines import BIG_BLIND, FOLDING, RAISING, SEATS, STACK
 
@@ -197,12 +196,14 @@ async def seated_crowd(
         await admin.CloseTable(admin_pb2.CloseTableRequest(table_id=table_id, reason=REASON))
         await asyncio.gather(*(seat.leave() for seat in opened[table_id]), return_exceptions=True)
 
-    calm_collector()
+    # The bots make next to no cycles, and a collection among thousands of them is a pause of most
+    # of a second that would be charged to the room.
+    gc.disable()
     try:
         await _in_turns(partial(open_table, number) for number in range(tables))
         yield crowd
     finally:
-        gc.unfreeze()
+        gc.enable()
         await _in_turns(partial(close_table, table_id) for table_id in list(opened))
 
 
