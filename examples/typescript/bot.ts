@@ -36,8 +36,8 @@ async function patiently<T>(work: (requestId: string) => Promise<T>): Promise<T>
   }
 }
 
-const { seat } = await patiently((requestId) => tables.sit({ tableId, requestId, buyIn: BigInt(buyIn) }, signed));
-let afterSequence = 0n;
+const { seat, sequence } = await patiently((requestId) => tables.sit({ tableId, requestId, buyIn: BigInt(buyIn) }, signed));
+let afterSequence = sequence; // A hand may be over before the watch starts.
 let played = 0;
 
 await patiently(async () => {

@@ -46,7 +46,8 @@ async def against_bots(room, club, cleanup):
 @pytest.mark.parametrize("game", ["holdem", "anaconda"])
 async def test_the_python_bot(against_bots, game):
     output, hands = await against_bots(game, sys.executable, EXAMPLES / "bot.py", more=[5])
-    assert (output.startswith(f"{hands} deals verified"), hands >= 5) == (True, True)
+    assert output.startswith(f"{hands} deals verified")
+    assert hands >= 5
     assert len((EXAMPLES / "bot.py").read_text().splitlines()) < 40
 
 
@@ -56,7 +57,8 @@ async def test_the_typescript_bot_plays_20_hands(against_bots, tmp_path):
     await asyncio.to_thread(run, "npm", "install", "--no-audit", "--no-fund", cwd=folder)
     await asyncio.to_thread(run, "npm", "run", "generate", cwd=folder)
     output, hands = await against_bots("horse", "node", folder / "build/bot.js", more=[20])
-    assert (output.startswith(f"{hands} hands played"), hands >= 20) == (True, True)
+    assert output.startswith(f"{hands} hands played")
+    assert hands >= 20
 
 
 async def test_a_hand_with_grpcurl(against_bots):

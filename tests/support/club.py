@@ -118,14 +118,14 @@ class Game:
         self.players = players
         self.seats = seats
         self.hands = []
-        self._watched = set()
+        self._watched = {}
         for seat in seats:
             self.listen(seat)
 
     def listen(self, seat):
         def keep(hand):
             if hand.summary.number not in self._watched:
-                self._watched.add(hand.summary.number)
+                self._watched[hand.summary.number] = seat.state.sequence
                 self.hands.append(hand)
 
         seat.on_hand(keep)
@@ -174,7 +174,15 @@ class Game:
             await passively(self._prompted(), folding)
 
     async def ended(self, number):
-        await wait_until(lambda: number in self._watched, f"the end of hand {number}")
+        """The hand, once every client has seen it end."""
+
+        def seen(seat):
+            return seat.closed or seat.state.sequence >= self._watched[number]
+
+        await wait_until(
+            lambda: number in self._watched and all(map(seen, self.seats)),
+            f"the end of hand {number}",
+        )
         return next(hand for hand in self.hands if hand.summary.number == number)
 
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from dealerd.api.v1.hands_pb2 import GetHandRequest, GetProofRequest
-from dealerd.api.v1.table_service_pb2 import GetTableRequest, SitRequest, WatchRequest
+from dealerd.api.v1.table_service_pb2 import GetTableRequest, LeaveRequest, SitRequest, WatchRequest
 from dealerd.client import TableState
 from dealerd.client.bots import play_hands
 from dealerd.poker import catalogue
@@ -34,6 +34,22 @@ async def test_a_resume_gives_exactly_what_was_missed_and_then_heartbeats(club):
         message.heartbeat async for message in stream if message.HasField("heartbeat")
     )
     assert dict(heartbeat.sequences) == {game.id: game.seats[0].state.sequence}
+
+
+async def test_a_watch_from_the_sits_sequence_has_a_hand_that_was_over_before_it(club):
+    table_id = await club.table()
+    early, late = await club.players(2)
+    seat = await early.sit(table_id, 1000, seat=1)
+    hands = seat.hands()
+    sat = await late.tables.Sit(SitRequest(table_id=table_id, buy_in=1000))
+    await seat.wait_until(lambda: seat.state.turns)
+    await (seat.fold() if seat.prompt else late.tables.Leave(LeaveRequest(table_id=table_id)))
+    hand = await anext(hands)
+    stream = messages(late, table_id=table_id, after_sequence=sat.sequence)
+    ended = await anext(
+        found async for message in stream if (found := told([message.update], "hand_ended"))
+    )
+    assert (hand.summary.number, ended[0].summary.number) == (1, 1)
 
 
 async def test_a_resume_from_nowhere_gets_a_snapshot_with_the_players_cards_and_prompt(club):
