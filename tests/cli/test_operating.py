@@ -1,15 +1,18 @@
 """The operator's guide, line by line, and files as operators write them."""
 
 import asyncio
+import json
 import os
 import re
 import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.runtime.errors import InvalidArgument
+from dealerd_services.cli import table
 from dealerd_services.cli.amounts import PLAY
 from dealerd_services.cli.forms import Form, read_toml
 from dealerd_services.cli.room.room import LocalRoom
@@ -58,9 +61,9 @@ async def test_the_operators_guide_works_line_by_line(tmp_path):
 )
 def test_a_file_of_tables_is_read_as_people_write_it(tmp_path, data):
     (tmp_path / "t.toml").write_bytes(data)
-    [table] = read_tables(tmp_path / "t.toml", CURRENCIES)
-    config = table.config
-    assert (table.table_id, config.name, config.currency, config.max_buy_in) == (
+    [declared] = read_tables(tmp_path / "t.toml", CURRENCIES)
+    config = declared.config
+    assert (declared.table_id, config.name, config.currency, config.max_buy_in) == (
         "main",
         "Zoë 李",
         "EUR",
@@ -80,6 +83,8 @@ def test_a_file_of_tables_is_read_as_people_write_it(tmp_path, data):
         ("rake_cap", "rake_capp", "table 1: there is no key 'rake_capp': did you mean rake_cap"),
         ("[[table]]", "[[tabel]]", "did you mean table"),
         ("2.50", '"2,50"', "rake_cap: '2,50' is ambiguous"),
+        ("2.50", "0", "rake_cap of 0 is ambiguous"),
+        ('rake = "2.5%"', "", "rake_cap needs a rake"),
         ('"1,000"', "1,000", "needs quotes"),
         ('"2.5%"', "0.05", "rake is ambiguous: write 0.05% or 5%"),
         ("0.50/1", "0.505/1", "stakes: '0.505' is finer than EUR"),
@@ -95,6 +100,26 @@ def test_a_mistake_in_it_is_named(tmp_path, old, new, words):
     (tmp_path / "t.toml").write_text(TABLE.replace(old, new))
     with pytest.raises(InvalidArgument, match=re.escape(words)):
         read_tables(tmp_path / "t.toml", CURRENCIES)
+
+
+async def test_a_file_is_the_whole_list_of_invitations(room, club, tmp_path):
+    table_id, file = club.unique("vip"), tmp_path / "t.toml"
+
+    async def command(*words):
+        remote = ("--address", room.address, "--token", room.token("boss", "admin"))
+        return await asyncio.to_thread(CliRunner().invoke, table.app, [*words, *remote])
+
+    async def apply(line):
+        file.write_text(f'[[table]]\nid = "{table_id}"\nstakes = "1/2"\nrake = "5%"\n{line}')
+        return json.loads((await command("apply", str(file), "--json")).stdout)["tables"][table_id]
+
+    assert await apply('invite = ["ann", "bob"]') == "created"
+    assert [await apply('invite = ["ann", "cy"]') for _ in range(2)] == ["updated", "unchanged"]
+    shown = (await command("show", table_id.upper())).stdout
+    assert "Invited: ann, cy" in shown
+    assert "rake 5% uncapped" in shown
+    assert await apply("") == "updated, and open to all"
+    assert (await command("void", table_id, "--hand", "-1")).exit_code == 2
 
 
 def test_the_manuals_tournament_file_is_read(tmp_path):

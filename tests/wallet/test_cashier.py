@@ -3,6 +3,7 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
+from tests.support.waiting import wait_until
 from tests.wallet.desk import buy_in, cash_out, entry, hand, refused, tournament_entry, transaction
 
 
@@ -170,6 +171,37 @@ async def test_a_deposit_limit_tightens_at_once_and_loosens_after_cooling_off(wa
     await sql.execute("UPDATE deposit_limits SET starts_at = starts_at - interval '7 days'")
     assert (await wallet.call("GetPlayerLimits", by="ann")).limits.deposit_limits == []
     assert (await wallet.deposit("ann", 1000)).balance == made.balance - 60 + 1000
+
+
+async def test_a_limit_that_is_tighter_in_part_holds_at_once_beside_the_old(wallet):
+    for amount, days in ((1000, 30), (10, 1)):
+        limit = {"currency": "PLAY", "amount": amount, "days": days}
+        await wallet.call("SetDepositLimit", by="ann", limit=limit)
+    with refused("DEPOSIT_LIMIT_REACHED", "at most 10 PLAY"):
+        await wallet.deposit("ann", 11)
+    assert (await wallet.deposit("ann", 10)).balance == 10
+
+
+async def test_a_posting_that_commits_late_is_in_one_of_two_consecutive_reports(wallet, sql):
+    await sql.execute(
+        """
+        CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END';
+        CREATE TRIGGER linger BEFORE INSERT ON outbox FOR EACH ROW EXECUTE FUNCTION linger();
+        SELECT pg_advisory_lock(1)
+        """
+    )
+    others = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND "
+    depositing = asyncio.create_task(wallet.deposit("ann", 100))
+    await wait_until(lambda: sql.fetchval(others + "wait_event = 'advisory'"))
+    reporting = asyncio.create_task(wallet.call("GetReport", end_time={"seconds": 2**33}))
+    polling = others + "query LIKE '%pg_locks%' AND pid <> pg_backend_pid()"
+    await wait_until(lambda: reporting.done() or sql.fetchval(polling))
+    await sql.execute("SELECT pg_advisory_unlock(1)")
+    first, _ = await asyncio.gather(reporting, depositing)
+    await wallet.deposit("ann", 1)
+    second = await wallet.call("GetReport", start_time=first.end_time)
+    assert [row.deposits for row in (*first.players, *second.players)] == [100, 1]
 
 
 async def test_a_report_covers_its_period_and_balances(wallet):

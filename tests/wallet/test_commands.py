@@ -91,8 +91,26 @@ async def test_names_stay_text_in_every_form_of_a_report(run):
     assert json.loads(await run(report, "--until", "2020-01-01", "--json"))["players"] == []
 
 
-async def test_a_mistake_gets_one_sentence(remote):
-    result = await dealerd("wallet", "deposit", "ann", "2,50", *remote)
+async def test_a_slip_credits_and_freezes_nobody_else(run, remote):
+    for pasted in ("ann", "ann\r", "\ufeffann", " ann "):
+        said = await run(wallet, "deposit", pasted, "1")
+    assert said.startswith("ann deposited 1 PLAY and has 4")
+    arguments = ["deposit", "--player=ann", "100", *remote]
+    result = await asyncio.to_thread(CliRunner().invoke, wallet.app, arguments)
+    assert result.exit_code == 2
+    assert len(json.loads(await run(report, "--json"))["players"]) == 1
+    assert "never held money" in await run(wallet, "freeze", "Ann")
+
+
+@pytest.mark.parametrize(
+    ("player", "amount", "words"),
+    [
+        ("ann", "2,50", "amount: '2,50' is ambiguous"),
+        ("Jos\udce9", "5", "b'Jos\\xe9' is not UTF-8"),
+    ],
+)
+async def test_a_mistake_gets_one_sentence(remote, player, amount, words):
+    result = await dealerd("wallet", "deposit", player, amount, *remote)
     assert (result.returncode, result.stdout) == (1, "")
-    assert result.stderr.startswith("dealerd: amount: '2,50' is ambiguous")
+    assert result.stderr.startswith(f"dealerd: {words}")
     assert result.stderr.count("\n") == 1

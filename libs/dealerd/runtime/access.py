@@ -31,7 +31,7 @@ _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
     "AdminService": {
         ADMIN: "CreateTable UpdateTable PauseTable ResumeTable CloseTable KickPlayer VoidHand"
         " InvitePlayer",
-        STAFF: "ListAdminActions AuditRoom GetRoomStatus",
+        STAFF: "ListInvitations ListAdminActions AuditRoom GetRoomStatus",
     },
     "SeatingService": {TOURNAMENT: "DirectTable ReadResults"},
     "WalletService": {

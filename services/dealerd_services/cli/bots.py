@@ -26,6 +26,7 @@ from dealerd.runtime.tokens import load_signing_key
 from dealerd_services.cli.clients import open_client
 from dealerd_services.cli.connection import Connection, reaches_room
 from dealerd_services.cli.house import REASON, House, operator_token, table_config
+from dealerd_services.cli.ids import slug
 from dealerd_services.cli.room.keyfiles import SIGNING_KEY
 from dealerd_services.cli.room.room import LocalRoom
 
@@ -56,7 +57,11 @@ async def bots(
     room: Connection,
     table: Annotated[
         str | None,
-        typer.Option(metavar="ID", help="Sit here, rather than at a table opened for the purpose."),
+        typer.Option(
+            metavar="ID",
+            help="Sit here, rather than at a table opened for the purpose.",
+            callback=slug,
+        ),
     ] = None,
     game: Annotated[str, typer.Option(metavar="ID", help="The new table's game.")] = "holdem",
     limit: Annotated[

@@ -16,6 +16,7 @@ from dealerd.formats.phh import write_hand
 from dealerd.formats.story import format_chips, tell
 from dealerd_services.cli.clients import open_client, open_operator
 from dealerd_services.cli.connection import Connection, reaches_room
+from dealerd_services.cli.ids import slug, trimmed
 from dealerd_services.cli.moments import parse_moment
 from dealerd_services.cli.output import Json, clock_time, print_json, print_table, say
 from dealerd_services.cli.staff import Last, collect, currencies_of
@@ -25,11 +26,16 @@ app = typer.Typer(no_args_is_help=True, help="List, show and export finished han
 
 Hand = Annotated[str, typer.Argument(metavar="TABLE/NUMBER", help="Such as main/17.")]
 Table = Annotated[str, typer.Option(metavar="ID", help="Only at this table.")]
-PlayerId = Annotated[str, typer.Option(metavar="ID", help="Only those that this player was in.")]
+PlayerId = Annotated[
+    str, typer.Option(metavar="ID", help="Only those that this player was in.", callback=trimmed)
+]
 Since = Annotated[str, typer.Option("--from", metavar="TIME", help="Such as 2026-03-14T20:00.")]
 Until = Annotated[str, typer.Option(metavar="TIME", help="Not included.")]
 Viewer = Annotated[
-    str, typer.Option("--as", metavar="PLAYER", help="In a local room: as this player saw it.")
+    str,
+    typer.Option(
+        "--as", metavar="PLAYER", help="In a local room: as this player saw it.", callback=trimmed
+    ),
 ]
 Full = Annotated[
     bool, typer.Option("--full", help="For auditors: every card. The look is recorded.")
@@ -185,7 +191,7 @@ def _parse(hand: str) -> tuple[str, int]:
 
 
 def _query(table: str, player: str, since: str, until: str) -> pb.ListHandsRequest:
-    query = pb.ListHandsRequest(table_id=table.lower(), player_id=player)
+    query = pb.ListHandsRequest(table_id=slug(table), player_id=player)
     if since:
         query.since.FromDatetime(parse_moment(since, "--from"))
     if until:

@@ -108,6 +108,8 @@ def _explain(error: Exception) -> NoReturn:
         sentence = f"{cause.filename}: {cause.strerror}"
     elif isinstance(cause, CannotStart | Refused | RuleRefusal):
         sentence = str(cause)
+    elif isinstance(cause, UnicodeEncodeError) and cause.reason == "surrogates not allowed":
+        sentence = f"{os.fsencode(cause.object)!r} is not UTF-8 text: convert it with iconv"
     else:
         raise error
     # A refusal may quote a player's text, which must not steer the terminal.

@@ -12,7 +12,7 @@ from dealerd.formats.story import printable
 from dealerd_services.cli.amounts import format_amount
 from dealerd_services.cli.connection import Connection, reaches_room
 from dealerd_services.cli.moments import parse_moment
-from dealerd_services.cli.output import Json, clock_time, plain, print_json, print_table
+from dealerd_services.cli.output import Json, plain, print_json, print_table
 from dealerd_services.cli.wallet import Code, Desk, open_desk
 
 app = typer.Typer()
@@ -67,8 +67,9 @@ async def report(
     elif as_csv:
         _print_csv(parts, desk)
     else:
-        since = clock_time(request.start_time) if start else "the beginning"
-        print(f"From {since} until {clock_time(whole.end_time)}")
+        # To the microsecond, so that the end can be the next report's --from.
+        since = plain(request.start_time) if start else "the beginning"
+        print(f"From {since} until {plain(whole.end_time)}")
         _print_tables(parts, desk)
 
 

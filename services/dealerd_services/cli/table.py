@@ -15,14 +15,14 @@ from dealerd_services.cli.clients import open_operator
 from dealerd_services.cli.connection import Connection, reaches_room
 from dealerd_services.cli.forms import Form
 from dealerd_services.cli.game_options import Game, Options, read_options
+from dealerd_services.cli.ids import PlayerId, slug, slug_argument
 from dealerd_services.cli.output import NO_REASON, Json, Reason, plain, print_json, print_table, say
 from dealerd_services.cli.staff import Last, collect, currencies_of, print_actions
 from dealerd_services.cli.table_forms import KEYS, Declared, declare, read_tables
 
 app = typer.Typer(no_args_is_help=True, help="Create, list and direct cash tables.")
 
-TableId = Annotated[str, typer.Argument(metavar="TABLE", help="Its id: a-z, 0-9, - and _.")]
-PlayerId = Annotated[str, typer.Argument(metavar="PLAYER", help="The subject of their token.")]
+TableId = Annotated[str, slug_argument("TABLE")]
 
 
 def _text(metavar: str, help_text: str) -> Any:
@@ -44,7 +44,9 @@ async def create(
     min_buy_in: Annotated[str | None, _text("AMOUNT", "By default 40 big blinds.")] = None,
     max_buy_in: Annotated[str | None, _text("AMOUNT", "By default 100; 0 for none.")] = None,
     rake: Annotated[str | None, _text("PERCENT", "Such as 5%.")] = None,
-    rake_cap: Annotated[str | None, _text("AMOUNT", "The most from one hand.")] = None,
+    rake_cap: Annotated[
+        str | None, _text("AMOUNT", "The most from one hand. By default no cap.")
+    ] = None,
     private: Annotated[bool, typer.Option("--private", help="By invitation only.")] = False,
     options: Options = None,
     timing: Annotated[
@@ -120,9 +122,23 @@ async def _apply(staff: Player, table: Declared, reason: str) -> str:
             admin.UpdateTableRequest(config=table.config, **fields)
         )
         outcome = "unchanged" if after.table.config == before.table.config else "updated"
-    for player_id in table.invited:
-        await staff.admin.InvitePlayer(admin.InvitePlayerRequest(player_id=player_id, **fields))
+        if before.table.config.invitation_only and not table.config.invitation_only:
+            outcome = "updated, and open to all"
+    if table.invited is not None:
+        invited = set(await _invitations(staff, table.table_id))
+        for player_id in (*sorted(invited - table.invited), *sorted(table.invited - invited)):
+            await staff.admin.InvitePlayer(
+                admin.InvitePlayerRequest(
+                    player_id=player_id, revoke=player_id in invited, **fields
+                )
+            )
+            outcome = outcome.replace("unchanged", "updated")
     return outcome
+
+
+async def _invitations(staff: Player, table_id: str) -> list[str]:
+    request = admin.ListInvitationsRequest(table_id=table_id)
+    return list((await staff.admin.ListInvitations(request)).player_ids)
 
 
 @app.command("list")
@@ -136,7 +152,7 @@ async def list_tables(
 ) -> None:
     """List the tables, with their live figures."""
     request = ListTablesRequest(
-        game_id=game.lower(), tournament_id=tournament, include_closed=closed
+        game_id=game.lower(), tournament_id=slug(tournament), include_closed=closed
     )
     async with open_operator(room) as staff:
         tables = await collect(staff.tables.ListTables, request, "tables")
@@ -173,11 +189,12 @@ def _game(table: TableInfo) -> str:
 @app.command()
 @reaches_room
 async def show(room: Connection, table_id: TableId, as_json: Json = False) -> None:
-    """Show who sits at a table, and who waits."""
+    """Show who sits at a table, who waits and who is invited."""
     async with open_operator(room) as staff:
         snapshot = (await staff.tables.GetTable(GetTableRequest(table_id=table_id))).snapshot
+        invited = await _invitations(staff, table_id)
     if as_json:
-        print_json(snapshot)
+        print_json({**plain(snapshot), "invited": invited})
         return
     _report(snapshot.table, as_json)
     if snapshot.HasField("hand"):
@@ -196,6 +213,8 @@ async def show(room: Connection, table_id: TableId, as_json: Json = False) -> No
     print_table(("Seat", "Player", "Name", "Stack", "Status"), rows, right=("Seat", "Stack"))
     if snapshot.waitlist:
         say(f"Waiting: {', '.join(snapshot.waitlist)}")
+    if invited:
+        say(f"Invited: {', '.join(invited)}")
 
 
 def _director(method: str, summary: str) -> Callable[..., None]:
@@ -236,13 +255,18 @@ async def kick(
 async def void(
     room: Connection,
     table_id: TableId,
-    hand: Annotated[int, _text("N", "Its number. By default the hand in play.")] = 0,
+    hand: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=2**63 - 1, metavar="N", help="Its number. By default the hand in play."
+        ),
+    ] = None,
     reason: Reason = NO_REASON,
     as_json: Json = False,
 ) -> None:
     """Call off the hand in play, and restore the stacks (rule G7)."""
     async with open_operator(room) as staff:
-        if not 0 < hand < 2**63:
+        if hand is None:
             looked = await staff.tables.GetTable(GetTableRequest(table_id=table_id))
             hand = looked.snapshot.hand.start.number
         request = admin.VoidHandRequest(table_id=table_id, hand_number=hand, reason=reason)
@@ -273,7 +297,7 @@ async def invite(
 @reaches_room
 async def actions(
     room: Connection,
-    table_id: Annotated[str, typer.Argument(metavar="[TABLE]", help="Only this table.")] = "",
+    table_id: Annotated[str, slug_argument("[TABLE]", "Only this table.")] = "",
     looks: Annotated[bool, typer.Option("--looks", help="Only auditors' looks at hands.")] = False,
     last: Last = 50,
     as_json: Json = False,
@@ -307,4 +331,8 @@ def _report(table: TableInfo, as_json: bool, sentence: str = "") -> None:
         print_json(table)
         return
     terms = f"{_game(table)} {table.config.currency}".strip()
-    say(sentence or f"{table.id} is {plain(table)['status']}: {terms}, {table.config.seats} seats.")
+    terms += f", {table.config.seats} seats"
+    if (rake := table.config.rake).basis_points:
+        cap = f"up to {format_chips(rake.cap, table.currency_decimals)}" if rake.cap else "uncapped"
+        terms += f", rake {rake.basis_points / 100:g}% {cap}"
+    say(sentence or f"{table.id} is {plain(table)['status']}: {terms}.")

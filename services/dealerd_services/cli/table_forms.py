@@ -15,6 +15,7 @@ from dealerd.runtime.checks import check_slug
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.cli.amounts import find_currency, parse_amount
 from dealerd_services.cli.forms import Form, read_toml
+from dealerd_services.cli.ids import trimmed
 from dealerd_services.table.api.configs import cash_config_from
 
 KEYS: Final = (
@@ -28,7 +29,8 @@ KEYS: Final = (
 class Declared:
     table_id: str
     config: TableConfig
-    invited: list[str]
+    invited: set[str] | None
+    """None where the invitations are left as they are."""
 
 
 def read_tables(path: Path, currencies: Sequence[Currency]) -> list[Declared]:
@@ -59,11 +61,7 @@ def declare(form: Form, currencies: Sequence[Currency]) -> Declared:
         currency=currency.code,
         min_buy_in=form.amount("min_buy_in", currency),
         max_buy_in=form.amount("max_buy_in", currency),
-        rake=Rake(
-            basis_points=form.basis_points("rake", form.text("rake", "0")),
-            cap=form.amount("rake_cap", currency) or 0,
-            no_flop_no_drop=form.switch("no_flop_no_drop", default=True),
-        ),
+        rake=_rake(form, currency),
         timing=form.timing(),
         invitation_only=form.switch("private", default="invite" in form),
     )
@@ -72,7 +70,21 @@ def declare(form: Form, currencies: Sequence[Currency]) -> Declared:
         cash_config_from(check_slug(table_id, "id"), config)
     except InvalidArgument as refused:
         raise InvalidArgument(form.place + refused.message) from None
-    return Declared(table_id, config, [str(player) for player in form.items("invite")])
+    invited = {trimmed(str(player)) for player in form.items("invite")}
+    return Declared(table_id, config, invited if "invite" in form else None)
+
+
+def _rake(form: Form, currency: Currency) -> Rake:
+    cap = form.amount("rake_cap", currency)
+    if cap == 0:
+        raise form.fault("rake_cap", "of 0 is ambiguous: leave it out for no cap, or set no rake")
+    if cap and "rake" not in form:
+        raise form.fault("rake_cap", "needs a rake, such as 5%")
+    return Rake(
+        basis_points=form.basis_points("rake", form.text("rake", "0")),
+        cap=cap or 0,
+        no_flop_no_drop=form.switch("no_flop_no_drop", default=True),
+    )
 
 
 def _stakes(

@@ -10,6 +10,7 @@ from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.settings import Settings, SigningKey, load_settings
 from dealerd.runtime.tokens import mint_token
 from dealerd_services.cli.connection import Data
+from dealerd_services.cli.ids import trimmed
 from dealerd_services.cli.room.folder import DEFAULT_FOLDER, RoomFolder
 from dealerd_services.cli.room.keyfiles import SIGNING_KEY
 
@@ -30,7 +31,9 @@ class TokenSettings(Settings):
 
 @app.command()
 def token(
-    subject: Annotated[str, typer.Argument(help="Whom it is for: a player's id, or your own.")],
+    subject: Annotated[
+        str, typer.Argument(help="Whom it is for: a player's id, or your own.", callback=trimmed)
+    ],
     role: Annotated[
         list[UserRole] | None, typer.Option(help="Repeatable.", show_default="player")
     ] = None,

@@ -13,6 +13,7 @@ from dealerd_services.cli.clients import open_operator
 from dealerd_services.cli.connection import Connection, reaches_room
 from dealerd_services.cli.forms import Form, read_toml
 from dealerd_services.cli.game_options import Options, read_options
+from dealerd_services.cli.ids import slug_argument
 from dealerd_services.cli.output import (
     NO_REASON,
     Json,
@@ -28,7 +29,7 @@ from dealerd_services.cli.tournament_forms import KEYS, tournament_config
 
 app = typer.Typer(no_args_is_help=True, help="Create, list and direct tournaments.")
 
-TournamentId = Annotated[str, typer.Argument(metavar="ID", help="Its id: a-z, 0-9, - and _.")]
+TournamentId = Annotated[str, slug_argument("ID")]
 
 
 def _text(metavar: str, help_text: str) -> Any:
@@ -88,7 +89,7 @@ async def create(
     async with open_operator(room) as staff:
         config = tournament_config(form, await currencies_of(staff))
         request = api.CreateTournamentRequest(
-            tournament_id=tournament_id.lower(), config=config, reason=reason
+            tournament_id=tournament_id, config=config, reason=reason
         )
         _report((await staff.tournaments.CreateTournament(request)).tournament, as_json)
 
@@ -174,7 +175,7 @@ app.command("cancel")(_director("CancelTournament", "Call it off, and refund all
 @reaches_room
 async def actions(
     room: Connection,
-    tournament_id: Annotated[str, typer.Argument(metavar="[ID]", help="Only this one.")] = "",
+    tournament_id: Annotated[str, slug_argument("[ID]", "Only this one.")] = "",
     last: Last = 50,
     as_json: Json = False,
 ) -> None:

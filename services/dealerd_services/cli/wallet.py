@@ -14,6 +14,7 @@ from dealerd.api.v1.wallet_pb2_grpc import WalletServiceStub
 from dealerd.runtime.errors import Unavailable
 from dealerd_services.cli.amounts import find_currency, format_amount, parse_amount
 from dealerd_services.cli.connection import Connection, reaches_room
+from dealerd_services.cli.ids import PlayerId, trimmed
 from dealerd_services.cli.output import (
     NO_REASON,
     Json,
@@ -34,7 +35,6 @@ app = typer.Typer(no_args_is_help=True, help="Move and look at players' money.")
 
 Response = TypeVar("Response")
 
-Player = Annotated[str, typer.Argument(metavar="PLAYER", help="The subject of their token.")]
 Amount = Annotated[str, typer.Argument(metavar="AMOUNT", help="Such as 1,000 or 2.50.")]
 Code = Annotated[str, typer.Option("--currency", metavar="CODE", help="The currency.")]
 TransactionId = Annotated[
@@ -93,7 +93,7 @@ async def open_desk(room: Connection) -> AsyncIterator[Desk]:
 def _mover(verb: str, summary: str, method: str, kind: type[Any]) -> Callable[..., None]:
     async def move(
         room: Connection,
-        player: Player,
+        player: PlayerId,
         amount: Amount,
         code: Code = "PLAY",
         reason: Reason = NO_REASON,
@@ -125,7 +125,7 @@ app.command("withdraw", context_settings=_TAKES_AMOUNT)(
 
 @app.command()
 @reaches_room
-async def balance(room: Connection, player: Player, as_json: Json = False) -> None:
+async def balance(room: Connection, player: PlayerId, as_json: Json = False) -> None:
     """Show a player's money, and any freeze, self-exclusion or deposit limit."""
     async with open_desk(room) as desk:
         answer = await room.call(desk.stub.GetBalance, pb.GetBalanceRequest(player_id=player))
@@ -151,14 +151,21 @@ async def balance(room: Connection, player: Player, as_json: Json = False) -> No
     if limits.HasField("excluded_until"):
         say(f"Self-excluded until {clock_time(limits.excluded_until)}.")
     for limit in limits.deposit_limits:
-        most = desk.amount(limit.amount, limit.currency)
-        say(f"May deposit {most} {limit.currency} in {limit.days} days.")
+        say(f"May deposit {_allowance(desk, limit)}.")
+    for pending in limits.pending_deposit_limits:
+        say(f"From {clock_time(pending.start_time)}: {_allowance(desk, pending.limit)}.")
+
+
+def _allowance(desk: Desk, limit: pb.DepositLimit) -> str:
+    if not limit.HasField("amount"):
+        return f"any amount of {limit.currency}"
+    return f"{desk.amount(limit.amount, limit.currency)} {limit.currency} in {limit.days} days"
 
 
 @app.command()
 @reaches_room
 async def statement(
-    room: Connection, player: Player, code: Code = "", last: Last = 50, as_json: Json = False
+    room: Connection, player: PlayerId, code: Code = "", last: Last = 50, as_json: Json = False
 ) -> None:
     """List what went into and out of a player's free money, newest first."""
     async with open_desk(room) as desk:
@@ -222,7 +229,7 @@ async def reverse(
 @reaches_room
 async def freeze(
     room: Connection,
-    player: Player,
+    player: PlayerId,
     lift: Annotated[bool, typer.Option("--lift", help="End the freeze.")] = False,
     reason: Reason = NO_REASON,
     request_id: RequestId = None,
@@ -232,10 +239,12 @@ async def freeze(
     async with open_desk(room) as desk:
         request = pb.FreezePlayerRequest(player_id=player, frozen=not lift, reason=reason)
         answer = await desk.change(desk.stub.FreezePlayer, request, request_id)
+        held = await room.call(desk.stub.GetBalance, pb.GetBalanceRequest(player_id=player))
     if as_json:
         print_json(answer)
     else:
-        say(f"{player} is {'frozen' if answer.limits.frozen else 'not frozen'}.")
+        doubt = "" if held.balances else ", but has never held money here: check the id"
+        say(f"{player} is {'frozen' if answer.limits.frozen else 'not frozen'}{doubt}.")
 
 
 @app.command()
@@ -270,7 +279,9 @@ async def currency(
 @reaches_room
 async def actions(
     room: Connection,
-    target: Annotated[str, typer.Argument(metavar="[PLAYER]", help="Only this player.")] = "",
+    target: Annotated[
+        str, typer.Argument(metavar="[PLAYER]", help="Only this player.", callback=trimmed)
+    ] = "",
     last: Last = 50,
     as_json: Json = False,
 ) -> None:

@@ -1,5 +1,6 @@
 """Closing the books: results, rake and a trial balance for a period."""
 
+import asyncio
 from datetime import datetime
 from typing import Self
 
@@ -56,6 +57,13 @@ _TRIAL_BALANCE = f"""
     GROUP BY currency, kind HAVING sum(opening) <> 0 OR sum(credits) + sum(debits) > 0
     ORDER BY currency, parts.kind
 """
+
+_POSTING = """
+    SELECT virtualtransaction FROM pg_locks
+    WHERE relation = 'wallet.accounts'::regclass AND mode = 'RowExclusiveLock'
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+"""
+_POLL_SECONDS = 0.01
 
 
 class Bookmark(Struct, frozen=True):
@@ -122,10 +130,8 @@ async def report(
     page_size: int,
     bookmark: Bookmark | None,
 ) -> Report:
+    until = bookmark.end if bookmark else max(start, await _close_period(pool, end))
     async with snapshot(pool) as connection:
-        if bookmark:
-            end = bookmark.end
-        until: datetime = end or max(start, await connection.fetchval("SELECT clock_timestamp()"))
         after = bookmark.after if bookmark else (False, "", "", "")
         rows = await connection.fetch(
             _RESULTS, start, until, currency, *after, page_size + 1, timeout=LONG_SECONDS
@@ -141,6 +147,21 @@ async def report(
             players.append(PlayerResult(name, code, *_amounts(*map(int, sums), net)))
     next_page = Bookmark(until, rows[page_size - 1][:4]) if len(rows) > page_size else None
     return Report(until, players, rake, trial_balance, next_page)
+
+
+async def _close_period(pool: Pool, end: datetime | None) -> datetime:
+    """`end`, or now if that is earlier, once nothing more can be posted before it.
+
+    A posting takes its time under the accounts' locks and commits later. Unless it is waited for,
+    it is missing from this period's report and from the next one's.
+    """
+    until: datetime = await pool.fetchval("SELECT least($1::timestamptz, clock_timestamp())", end)
+    under_way = {row[0] for row in await pool.fetch(_POSTING)}
+    async with asyncio.timeout(LONG_SECONDS):
+        while under_way:
+            await asyncio.sleep(_POLL_SECONDS)
+            under_way &= {row[0] for row in await pool.fetch(_POSTING)}
+    return until
 
 
 async def _trial_balance(

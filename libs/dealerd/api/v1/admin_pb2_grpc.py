@@ -75,6 +75,11 @@ class AdminServiceStub:
                 request_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.InvitePlayerRequest.SerializeToString,
                 response_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.InvitePlayerResponse.FromString,
                 _registered_method=True)
+        self.ListInvitations = channel.unary_unary(
+                '/dealerd.api.v1.AdminService/ListInvitations',
+                request_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.ListInvitationsRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.ListInvitationsResponse.FromString,
+                _registered_method=True)
         self.ListAdminActions = channel.unary_unary(
                 '/dealerd.api.v1.AdminService/ListAdminActions',
                 request_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.ListAdminActionsRequest.SerializeToString,
@@ -152,6 +157,13 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListInvitations(self, request, context):
+        """Who is invited to a table.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListAdminActions(self, request, context):
         """What admins have done to tables, and the auditors' looks at hands, newest first.
         """
@@ -215,6 +227,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.InvitePlayer,
                     request_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.InvitePlayerRequest.FromString,
                     response_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.InvitePlayerResponse.SerializeToString,
+            ),
+            'ListInvitations': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListInvitations,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.ListInvitationsRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.ListInvitationsResponse.SerializeToString,
             ),
             'ListAdminActions': grpc.unary_unary_rpc_method_handler(
                     servicer.ListAdminActions,
@@ -449,6 +466,33 @@ class AdminService:
             '/dealerd.api.v1.AdminService/InvitePlayer',
             dealerd_dot_api_dot_v1_dot_admin__pb2.InvitePlayerRequest.SerializeToString,
             dealerd_dot_api_dot_v1_dot_admin__pb2.InvitePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListInvitations(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.AdminService/ListInvitations',
+            dealerd_dot_api_dot_v1_dot_admin__pb2.ListInvitationsRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_admin__pb2.ListInvitationsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -49,6 +49,8 @@ class AdminServiceStub:
     """Call off the hand in play and restore the stacks (rule G7)."""
     InvitePlayer: _grpc.UnaryUnaryMultiCallable[_admin_pb2.InvitePlayerRequest, _admin_pb2.InvitePlayerResponse]
     """Let a player see and join a table that is by invitation only, or take that back."""
+    ListInvitations: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListInvitationsRequest, _admin_pb2.ListInvitationsResponse]
+    """Who is invited to a table."""
     ListAdminActions: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListAdminActionsRequest, _admin_pb2.ListAdminActionsResponse]
     """What admins have done to tables, and the auditors' looks at hands, newest first."""
     AuditRoom: _grpc.UnaryUnaryMultiCallable[_admin_pb2.AuditRoomRequest, _admin_pb2.AuditRoomResponse]
@@ -77,6 +79,8 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """Call off the hand in play and restore the stacks (rule G7)."""
     InvitePlayer: _aio.UnaryUnaryMultiCallable[_admin_pb2.InvitePlayerRequest, _admin_pb2.InvitePlayerResponse]  # type: ignore[assignment]
     """Let a player see and join a table that is by invitation only, or take that back."""
+    ListInvitations: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListInvitationsRequest, _admin_pb2.ListInvitationsResponse]  # type: ignore[assignment]
+    """Who is invited to a table."""
     ListAdminActions: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListAdminActionsRequest, _admin_pb2.ListAdminActionsResponse]  # type: ignore[assignment]
     """What admins have done to tables, and the auditors' looks at hands, newest first."""
     AuditRoom: _aio.UnaryUnaryMultiCallable[_admin_pb2.AuditRoomRequest, _admin_pb2.AuditRoomResponse]  # type: ignore[assignment]
@@ -150,6 +154,14 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.InvitePlayerResponse, _abc.Awaitable[_admin_pb2.InvitePlayerResponse]]:
         """Let a player see and join a table that is by invitation only, or take that back."""
+
+    @_abc_1.abstractmethod
+    def ListInvitations(
+        self,
+        request: _admin_pb2.ListInvitationsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.ListInvitationsResponse, _abc.Awaitable[_admin_pb2.ListInvitationsResponse]]:
+        """Who is invited to a table."""
 
     @_abc_1.abstractmethod
     def ListAdminActions(

@@ -520,7 +520,9 @@ class SetDepositLimitRequest(_message.Message):
     """Makes a retry safe."""
     @_builtins.property
     def limit(self) -> Global___DepositLimit:
-        """The limit. A higher amount, a shorter window or no amount is a loosening."""
+        """The limit. A higher amount, a shorter window or no amount is a loosening. Until its
+        cooling-off is over, a deposit must fit both the old limit and the new.
+        """
 
     def __init__(
         self,
@@ -873,7 +875,7 @@ class GetReportRequest(_message.Message):
 
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp:
-        """The period's end, not included. Absent for now."""
+        """The period's end, not included. Now if it is absent or still to come."""
 
     def __init__(
         self,
@@ -1043,7 +1045,7 @@ class GetReportResponse(_message.Message):
 
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp:
-        """The period's end, which later pages keep."""
+        """The period's end, which later pages keep. A report that starts here misses nothing."""
 
     def __init__(
         self,

@@ -103,6 +103,13 @@ class AdminHandlers(AdminServiceServicer):
         command = commands.Invite(*_signed(request), player_id, request.revoke)
         return api.InvitePlayerResponse(table=await self._manage(request, command))
 
+    async def ListInvitations(
+        self, request: api.ListInvitationsRequest, context: Context
+    ) -> api.ListInvitationsResponse:
+        table_id = check_slug(request.table_id, "table_id")
+        answer = await self._router.ask(table_id, commands.ListInvitations())
+        return api.ListInvitationsResponse.FromString(answer.message)
+
     async def ListAdminActions(
         self, request: api.ListAdminActionsRequest, context: Context
     ) -> api.ListAdminActionsResponse:

@@ -24,7 +24,7 @@ class Answer(Struct, frozen=True, omit_defaults=True, gc=False):
     seat: int = 0
     chips: int = 0
     message: bytes = b""
-    """A `TableInfo` for an admin, a `TableSnapshot` for a look, or a stored `Refusal`."""
+    """An admin's answer, a `TableSnapshot` for a look, or a stored `Refusal`."""
     refused: bool = False
     delay: float = 0
     """How long a snapshot is to be held back."""
@@ -167,6 +167,10 @@ class Invite(Managing, frozen=True):
     revoke: bool = False
 
 
+class ListInvitations(_Command, frozen=True):
+    pass
+
+
 class Directing(Identified, frozen=True):
     """A tournament's command. A refusal is not stored: the same direction may be sent again."""
 
@@ -225,6 +229,7 @@ Command: TypeAlias = (
     | Kick
     | Void
     | Invite
+    | ListInvitations
     | OpenForTournament
     | SeatEntrant
     | UnseatEntrant

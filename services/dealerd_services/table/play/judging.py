@@ -29,6 +29,7 @@ _JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
     commands.Kick: managing.kick,
     commands.Void: managing.void,
     commands.Invite: managing.invite,
+    commands.ListInvitations: managing.list_invitations,
     commands.OpenForTournament: directing.open_table,
     commands.SeatEntrant: directing.seat_entrant,
     commands.UnseatEntrant: directing.unseat_entrant,
@@ -38,7 +39,12 @@ _JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
 }
 
 # A cut moves no chip, and one that was refused would leave its hand unverified.
-_EVEN_IF_FROZEN: Final = (commands.Managing, commands.CloseForTournament, commands.Cut)
+_EVEN_IF_FROZEN: Final = (
+    commands.Managing,
+    commands.ListInvitations,
+    commands.CloseForTournament,
+    commands.Cut,
+)
 
 # Each update of a hand is in its snapshots, which must fit a NATS message, and in its record.
 MOST_ASIDES: Final = 100

@@ -1,10 +1,11 @@
-"""An admin's commands. Each leaves a deed on the record, and answers with the table."""
+"""An admin's commands. Each change leaves a deed on the record, and answers with the table."""
 
 from typing import Final
 
 from google.protobuf import text_format
 from msgspec.structs import asdict
 
+from dealerd.api.v1.admin_pb2 import ListInvitationsResponse
 from dealerd_services.table.play import commands, dealing, facts, messages, seating, turns
 from dealerd_services.table.play.applying import record
 from dealerd_services.table.play.commands import Answer
@@ -117,3 +118,8 @@ def invite(step: Step, command: commands.Invite) -> Answer:
         record(step, facts.InvitationSet(command.player_id, not command.revoke))
     action = "revoke_invitation" if command.revoke else "invite_player"
     return _done(step, command, action, command.player_id, f"at {table.id}")
+
+
+def list_invitations(step: Step, _: commands.ListInvitations) -> Answer:
+    invited = ListInvitationsResponse(player_ids=sorted(step.table.invited))
+    return Answer(message=invited.SerializeToString())

@@ -12,6 +12,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Final
 
+import asyncpg
 import structlog
 
 from dealerd.runtime.database import Pool
@@ -138,12 +139,14 @@ class Leases:
             )
         free = [s for s in range(SHARDS) if self.owners[s] is None and rightful[s] == self.id]
         if free:
-            await self._pool.execute(
-                "UPDATE shards SET replica = $1, epoch = epoch + 1"
-                " WHERE shard = ANY($2) AND replica IS NULL",
-                self.id,
-                free,
-            )
+            # After a stall a peer may have swept this replica away. The next tick joins again.
+            with contextlib.suppress(asyncpg.ForeignKeyViolationError):
+                await self._pool.execute(
+                    "UPDATE shards SET replica = $1, epoch = epoch + 1"
+                    " WHERE shard = ANY($2) AND replica IS NULL",
+                    self.id,
+                    free,
+                )
         if surplus or free:
             await self._survey()
         return bool(changed or surplus or free)

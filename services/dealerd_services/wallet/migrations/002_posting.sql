@@ -8,6 +8,7 @@ DECLARE
     player wallet.players;
     cap wallet.deposit_limits;
     deposited numeric;
+    moment timestamptz := clock_timestamp();
 BEGIN
     SELECT * INTO player FROM wallet.players WHERE id = _player_id;
     IF NOT FOUND THEN
@@ -21,26 +22,30 @@ BEGIN
         RETURN CASE WHEN player.frozen THEN json_build_object('reason', 'PLAYER_FROZEN') END;
     END IF;
 
-    SELECT * INTO cap FROM wallet.deposit_limits
-    WHERE player_id = _player_id AND currency = _currency AND starts_at <= clock_timestamp()
-    ORDER BY starts_at DESC LIMIT 1;
-    IF cap.amount IS NULL THEN
-        RETURN NULL;
-    END IF;
-
-    SELECT coalesce(sum(e.amount), 0) INTO deposited
-    FROM wallet.accounts a
-    JOIN wallet.entries e ON e.account_id = a.id
-    JOIN wallet.transactions t USING (sequence)
-    WHERE a.player_id = _player_id AND a.kind = 'player' AND a.currency = _currency
-        AND t.kind = 'deposit' AND t.posted_at > clock_timestamp() - cap.days * interval '24 hours'
-        AND NOT EXISTS (
-            SELECT FROM wallet.transactions r WHERE r.reverses = t.id AND r.refusal IS NULL
-        );
-    RETURN CASE WHEN deposited + _amount > cap.amount THEN json_build_object(
-        'reason', 'DEPOSIT_LIMIT_REACHED', 'currency', _currency, 'limit', cap.amount,
-        'days', cap.days, 'remaining', greatest(cap.amount - deposited, 0)
-    ) END;
+    -- The limit in force, and one that is cooling off: that may be tighter in part.
+    FOR cap IN
+        SELECT DISTINCT ON (starts_at > moment) * FROM wallet.deposit_limits
+        WHERE player_id = _player_id AND currency = _currency
+        ORDER BY starts_at > moment, starts_at DESC
+    LOOP
+        SELECT coalesce(sum(e.amount), 0) INTO deposited
+        FROM wallet.accounts a
+        JOIN wallet.entries e ON e.account_id = a.id
+        JOIN wallet.transactions t USING (sequence)
+        WHERE a.player_id = _player_id AND a.kind = 'player' AND a.currency = _currency
+            AND t.kind = 'deposit'
+            AND t.posted_at > clock_timestamp() - cap.days * interval '24 hours'
+            AND NOT EXISTS (
+                SELECT FROM wallet.transactions r WHERE r.reverses = t.id AND r.refusal IS NULL
+            );
+        IF deposited + _amount > cap.amount THEN
+            RETURN json_build_object(
+                'reason', 'DEPOSIT_LIMIT_REACHED', 'currency', _currency, 'limit', cap.amount,
+                'days', cap.days, 'remaining', greatest(cap.amount - deposited, 0)
+            );
+        END IF;
+    END LOOP;
+    RETURN NULL;
 END $$;
 
 -- One integer field of a protobuf message. A message is its fields one after another, so `post`
