@@ -8,7 +8,6 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from dealerd.api.v1.prompts_pb2 import Action, CardNames
 from dealerd.client.bots import choose_action
 from dealerd.client.checking import Deal, check_hand
 from dealerd.fairness import BadProof, audit_decks, verify
@@ -21,16 +20,7 @@ from dealerd_services.table.play.live_hand import Deck
 from tests.simulation.fakes import Services
 from tests.support.club import told
 from tests.support.commands import dealerd
-from tests.support.paper_table import PaperHand
-
-
-def greedy(prompt, rng):
-    """Stays in and takes all the cards that it may, so that the stub runs out."""
-    if prompt.can_check or prompt.call:
-        return Action(check=True) if prompt.can_check else Action(call=True)
-    if prompt.HasField("cards") and not (prompt.cards.keep_one_for_max or prompt.can_decline):
-        return Action(cards=CardNames(names=prompt.cards.candidates[: prompt.cards.max]))
-    return choose_action(prompt, rng)
+from tests.support.paper_table import PaperHand, greedy
 
 
 def problem_of(hand, player, keys=None):
@@ -131,6 +121,29 @@ def test_an_ignored_cut_is_caught(monkeypatch, announced, check):
 
     monkeypatch.setattr(cutting, "cut_deck", ignore_seat_1)
     assert problem_of(PaperHand("holdem", 3, 0), "p1").startswith(check)
+
+
+@pytest.mark.parametrize("traded", range(1, 5))
+def test_an_unseen_trade_accounts_for_no_more_cards_than_it_moved(traded):
+    hand = PaperHand("trees", 3, 0)
+    dealt = {}
+    for viewer in ("p2", "p3", "p1"):
+        document = json.loads(proof_to_json(build_proof(hand.seen[viewer], viewer)))
+        deals = [step for step in document["steps"] if step["step"] == "deal"]
+        dealt |= {step["seat"]: step["cards"] for step in deals if all(step["cards"])}
+
+    def verify_showing(foreign):
+        document["steps"] = [
+            *deals,
+            {"step": "give", "seat": 2, "to": 3, "cards": [None] * traded},
+            {"step": "give", "seat": 3, "to": 2, "cards": [None] * traded},
+            {"step": "show", "seat": 2, "cards": dealt[3][:foreign] + dealt[2][foreign:]},
+        ]
+        verify(proof_from_json(json.dumps(document).encode()))
+
+    verify_showing(traded)
+    with pytest.raises(BadProof, match="more of others' cards"):
+        verify_showing(traded + 1)
 
 
 def leaves_of(value, path=()):

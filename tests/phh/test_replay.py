@@ -95,6 +95,7 @@ def test_the_chip_decides_how_a_pot_splits():
         ("KsKh", "AsKh", r"p2 cannot hold As"),
         (', "d db 4s"', "", "stop before the hand ends"),
         ('"p2 cc"', '"d db 5c5d5h"', "waiting for p2"),
+        ('"p2 cc"', '"p2 cc", "p2 f"', "p2 has nothing to call.*B4"),
         ("p3 f", "p4 f", "p1 to p3"),
         ("p3 f", "p3 fold", "no such action"),
         ("7c2d", "7x2d", "not a card"),
@@ -114,6 +115,17 @@ def test_the_chip_decides_how_a_pot_splits():
 def test_a_bad_hand_is_refused_by_action_and_rule(old, new, words):
     with pytest.raises(BadHistory, match=words):
         replay(HAND.replace(old, new))
+
+
+def test_the_player_after_the_largest_blind_opens():
+    hand = """variant = "NT"
+antes = [0, 0, 0, 0]
+blinds_or_straddles = [5, 10, 40, 20]
+min_bet = 10
+starting_stacks = [100, 100, 100, 100]
+actions = ["d dh p1 ????", "d dh p2 ????", "d dh p3 ????", "d dh p4 ????", "p4 f", "p1 f", "p2 f"]
+"""
+    assert replay(hand) == [95, 90, 135, 80]
 
 
 def test_an_oversized_file_is_refused():

@@ -3,6 +3,7 @@
 import asyncio
 from random import Random
 
+from dealerd.api.v1.prompts_pb2 import Action, CardNames
 from dealerd.api.v1.table_service_pb2 import ActRequest
 from dealerd.api.v1.updates_pb2 import TableUpdate
 from dealerd.client.bots import choose_action
@@ -20,6 +21,15 @@ from dealerd_services.table.play.step import Felt, Step
 from dealerd_services.table.replica.closing import close_step
 from dealerd_services.table.store.records import Seals
 from tests.simulation.fakes import KEYS, Services
+
+
+def greedy(prompt, rng):
+    """Stays in and takes all the cards that it may, so that the stub runs out."""
+    if prompt.can_check or prompt.call:
+        return Action(check=True) if prompt.can_check else Action(call=True)
+    if prompt.HasField("cards") and not (prompt.cards.keep_one_for_max or prompt.can_decline):
+        return Action(cards=CardNames(names=prompt.cards.candidates[: prompt.cards.max]))
+    return choose_action(prompt, rng)
 
 
 class _Awaitable:

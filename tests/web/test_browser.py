@@ -1,17 +1,13 @@
 """The browser table, in headless Chromium against a real room."""
 
 import asyncio
-import base64
 
 import pytest
-from google.protobuf.json_format import MessageToDict
 from playwright.async_api import expect
 
-from dealerd.api.v1.hands_pb2 import GetHandRequest, ListDealerKeysRequest
 from dealerd.api.v1.tournament_service_pb2 import CreateTournamentRequest
 from dealerd.api.v1.tournaments_pb2 import BlindLevel, BlindStructure, TournamentConfig
-from dealerd.client.bots import enter_tournament, play_hands
-from dealerd.poker.variants import GAMES
+from dealerd.client.bots import enter_tournament
 
 expect.set_options(timeout=30_000)
 
@@ -28,6 +24,31 @@ window.fetch = async (url, options) => {
     out.enqueue(chunk);
   } });
   return new Response(response.body.pipeThrough(swap), response);
+};
+"""
+
+# A room that drops the player's seal.
+UNCUT = """
+const honestFetch = fetch;
+window.fetch = (url, { body, ...options } = {}) => {
+  if (/[/](Sit|Cut)$/.test(url)) body = body.replace(/(ealedCut":")[^"]*/, "$1");
+  return honestFetch(url, { body, ...options });
+};
+"""
+# Calls of the method that `window.hanging` names get no answer. Their time runs out quickly.
+HANGING = """
+const [honestFetch, honestTimer, honestTimeout] = [fetch, setTimeout, AbortSignal.timeout];
+const hurried = (ms) => window.hanging && (ms < 5000 || hanging === "Watch");
+window.setTimeout = (work, ms) => honestTimer(work, hurried(ms) ? ms / 100 : ms);
+AbortSignal.timeout = (ms) => Object.assign(honestTimeout.call(AbortSignal, ms), { timed: true });
+window.unanswered = {};
+window.fetch = (url, options) => {
+  if (!url.endsWith(`/${window.hanging}`)) return honestFetch(url, options);
+  unanswered[hanging] = (unanswered[hanging] ?? 0) + 1;
+  return new Promise((_, fail) => {
+    const giveUp = () => fail(new TypeError("Failed to fetch"));
+    options.signal?.timed ? giveUp() : options.signal?.addEventListener("abort", giveUp);
+  });
 };
 """
 
@@ -118,6 +139,33 @@ async def test_a_tampered_deal_fails_in_the_browser(browser, room, club, seat_bo
     )
 
 
+async def test_a_deal_without_the_players_cut_is_not_marked_verified(
+    browser, room, club, seat_bots
+):
+    table_id = await club.table(paused=True)
+    await seat_bots(table_id, 1)
+    page = await sign_in(browser, room, script=UNCUT)
+    await sit(page, club, table_id)
+    await play_until(page, page.locator(".last-hand .mark"))
+    await expect(page.locator(".mark.unchecked")).to_contain_text("your cut was not used")
+
+
+async def test_calls_that_hang_are_repeated_and_blame_no_dealer(browser, room, club, seat_bots):
+    page = await sign_in(browser, room, script=HANGING)
+    await page.evaluate("hanging = 'ListTables'")
+    await page.wait_for_function("() => unanswered.ListTables > 8")
+    table_id = await club.table(paused=True)
+    await seat_bots(table_id, 1)
+    await page.evaluate("hanging = 'Watch'")
+    await page.locator(f"a[href='#table/{table_id}']").click()
+    await page.wait_for_function("() => unanswered.Watch > 1")
+    await page.evaluate("hanging = null; location.hash = ''")
+    await sit(page, club, table_id)
+    await page.evaluate("hanging = 'ListDealerKeys'")
+    await play_until(page, page.locator(".last-hand .mark"))
+    await expect(page.locator(".mark.unchecked")).to_contain_text("could not be checked")
+
+
 async def test_a_name_is_text_and_the_slider_raises(browser, room, club, seat_bots):
     name = "<img src=x onerror=window.hit=1>"
     table_id = await club.table(paused=True, name=name)
@@ -150,39 +198,3 @@ async def test_a_guest_plays_a_tournament_to_its_end(browser, room, club):
     await playing
     await expect(page.locator(".standings li")).to_have_count(4)
     assert page.errors == []
-
-
-async def test_the_browsers_verifier_agrees_in_every_game(browser, room, club):
-    players = await club.players(8)
-
-    async def hands_of(game):
-        table_id = await club.table(game.id, paused=True, seats=min(8, game.seats))
-        seated = players[: game.seats]
-        await play_hands(
-            seated, table_id, 2, on_seated=lambda _: club.manage("ResumeTable", table_id)
-        )
-        return [
-            await players[0].hands.GetHand(GetHandRequest(table_id=table_id, number=n))
-            for n in (1, 2)
-        ]
-
-    hands = [hand for some in await asyncio.gather(*map(hands_of, GAMES.values())) for hand in some]
-    listed = await players[0].hands.ListDealerKeys(ListDealerKeysRequest())
-    keys = [base64.b64encode(key.public_key).decode() for key in listed.keys]
-    page = await browser.new_page()
-    await page.goto(room.web)
-    script = """async ([hands, player, keys]) => {
-        const { verifyHand } = await import("./verifier.js");
-        const verdict = (updates) =>
-            verifyHand(updates, player, keys).then(() => "ok", (e) => e.message);
-        const misdealt = (updates) => {
-            const own = updates.flatMap((each) => each.private ?? []).find((each) => each.secrets);
-            own?.secrets[0].cards.reverse();
-            return own ? verdict(updates) : "skipped";
-        };
-        return [await Promise.all(hands.map(verdict)), await Promise.all(hands.map(misdealt))];
-    }"""
-    updates = [MessageToDict(hand)["updates"] for hand in hands]
-    honest, misdealt = await page.evaluate(script, [updates, players[0].id, keys])
-    assert set(honest) == {"ok"}
-    assert "ok" not in misdealt

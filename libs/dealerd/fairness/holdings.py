@@ -30,6 +30,9 @@ class Holdings:
         self._may_hold: dict[int, set[Position]] = {seat: set() for seat in seats}
         # For each unseen discard: what the seat may have held before it, and how many it kept.
         self._kept: dict[int, list[tuple[set[Position], int]]] = {seat: [] for seat in seats}
+        # What each seat is known to have held, and how many other cards it was handed unseen.
+        self._held: dict[int, set[Position]] = {seat: set() for seat in seats}
+        self._handed = dict.fromkeys(seats, 0)
         self._found: dict[tuple[int, Card], Position] = {}
         self._in_play: dict[Card, Position] = {}
 
@@ -49,6 +52,7 @@ class Holdings:
             raise BadProof("opening", f"the card from {describe(position)} is not opened")
         if seat != BOARD:
             self._may_hold[seat].add(position)
+            self._held[seat].add(position)
             self.count[seat] += 1
 
     def discard(self, step: Discarded) -> None:
@@ -63,6 +67,8 @@ class Holdings:
         viewer = self._proof.seat
         moving = [self._give_up(step, viewer in (step.seat, step.to)) for step in steps]
         for step, positions in zip(steps, moving, strict=True):
+            self._held[step.to] |= positions
+            self._handed[step.to] += len(step.cards) - len(positions)
             if len(positions) < len(step.cards):
                 positions |= self._may_hold[step.seat]
         for step, positions in zip(steps, moving, strict=True):
@@ -87,7 +93,7 @@ class Holdings:
         """These seats hand in their cards for a redeal."""
         self._in_play.clear()
         for seat in seats:
-            self.count[seat] = 0
+            self.count[seat] = self._handed[seat] = 0
             self._may_hold[seat].clear()
             self._kept[seat].clear()
 
@@ -115,6 +121,10 @@ class Holdings:
                     f"which came from {describe(position)}",
                 )
             positions.add(position)
+        self._handed[step.seat] -= len(positions - self._held[step.seat])
+        self._held[step.seat] |= positions
+        if self._handed[step.seat] < 0:
+            raise BadProof("position", f"seat {step.seat} has more of others' cards than it got")
         for seat, may_hold in self._may_hold.items():
             if seat != step.seat:
                 may_hold -= positions

@@ -124,7 +124,9 @@ class _Replay:
         active = [seat for seat, player in players.items() if player.stack and not player.folded]
         # B4 gives the last player with chips no turn, where a site may have had them check.
         upcoming = self._lines[0] if self._lines else None
-        if upcoming and upcoming.verb == "cc" and [upcoming.seat] == active:
+        if upcoming and upcoming.verb in ("cc", "f") and [upcoming.seat] == active:
+            if upcoming.verb == "f":
+                raise OutOfTurn("B4", f"seat {self._next().seat} has nothing to call, and no turn")
             if self._idle_check_allowed:
                 self._next()
             self._idle_check_allowed = False

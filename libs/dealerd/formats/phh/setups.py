@@ -77,7 +77,12 @@ def _stakes_of(fields: Fields) -> Stakes:
 
 
 def _live_posts(amounts: dict[int, int], rules: Rules) -> list[Post]:
-    blinds = [(seat, amount) for seat, amount in amounts.items() if amount > 0]
+    """The blinds rise, since the player after the largest opens."""
+    blinds = [
+        (seat, amounts[seat])
+        for seat in sorted(amounts, key=amounts.__getitem__)
+        if amounts[seat] > 0
+    ]
     kinds = [PostKind.SMALL_BLIND, PostKind.BIG_BLIND, *[PostKind.STRADDLE] * len(blinds)]
     no_small_blind = rules.straddle and blinds and blinds[0][1] > rules.small_blind
     if len(blinds) == 1 or no_small_blind:

@@ -31,7 +31,7 @@ export class Refusal extends Error {
   }
 }
 
-const isPassing = (error) => !(error instanceof Refusal) || PASSING.has(error.code);
+export const isPassing = (error) => !(error instanceof Refusal) || PASSING.has(error.code);
 
 function post(method, type, body, signal) {
   const headers = { "content-type": type, authorization: `Bearer ${session.token}` };
@@ -42,7 +42,7 @@ function post(method, type, body, signal) {
 export async function call(method, request = {}) {
   for (let tries = 1; ; tries++) {
     try {
-      const response = await post(method, "application/json", JSON.stringify(request));
+      const response = await post(method, "application/json", JSON.stringify(request), AbortSignal.timeout(SILENCE_MS));
       if (response.ok) return await response.json();
       throw new Refusal(await response.json());
     } catch (error) {
@@ -90,7 +90,7 @@ async function* stream(method, request, signal) {
   new DataView(envelope.buffer).setUint32(1, json.length);
   envelope.set(json, 5);
   const hangUp = new AbortController();
-  let silence;
+  let silence = setTimeout(() => hangUp.abort(), SILENCE_MS);
   try {
     const response = await post(method, "application/connect+json", envelope, AbortSignal.any([signal, hangUp.signal]));
     if (!response.ok) throw new Refusal({});

@@ -1,15 +1,15 @@
 // The tables and tournaments that are open.
 
 import { big, chips, describeStakes } from "./amounts.js";
-import { call, command, list, session, sleep } from "./api.js";
-import { button, fill, h } from "./dom.js";
+import { call, command, isPassing, list, session, sleep } from "./api.js";
+import { button, fill, h, notice } from "./dom.js";
 
 const REFRESH_MS = 3000;
 
 export async function showLobby(page, gameNames, signal) {
   const purse = h("span.purse");
   const lists = h(".lists");
-  const filter = h("input", { type: "search", placeholder: "Filter by game or name", "aria-label": "Filter", oninput: () => draw() });
+  const filter = h("input", { type: "search", placeholder: "Filter by game or name", "aria-label": "Filter", oninput: () => room && draw() });
   const signOut = button("Sign out", () => dispatchEvent(new Event("signedout")));
   fill(page, h("header.bar", {}, h("h1", {}, "dealerd"), h("bdi.muted", {}, session.claims.name ?? session.claims.sub), purse, signOut),
     h(".lobby", {}, filter, lists));
@@ -28,10 +28,15 @@ export async function showLobby(page, gameNames, signal) {
   }
 
   while (!signal.aborted) {
-    room = await readRoom();
-    const fresh = JSON.stringify([room, [...room.entered]]);
-    if (fresh !== drawn) draw();
-    drawn = fresh;
+    try {
+      room = await readRoom();
+      const fresh = JSON.stringify([room, [...room.entered]]);
+      if (fresh !== drawn) draw();
+      drawn = fresh;
+    } catch (error) {
+      if (!isPassing(error)) throw error;
+      if (!signal.aborted) notice("The room does not answer. Trying again…");
+    }
     await sleep(REFRESH_MS);
   }
 }

@@ -2,6 +2,7 @@
 // A step's cards are { name, place } where the viewer saw them, and otherwise null.
 
 import { demand } from "./commitments.js";
+import { Holdings } from "./holdings.js";
 
 const BOARD = 0;
 class OutOfSteps extends Error {}
@@ -23,13 +24,13 @@ class Dealing {
     const button = statement.button ?? 0;
     Object.assign(this, { statement, viewer, steps: [...steps], sizes: [], twice: false });
     this.live = [...seats.filter((seat) => seat > button), ...seats.filter((seat) => seat <= button)];
-    this.hands = new Map();
+    this.holdings = new Holdings();
     this.startAfresh();
   }
 
   startAfresh() {
     Object.assign(this, { phases: this.statement.dealing.split(" "), muck: 0, fresh: true });
-    for (const seat of this.live) this.hands.set(seat, { count: 0, mayHold: new Set(), kept: [] });
+    this.holdings.gather(this.live);
     this.reshuffle(this.statement.deckSize);
   }
 
@@ -47,7 +48,7 @@ class Dealing {
     if (verb === "deal") this.deal([...argument]);
     if (verb === "board") this.dealBoard(Number(argument));
     if (verb === "draw") this.draw(Number(argument ?? 0));
-    if (verb === "discard") this.oneEach("discard", Number(argument)).forEach((step) => (this.muck += this.discard(step)));
+    if (verb === "discard") this.oneEach("discard", Number(argument)).forEach((step) => (this.muck += this.holdings.discard(step)));
     if (verb === "pass") this.pass(Number(argument));
     while (verb === "trade" && this.peek().kind === "give") this.trade();
     if (verb === "redeal" && upcoming.kind === "redeal") {
@@ -81,7 +82,7 @@ class Dealing {
     for (const seat of [...this.live]) {
       const step = this.expect("discard");
       demand(step.seat === seat, `seat ${seat} was next to draw`);
-      const thrown = this.discard(step);
+      const thrown = this.holdings.discard(step);
       const due = Array.from({ length: thrown - fewer }, () => {
         if (!this.stub) {
           this.reshuffle(this.muck);
@@ -98,7 +99,7 @@ class Dealing {
     const steps = this.oneEach("give", count);
     const leftOf = (seat) => this.live[(this.live.indexOf(seat) + 1) % this.live.length];
     demand(steps.every((step) => step.to === leftOf(step.seat)), "cards were not passed to the left");
-    this.exchange(steps);
+    this.holdings.exchange(steps);
   }
 
   trade() {
@@ -106,7 +107,7 @@ class Dealing {
     const mutual = offer.to === answer.seat && answer.to === offer.seat && offer.seat !== offer.to;
     const live = this.live.includes(offer.seat) && this.live.includes(offer.to);
     demand(mutual && live && offer.cards.length === answer.cards.length, "a trade was uneven");
-    this.exchange([offer, answer]);
+    this.holdings.exchange([offer, answer]);
   }
 
   handOut(owed) {
@@ -117,45 +118,8 @@ class Dealing {
         const { place, up } = owed.get(seat).shift();
         demand(seen || !(up || seat === BOARD || seat === this.viewer), "a card was dealt and not opened");
         demand(!seen || seen.place === place, `${seen?.name} did not come from the position that the rules require`);
-        if (seat === BOARD) continue;
-        this.hands.get(seat).mayHold.add(place);
-        this.hands.get(seat).count++;
+        this.holdings.deal(seat, place, seen);
       }
-    }
-  }
-
-  /** The places of a step's seen cards, which must be ones that could have reached its seat. */
-  claim({ seat, cards }) {
-    const hand = this.hands.get(seat);
-    const places = new Set(cards.filter(Boolean).map((seen) => seen.place));
-    const possible = hand && cards.length <= hand.count && places.size === cards.filter(Boolean).length;
-    demand(possible && [...places].every((place) => hand.mayHold.has(place)), `seat ${seat} had a card that could not have reached it`);
-    for (const other of this.hands.values()) if (other !== hand) places.forEach((place) => other.mayHold.delete(place));
-    return places;
-  }
-
-  /** The places that may have left the hand. */
-  giveUp(step) {
-    const [hand, places] = [this.hands.get(step.seat), this.claim(step)];
-    places.forEach((place) => hand.mayHold.delete(place));
-    hand.count -= step.cards.length;
-    return places.size < step.cards.length ? [...places, ...hand.mayHold] : [...places];
-  }
-
-  discard(step) {
-    const hand = this.hands.get(step.seat);
-    const places = this.giveUp(step);
-    if (step.cards.includes(null)) hand.kept.push({ among: new Set(places), count: hand.count });
-    return step.cards.length;
-  }
-
-  exchange(steps) {
-    const moving = steps.map((step) => this.giveUp(step));
-    for (const [index, step] of steps.entries()) {
-      const taker = this.hands.get(step.to);
-      moving[index].forEach((place) => taker.mayHold.add(place));
-      taker.count += step.cards.length;
-      taker.kept = [];
     }
   }
 
@@ -172,12 +136,8 @@ class Dealing {
       if (step.kind === "fold") {
         demand(this.live.includes(step.seat), `seat ${step.seat} had no hand to fold`);
         this.live = this.live.filter((seat) => seat !== step.seat);
-        this.muck += this.hands.get(step.seat).count;
-        continue;
-      }
-      const shown = [...this.claim(step)];
-      const honest = ({ among, count }) => shown.filter((place) => among.has(place)).length <= count;
-      demand(this.hands.get(step.seat).kept.every(honest), `seat ${step.seat} showed a card that it had discarded`);
+        this.muck += this.holdings.fold(step.seat);
+      } else this.holdings.show(step, this.live.includes(step.seat));
     }
     if (!this.steps.length) throw new OutOfSteps();
     return this.steps[0];

@@ -93,10 +93,17 @@ class TablePage {
 
   async check(updates, promise) {
     if (!canVerify()) return ["unchecked", "Deals can be checked only over HTTPS."];
+    const started = updates[0]?.events.find((event) => event.handStarted)?.handStarted;
     try {
-      const key = updates[0].events.find((event) => event.handStarted).handStarted.commitment.publicKey;
-      if (!this.keys?.includes(key)) this.keys = (await call("HandService/ListDealerKeys")).keys.map((each) => each.publicKey);
+      if (!this.keys?.includes(started.commitment?.publicKey)) this.keys = (await call("HandService/ListDealerKeys")).keys.map((each) => each.publicKey);
+    } catch (error) {
+      return ["unchecked", `The deal could not be checked: ${error.message}`];
+    }
+    try {
       const count = await verifyHand(updates, this.playerId, this.keys, promise);
+      // A room that drops our seal could stack the deck, and looks just like a slow connection.
+      const uncut = !promise && started.players.some((each) => each.playerId === this.playerId);
+      if (uncut) return ["unchecked", `Not verified: ${count} cards check out, but your cut was not used.`];
       return ["verified", `✓ Deal verified: ${count} cards${promise ? ", your cut" : ""}`];
     } catch (error) {
       if (error instanceof BadDeal || error instanceof TypeError) return ["failed", `✗ Deal not verified: ${error.message}`];
