@@ -135,7 +135,13 @@ class Session:
         """The reply to send once the step is stored, or None if that has been seen to."""
         command = letter.command
         if type(command) is commands.Act or not isinstance(command, commands.Identified):
-            return self._judge(step, letter)
+            outcome = self._judge(step, letter)
+            if isinstance(outcome, Refused):
+                # This refusal passes no fence, and may be of a prompt or a hand that we missed.
+                if await self._world.journal.read(step.table.id, self.felt.sequence, 1):
+                    raise Fenced
+                step.now = self._clock()
+            return outcome
         request = command.request()
         known = await self._world.journal.find(step.table.id, request)
         step.now = self._clock()
