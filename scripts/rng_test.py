@@ -17,7 +17,7 @@ SIGNIFICANCE = 1e-6
 FEWEST_DECKS = 15_000  # five for each cell of the largest test
 # The quick ones among the tests that dieharder rates as good.
 DIEHARDER_TESTS = (0, 1, 3, 4, 8, 9, 10, 11, 12, 15, 100, 101, 102, 204, 206)
-DIEHARDER_SECONDS = 120
+DIEHARDER_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,8 @@ def run_dieharder(samples: int) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--decks", type=int, default=200_000, help="decks for the chi-square tests")
-    parser.add_argument("--samples", type=int, default=20, help="samples for each dieharder test")
+    # With few samples dieharder flags good generators: with 20, a tenth of /dev/urandom's results.
+    parser.add_argument("--samples", type=int, default=100, help="samples for each dieharder test")
     parser.add_argument("--no-dieharder", action="store_true", help="run only the chi-square tests")
     arguments = parser.parse_args()
     if arguments.decks < FEWEST_DECKS or arguments.samples < 1:
