@@ -2,7 +2,9 @@ from collections import Counter
 
 import pytest
 
+from dealerd.poker import Hand
 from tests.simulation.scenario import simulate
+from tests.support.paper_table import PaperHand
 
 
 def test_quick_seeds_pass_and_meet_every_kind_of_fault():
@@ -19,3 +21,9 @@ def test_a_seed_runs_the_same_way_again():
 def test_it_fails_without_a_safeguard(safeguard):
     with pytest.raises(AssertionError, match=r"seed \d+ fails"):
         [simulate(seed, without=safeguard) for seed in range(10)]
+
+
+def test_a_hand_that_waits_for_nothing_is_a_fault_and_no_endless_loop(monkeypatch):
+    monkeypatch.setattr(Hand, "waiting", None)
+    with pytest.raises(RuntimeError, match="waits for nothing"):
+        PaperHand("holdem", 2, 0)

@@ -158,6 +158,8 @@ async def test_a_scheduled_start_late_entry_and_a_repeating_sit_and_go(club):
             break
     assert (view.tournament.clock.number, view.tournament.clock.seconds_left > 3000) == (1, True)
     assert (await send(late, "Register", name)).entry.table_id == f"{name}--1"
+    # Its absent players would be dealt in for the rest of the room's life.
+    await send(club.staff, "CancelTournament", name, reason="test")
 
     series = await create(club, max_players=2, repeat=True)
     await asyncio.gather(send(one, "Register", series), send(two, "Register", series))

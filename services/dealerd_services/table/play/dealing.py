@@ -131,6 +131,9 @@ async def _play(step: Step, edges: Edges) -> None:
         elif isinstance(wanted, RanksWanted):
             ranked = await edges.evaluator.rank(wanted.hands)
             record_play(step, engine.supply_ranks(ranked, show=_showing(step)))
+        else:
+            # Looping on would hang every table of the replica. This freezes one.
+            raise RuntimeError("the hand is not over and waits for nothing")
         # A clock starts when its prompt is issued, however long the service took.
         step.now = edges.clock()
     close_hand(step)
