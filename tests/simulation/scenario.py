@@ -27,16 +27,23 @@ TIMING = Timing(2, 1, 1, pause=0.2, cut=0.7, return_window=5, absence=8, seat_ho
 
 def simulate(seed, without=None):
     """Gives a digest of all that was told, and some counts. `without` takes a safeguard out."""
-    before = _faults_so_far()
     with asyncio.Runner(loop_factory=FakeTimeLoop) as runner:
         try:
-            outcome = runner.run(_evening(Random(seed), without))
-            assert _faults_so_far() == before, "a table had a fault"
+            outcome = runner.run(_until_a_fault(_evening(Random(seed), without)))
         except Exception as error:
             while isinstance(error, ExceptionGroup):
                 error = error.exceptions[0]
             raise AssertionError(f"seed {seed} fails: {error!r}"[:2000]) from error
     return outcome
+
+
+async def _until_a_fault(evening):
+    """A broken table may reload ten times a second for the rest of the evening."""
+    before, task = _faults_so_far(), asyncio.create_task(evening)
+    while not task.done():
+        await asyncio.wait([task], timeout=5)
+        assert _faults_so_far() == before, "a table had a fault"
+    return task.result()
 
 
 def _faults_so_far():

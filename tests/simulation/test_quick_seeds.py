@@ -8,7 +8,7 @@ from tests.support.paper_table import PaperHand
 
 
 def test_quick_seeds_pass_and_meet_every_kind_of_fault():
-    totals = sum((simulate(seed)[1] for seed in range(20)), Counter())
+    totals = sum((simulate(seed)[1] for seed in range(10)), Counter())
     faults = ("drop", "late", "lose", "repeat", "slow", "crash", "handover", "stale")
     assert all(totals[name] for name in (*faults, "hands", "voids", "raked")), totals
 

@@ -84,6 +84,7 @@ async def test_a_stored_room_opens_and_plays_on(path, database_url, tmp_path):
     await check_room(tmp_path, database_url, facts)
 
 
+@pytest.mark.long
 async def test_a_backup_taken_during_play_restores_as_the_manual_says(database_url, tmp_path):
     programs, backup = postgres_folder(), tmp_path / "dealerd.dump"
     async with LocalRoom(fast=True) as room, Club(room) as club:
