@@ -9,6 +9,7 @@ from dealerd.client.bots import play_hands
 from tests.support.commands import dealerd
 
 
+@pytest.mark.long
 async def test_the_demo_plays_every_game_and_exports_what_verifies_and_replays(tmp_path):
     done = await dealerd("demo", "--game", "all", "--hands", 3, "--json", "--export", tmp_path)
     facts = json.loads(done.stdout)
@@ -26,6 +27,11 @@ async def test_the_demo_plays_every_game_and_exports_what_verifies_and_replays(t
         0,
         "78 hands, 0 refused or different",
     )
+
+
+async def test_the_demo_plays_exactly_its_hands():
+    facts = json.loads((await dealerd("demo", "--hands", 3, "--json")).stdout)
+    assert (facts["hands"], facts["deals_verified"], facts["ledger_balanced"]) == (3, 3, True)
 
 
 @pytest.mark.long

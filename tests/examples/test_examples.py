@@ -51,6 +51,7 @@ async def test_the_python_bot(against_bots, game):
     assert len((EXAMPLES / "bot.py").read_text().splitlines()) < 40
 
 
+@pytest.mark.long
 async def test_the_typescript_bot_plays_20_hands(against_bots, tmp_path):
     folder = shutil.copytree(EXAMPLES / "typescript", tmp_path / "examples/typescript")
     shutil.copytree(ROOT / "protos", tmp_path / "protos")

@@ -186,7 +186,8 @@ async def test_an_impossible_tournament_is_refused_by_name(club, config, words):
         await create(club, max_players=4, **config)
 
 
-@pytest.mark.parametrize("players", [27, pytest.param(1000, marks=pytest.mark.long)])
+@pytest.mark.long
+@pytest.mark.parametrize("players", [27, 1000])
 async def test_the_demo_plays_a_tournament_to_its_end(players):
     done = await dealerd("demo", "--tournament", "--players", players, "--json", seconds=900)
     assert done.returncode == 0, done.stderr
