@@ -1,12 +1,12 @@
 """From a token to who is calling."""
 
 import time
-from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import jwt
+from cachetools import FIFOCache
 
 from dealerd.runtime.checks import MAX_PLAYER_ID
 from dealerd.runtime.errors import TokenExpired, Unauthenticated
@@ -54,7 +54,7 @@ class Authenticator:
         self._room_keys = _keys_in(settings.token_public_key)
         self._issuer_keys = _keys_in(settings.issuer_public_key)
         self._jwks = IssuerKeys(settings.issuer_jwks_url) if settings.issuer_jwks_url else None
-        self._verified: OrderedDict[str, tuple[Caller, float]] = OrderedDict()
+        self._verified: FIFOCache[str, tuple[Caller, float]] = FIFOCache(_CACHED_TOKENS)
 
     def cached(self, token: str) -> Caller | None:
         entry = self._verified.get(token)
@@ -77,8 +77,6 @@ class Authenticator:
         except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError) as error:
             raise Unauthenticated(f"the token is not valid: {error}") from None
         self._verified[token] = (caller, min(caller.expires_at, time.time() + _CACHE_SECONDS))
-        if len(self._verified) > _CACHED_TOKENS:
-            self._verified.popitem(last=False)
         return caller
 
     async def _verify(self, token: str) -> Caller:

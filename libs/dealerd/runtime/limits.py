@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections import OrderedDict
 from collections.abc import Callable
+
+from cachetools import LRUCache
 
 from dealerd.runtime.errors import RateLimited
 
@@ -49,18 +50,13 @@ class RateLimiter:
     ) -> None:
         self._rate = rate
         self._burst = burst
-        self._most_keys = most_keys
         self._clock = clock
-        self._buckets: OrderedDict[str, TokenBucket] = OrderedDict()
+        self._buckets: LRUCache[str, TokenBucket] = LRUCache(most_keys)
 
     def charge(self, key: str, cost: float = 1) -> None:
         bucket = self._buckets.get(key)
         if bucket is None:
             bucket = self._buckets[key] = TokenBucket(self._rate, self._burst, self._clock)
-            if len(self._buckets) > self._most_keys:
-                self._buckets.popitem(last=False)
-        else:
-            self._buckets.move_to_end(key)
         if not bucket.take(cost):
             raise RateLimited(
                 f"too many requests: the limit is {self._rate:g} a second",
