@@ -5,6 +5,10 @@ import sys
 
 import structlog
 
+# The tests start about a hundred processes. Without bytecode, each compiles all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
 # Before gRPC is imported, as in the CLI. A developer's own settings must not reach the tests.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 for variable in [name for name in os.environ if name.startswith("DEALERD_")]:
