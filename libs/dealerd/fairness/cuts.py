@@ -17,7 +17,7 @@ CUT_BYTES: Final = 32
 _SEALED_CUT, _CUT_KEY, _CUT_STREAM = map(label, ("sealed-cut", "cut-key", "cut-stream"))
 
 
-class RevealedCut(Struct, frozen=True, order=True):
+class RevealedCut(Struct, frozen=True, order=True, forbid_unknown_fields=True):
     """A seat's cut, made public once the deck is committed."""
 
     seat: int

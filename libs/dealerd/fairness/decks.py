@@ -29,7 +29,7 @@ class Opening(Struct, frozen=True):
     salt: bytes
 
 
-class Commitment(Struct, frozen=True):
+class Commitment(Struct, frozen=True, forbid_unknown_fields=True):
     """The dealer's signed promise of one deck's order. A hand's first deck is number 0."""
 
     deck: int

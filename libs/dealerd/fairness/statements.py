@@ -22,7 +22,7 @@ _DEALING = re.compile(rf"{_PHASE}(?: {_PHASE}){{0,31}}")
 _STATEMENT = label("statement")
 
 
-class StatedSeat(Struct, frozen=True, order=True):
+class StatedSeat(Struct, frozen=True, order=True, forbid_unknown_fields=True):
     """One seat that is dealt in. `sealed_cut` is empty if the player has no cut on file."""
 
     seat: int
@@ -30,7 +30,7 @@ class StatedSeat(Struct, frozen=True, order=True):
     sealed_cut: bytes = b""
 
 
-class Statement(Struct, frozen=True):
+class Statement(Struct, frozen=True, forbid_unknown_fields=True):
     """What the dealer signs with each deck. `button` is 0 in stud; `seats` rise by number."""
 
     table_id: str

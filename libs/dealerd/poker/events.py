@@ -1,4 +1,4 @@
-"""What happens in a hand. Names, tags and fields are a stored format.
+"""What happens in a hand. Tags and fields are a stored format.
 
 Everything is public unless its docstring says **Secret**. Where cards are secret, their number is
 public. A `position` counts from 0 at the top of the current deck, and starts again after
@@ -71,22 +71,22 @@ class Half(StrEnum):
     LOW = "low"
 
 
-class Pot(Struct, frozen=True, gc=False):
+class Pot(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     """The main pot or a side pot (P2), with the seats that can win it, in seat order."""
 
     amount: int
     contenders: tuple[int, ...]
 
 
-class _Event(Struct, frozen=True, tag=True, omit_defaults=True, gc=False):
+class _Event(Struct, frozen=True, omit_defaults=True, gc=False, forbid_unknown_fields=True):
     pass
 
 
-class HandStarted(_Event, frozen=True):
+class HandStarted(_Event, frozen=True, tag="HandStarted"):
     """The first event of every hand."""
 
 
-class Posted(_Event, frozen=True):
+class Posted(_Event, frozen=True, tag="Posted"):
     """A forced bet of `amount`. `wager`, `stack` and `pot` (without wagers) are as it left them."""
 
     seat: int
@@ -97,7 +97,7 @@ class Posted(_Event, frozen=True):
     pot: int
 
 
-class PhaseStarted(_Event, frozen=True):
+class PhaseStarted(_Event, frozen=True, tag="PhaseStarted"):
     """Phase `index` of the rules begins. A round that nobody can bet in is left out (B5)."""
 
     index: int
@@ -110,7 +110,7 @@ class PhaseStarted(_Event, frozen=True):
     """1 while the second board is dealt (C3)."""
 
 
-class Acted(_Event, frozen=True):
+class Acted(_Event, frozen=True, tag="Acted"):
     """A betting action that put in `amount` and left `wager` and `stack`. A fold mucks the hand."""
 
     seat: int
@@ -120,7 +120,7 @@ class Acted(_Event, frozen=True):
     stack: int
 
 
-class UncalledReturned(_Event, frozen=True):
+class UncalledReturned(_Event, frozen=True, tag="UncalledReturned"):
     """Chips that nobody matched go back: from the wager (P1), or else from an ante (P2)."""
 
     seat: int
@@ -129,20 +129,20 @@ class UncalledReturned(_Event, frozen=True):
     stack: int
 
 
-class RoundEnded(_Event, frozen=True):
+class RoundEnded(_Event, frozen=True, tag="RoundEnded"):
     """All wagers are gathered, and these are the pots, the main pot first."""
 
     pots: tuple[Pot, ...]
 
 
-class Burned(_Event, frozen=True):
+class Burned(_Event, frozen=True, tag="Burned"):
     """The top card goes to the muck (D2). **Secret** from everyone: `card`."""
 
     card: Card
     position: int
 
 
-class CardsDealt(_Event, frozen=True):
+class CardsDealt(_Event, frozen=True, tag="CardsDealt"):
     """Cards for one player. **Secret** to `seat`: each card whose `up` is false."""
 
     seat: int
@@ -151,7 +151,7 @@ class CardsDealt(_Event, frozen=True):
     positions: tuple[int, ...]
 
 
-class BoardDealt(_Event, frozen=True):
+class BoardDealt(_Event, frozen=True, tag="BoardDealt"):
     """Cards for everyone, or a shared stud card (U5). `board` is all of that run's board so far."""
 
     cards: Cards
@@ -160,28 +160,28 @@ class BoardDealt(_Event, frozen=True):
     run: int = 0
 
 
-class Drew(_Event, frozen=True):
+class Drew(_Event, frozen=True, tag="Drew"):
     """A drawer's discards, none if pat. `CardsDealt` follows. **Secret** to `seat`: `cards`."""
 
     seat: int
     cards: Cards
 
 
-class CardsChosen(_Event, frozen=True):
+class CardsChosen(_Event, frozen=True, tag="CardsChosen"):
     """A choice that takes effect once all have chosen (D6). **Secret** to `seat`: `cards`."""
 
     seat: int
     cards: Cards
 
 
-class CardsDiscarded(_Event, frozen=True):
+class CardsDiscarded(_Event, frozen=True, tag="CardsDiscarded"):
     """A chosen discard goes to the muck. **Secret** to `seat`: `cards`."""
 
     seat: int
     cards: Cards
 
 
-class CardsPassed(_Event, frozen=True):
+class CardsPassed(_Event, frozen=True, tag="CardsPassed"):
     """Chosen cards move from `seat` to `to_seat`. **Secret** to those two: `cards`."""
 
     seat: int
@@ -189,28 +189,28 @@ class CardsPassed(_Event, frozen=True):
     cards: Cards
 
 
-class CardsExposed(_Event, frozen=True):
+class CardsExposed(_Event, frozen=True, tag="CardsExposed"):
     """Chosen cards are turned face up."""
 
     seat: int
     cards: Cards
 
 
-class TradeOffered(_Event, frozen=True):
+class TradeOffered(_Event, frozen=True, tag="TradeOffered"):
     """An offer to swap (V5). **Secret** to `seat`: `cards`."""
 
     seat: int
     cards: Cards
 
 
-class TradeDeclined(_Event, frozen=True):
+class TradeDeclined(_Event, frozen=True, tag="TradeDeclined"):
     """`seat` turns down the offer of `offered_by`, or, if that is 0, makes no offer."""
 
     seat: int
     offered_by: int = 0
 
 
-class CardsSwapped(_Event, frozen=True):
+class CardsSwapped(_Event, frozen=True, tag="CardsSwapped"):
     """`seat` accepts an offer. **Secret** to `seat` and `offered_by`: `given` and `taken`."""
 
     seat: int
@@ -219,7 +219,7 @@ class CardsSwapped(_Event, frozen=True):
     taken: Cards
 
 
-class Reshuffled(_Event, frozen=True):
+class Reshuffled(_Event, frozen=True, tag="Reshuffled"):
     """Deck number `deck` replaces the stub; a hand's first deck is 0.
 
     After a `REDEAL` nobody holds a card. **Secret** from everyone: `cards`, what the deck holds.
@@ -230,27 +230,27 @@ class Reshuffled(_Event, frozen=True):
     cards: Cards
 
 
-class RunItTwiceAnswered(_Event, frozen=True):
+class RunItTwiceAnswered(_Event, frozen=True, tag="RunItTwiceAnswered"):
     """One live player's answer. If all agree, two boards are dealt (C3)."""
 
     seat: int
     agreed: bool
 
 
-class HandShown(_Event, frozen=True):
+class HandShown(_Event, frozen=True, tag="HandShown"):
     """All of a player's cards are turned up (S1, S3, S4)."""
 
     seat: int
     cards: Cards
 
 
-class HandMucked(_Event, frozen=True):
+class HandMucked(_Event, frozen=True, tag="HandMucked"):
     """A beaten hand is given up unseen (S3)."""
 
     seat: int
 
 
-class HandRanked(_Event, frozen=True):
+class HandRanked(_Event, frozen=True, tag="HandRanked"):
     """What a shown hand makes, with the cards that play. None is sent for a low that fails."""
 
     seat: int
@@ -260,14 +260,14 @@ class HandRanked(_Event, frozen=True):
     description: str
 
 
-class RakeTaken(_Event, frozen=True):
+class RakeTaken(_Event, frozen=True, tag="RakeTaken"):
     """The house's share of pot number `pot`; the main pot is 0 (C2)."""
 
     pot: int
     amount: int
 
 
-class PotAwarded(_Event, frozen=True):
+class PotAwarded(_Event, frozen=True, tag="PotAwarded"):
     """One winner's share of one pot, and the `stack` that it leaves. No `half` if won by folds."""
 
     pot: int
@@ -278,14 +278,14 @@ class PotAwarded(_Event, frozen=True):
     stack: int
 
 
-class HandEnded(_Event, frozen=True):
+class HandEnded(_Event, frozen=True, tag="HandEnded"):
     """The hand is over. `stacks` are (seat, chips) pairs, by rising seat."""
 
     stacks: tuple[tuple[int, int], ...]
     rake: int = 0
 
 
-class HandVoided(_Event, frozen=True):
+class HandVoided(_Event, frozen=True, tag="HandVoided"):
     """The hand is called off, and `stacks` are as they were at its start (G7)."""
 
     stacks: tuple[tuple[int, int], ...]

@@ -9,7 +9,7 @@ from dealerd.poker.positions import Lineup, left_of
 from dealerd.poker.rules import Forced, Rules
 
 
-class Post(Struct, frozen=True, gc=False):
+class Post(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     """A forced bet at its full size. A short player posts what they have (F7)."""
 
     seat: int
@@ -17,7 +17,9 @@ class Post(Struct, frozen=True, gc=False):
     amount: int
 
 
-class HandSetup(Struct, frozen=True, tag=True, omit_defaults=True):
+class HandSetup(
+    Struct, frozen=True, tag="HandSetup", omit_defaults=True, forbid_unknown_fields=True
+):
     """With the hand's events, this is all that is needed to rebuild it. It is public."""
 
     rules: Rules

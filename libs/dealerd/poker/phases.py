@@ -39,11 +39,11 @@ class DrawLimit(StrEnum):
     THREE_OR_ACE_OR_WILD = "3AW"
 
 
-class _Phase(Struct, frozen=True, tag=True, omit_defaults=True):
+class _Phase(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     pass
 
 
-class Deal(_Phase, frozen=True):
+class Deal(_Phase, frozen=True, tag="Deal"):
     """Cards for each live player, or for the board. Every deal but the first burns a card (D2)."""
 
     down: int = 0
@@ -52,7 +52,7 @@ class Deal(_Phase, frozen=True):
     street: str = ""
 
 
-class Bet(_Phase, frozen=True):
+class Bet(_Phase, frozen=True, tag="Bet"):
     """A betting round. `big` and `big_option` matter only at fixed limit."""
 
     big: bool = False
@@ -63,7 +63,7 @@ class Bet(_Phase, frozen=True):
     """For how many deals the first bet needs a pair of jacks or better (V3)."""
 
 
-class Draw(_Phase, frozen=True):
+class Draw(_Phase, frozen=True, tag="Draw"):
     """Each live player in turn discards and then receives (D3)."""
 
     limit: DrawLimit = DrawLimit.ANY
@@ -71,25 +71,25 @@ class Draw(_Phase, frozen=True):
     """How many fewer cards come back than were discarded (V4)."""
 
 
-class Discard(_Phase, frozen=True):
+class Discard(_Phase, frozen=True, tag="Discard"):
     """Everyone throws away `count` cards at once (D6)."""
 
     count: int
 
 
-class Pass(_Phase, frozen=True):
+class Pass(_Phase, frozen=True, tag="Pass"):
     """Everyone passes `count` cards to the next live player at once (D6, V6)."""
 
     count: int
 
 
-class Expose(_Phase, frozen=True):
+class Expose(_Phase, frozen=True, tag="Expose"):
     """Everyone turns up `count` cards at once (D6, V6)."""
 
     count: int
 
 
-class Trade(_Phase, frozen=True):
+class Trade(_Phase, frozen=True, tag="Trade"):
     """Players swap unseen cards, for at most `laps` times round the table (V5)."""
 
     laps: int = 3
@@ -98,7 +98,7 @@ class Trade(_Phase, frozen=True):
 Phase: TypeAlias = Deal | Bet | Draw | Discard | Pass | Expose | Trade
 
 
-class Showdown(Struct, frozen=True, omit_defaults=True):
+class Showdown(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """What wins. With both rankings the pot is split (P4); a lowball game has only `low`."""
 
     high: Ranking | None = None

@@ -31,7 +31,7 @@ class Seated(Struct, frozen=True):
     """Would rather post than wait for the big blind."""
 
 
-class Positions(Struct, frozen=True, omit_defaults=True):
+class Positions(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """What one hand leaves for the next. 0 is none, and a position may be an empty seat (F3)."""
 
     button: int = 0
@@ -41,7 +41,7 @@ class Positions(Struct, frozen=True, omit_defaults=True):
     """Who was dealt in when these positions were taken."""
 
 
-class Lineup(Struct, frozen=True):
+class Lineup(Struct, frozen=True, forbid_unknown_fields=True):
     """Who plays the next hand. Keep `positions` and `debts` unless the hand is voided (G7)."""
 
     positions: Positions

@@ -25,7 +25,7 @@ class Forced(StrEnum):
     """Everyone antes, and the button posts a live blind of one ante (V1)."""
 
 
-class Stakes(Struct, frozen=True, omit_defaults=True):
+class Stakes(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The sizes that a table names. Those left as None are derived (F1, V1, V7)."""
 
     small_blind: int | None = None
@@ -37,7 +37,7 @@ class Stakes(Struct, frozen=True, omit_defaults=True):
     min_bet: int | None = None
 
 
-class Rake(Struct, frozen=True, omit_defaults=True):
+class Rake(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The house's share of each pot (C2)."""
 
     basis_points: int = 0
@@ -46,7 +46,7 @@ class Rake(Struct, frozen=True, omit_defaults=True):
     no_flop_no_drop: bool = True
 
 
-class Rules(Struct, frozen=True, omit_defaults=True):
+class Rules(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """All that the engine needs to know of a game. A size that does not apply is 0."""
 
     game: str

@@ -16,7 +16,7 @@ class BadRanking(ValueError):
     """A ranking that does not exist."""
 
 
-class Ranking(msgspec.Struct, frozen=True, cache_hash=True):
+class Ranking(msgspec.Struct, frozen=True, cache_hash=True, forbid_unknown_fields=True):
     """An order of hands, the ranks that are wild (H9), and whether Omaha's rule applies (H3)."""
 
     kind: Kind

@@ -7,7 +7,7 @@ from itertools import groupby
 from msgspec import Struct
 
 
-class Bust(Struct, frozen=True):
+class Bust(Struct, frozen=True, forbid_unknown_fields=True):
     """How an entry lost its last chip."""
 
     deal: int

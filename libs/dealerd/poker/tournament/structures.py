@@ -16,7 +16,7 @@ _LONGEST_SECONDS = 24 * 3600
 _MOST_HANDS = 10_000
 
 
-class Level(Struct, frozen=True, omit_defaults=True):
+class Level(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """The stakes for some seconds or some hands. Sizes that are None follow from rule F1."""
 
     big_blind: int
@@ -29,7 +29,7 @@ class Level(Struct, frozen=True, omit_defaults=True):
     """The break that follows."""
 
 
-class Structure(Struct, frozen=True, omit_defaults=True):
+class Structure(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A tournament's pace."""
 
     starting_stack: int
