@@ -4,27 +4,27 @@ import asyncio
 from typing import Final
 
 from dealerd.runtime.errors import Unavailable
-from dealerd_services.tournament.desk import Desk
-from dealerd_services.tournament.director.state import Stage, Tournament
+from dealerd_services.tournament.director.state import Tournament, TournamentStage
 from dealerd_services.tournament.peers import Wallet
 from dealerd_services.tournament.refusals import TournamentNotFound
+from dealerd_services.tournament.repository import Repository
 
 _TRIES: Final = 100
 _PAUSE_SECONDS: Final = 0.05
 
 
-async def audit_tournament(desk: Desk, wallet: Wallet, tournament_id: str) -> list[str]:
+async def audit_tournament(repository: Repository, wallet: Wallet, tournament_id: str) -> list[str]:
     """The ledger is read at a moment in which no payment is under way."""
     for _ in range(_TRIES):
         try:
-            before = (await desk.read(tournament_id)).tournament
+            before = (await repository.read(tournament_id)).tournament
         except TournamentNotFound as missing:
             return [missing.message]
         if before.faulted:
             return [f"{tournament_id} has a fault: {before.note}"]
         if not before.payments:
             held = await wallet.prize_pool(tournament_id)
-            after = (await desk.read(tournament_id)).tournament
+            after = (await repository.read(tournament_id)).tournament
             if after.last_payment == before.last_payment:
                 return _problems(before, held)
         await asyncio.sleep(_PAUSE_SECONDS)
@@ -40,6 +40,6 @@ def _problems(tournament: Tournament, held: int) -> list[str]:
         problems.append(f"the prize pool of {tournament.id} holds {held}, and should hold {owed}")
     if chips != tournament.chips:
         problems.append(f"{tournament.id} gave out {tournament.chips} chips, and has {chips}")
-    if tournament.stage is Stage.ENDED and not tournament.paid_out:
+    if tournament.stage is TournamentStage.ENDED and not tournament.paid_out:
         problems.append(f"{tournament.id} has ended without paying out")
     return problems

@@ -1,4 +1,4 @@
-"""A tournament's terms, from and to `TournamentConfig`."""
+"""A tournament's terms, from and to `TournamentConfig`. Each reader is followed by its writer."""
 
 from typing import Final
 
@@ -71,12 +71,38 @@ def _terms(tournament_id: str, config: pb.TournamentConfig, decimals: int) -> Te
     )
 
 
+def config_message(terms: Terms) -> pb.TournamentConfig:
+    config = pb.TournamentConfig(
+        name=terms.name,
+        game_id=terms.game_id,
+        limit=LIMIT_NUMBERS[terms.limit or game_info(terms.game_id).default_limit],
+        options=terms.options,
+        table_seats=terms.table_seats,
+        timing=Timing(**terms.timing),
+        currency=terms.currency,
+        buy_in=terms.entry.pool,
+        fee=terms.entry.fee,
+        guarantee=terms.guarantee,
+        min_players=terms.min_players,
+        max_players=terms.max_players,
+        structure_id=terms.structure_id,
+        structure=structure_message(terms.structure),
+        late_registration_levels=terms.late_registration_levels,
+        re_entries=terms.re_entries,
+        rebuy=_rebuys_message(terms.rebuys) if terms.rebuys else None,
+        add_on=_add_on_message(terms.add_on) if terms.add_on else None,
+        payout_basis_points=terms.payouts,
+        cross_table_tie=terms.cross_table_tie,
+        repeat=terms.repeat,
+    )
+    if terms.start_time is not None:
+        config.start_time.FromMilliseconds(round(terms.start_time * 1000))
+    return config
+
+
 def _structure(config: pb.TournamentConfig) -> tuple[str, Structure]:
     if config.HasField("structure"):
-        levels = tuple(
-            Level(**{"big_blind": 0} | {field.name: size for field, size in level.ListFields()})
-            for level in config.structure.levels
-        )
+        levels = tuple(map(_level, config.structure.levels))
         own = Structure(config.structure.starting_stack, levels)
         named = STRUCTURES.get(config.structure_id)
         if config.structure_id and not (
@@ -90,13 +116,18 @@ def _structure(config: pb.TournamentConfig) -> tuple[str, Structure]:
     return structure_id, STRUCTURES[structure_id]
 
 
-def _money(amount: int, field: str) -> int:
-    return check_amount(amount, field, smallest=0, largest=_LARGEST_PRICE)
+def structure_message(structure: Structure) -> pb.BlindStructure:
+    levels = map(level_message, structure.levels)
+    return pb.BlindStructure(starting_stack=structure.starting_stack, levels=levels)
 
 
-def _price(terms: pb.RebuyTerms | pb.AddOnTerms, field: str, stack: int) -> Price:
-    chips = check_amount(terms.chips or stack, f"{field}.chips", largest=LARGEST_STACK)
-    return Price(_money(terms.cost, f"{field}.cost"), _money(terms.fee, f"{field}.fee"), chips)
+def _level(level: pb.BlindLevel) -> Level:
+    given = {field.name: size for field, size in level.ListFields()}
+    return Level(**{"big_blind": 0} | given)
+
+
+def level_message(level: Level) -> pb.BlindLevel:
+    return pb.BlindLevel(**msgspec.structs.asdict(level))
 
 
 def _rebuys(terms: pb.RebuyTerms, stack: int) -> Rebuys:
@@ -108,9 +139,34 @@ def _rebuys(terms: pb.RebuyTerms, stack: int) -> Rebuys:
     return Rebuys(_price(terms, "rebuy", stack), levels, limit, seconds)
 
 
+def _rebuys_message(rebuys: Rebuys) -> pb.RebuyTerms:
+    return pb.RebuyTerms(
+        cost=rebuys.price.pool,
+        fee=rebuys.price.fee,
+        chips=rebuys.price.chips,
+        levels=rebuys.levels,
+        limit=rebuys.limit,
+        decision_seconds=rebuys.decision_seconds,
+    )
+
+
 def _add_on(terms: pb.AddOnTerms, stack: int) -> AddOn:
     level = check_amount(terms.level, "add_on.level", largest=1000)
     return AddOn(_price(terms, "add_on", stack), level)
+
+
+def _add_on_message(add_on: AddOn) -> pb.AddOnTerms:
+    price = add_on.price
+    return pb.AddOnTerms(cost=price.pool, fee=price.fee, chips=price.chips, level=add_on.level)
+
+
+def _price(terms: pb.RebuyTerms | pb.AddOnTerms, field: str, stack: int) -> Price:
+    chips = check_amount(terms.chips or stack, f"{field}.chips", largest=LARGEST_STACK)
+    return Price(_money(terms.cost, f"{field}.cost"), _money(terms.fee, f"{field}.fee"), chips)
+
+
+def _money(amount: int, field: str) -> int:
+    return check_amount(amount, field, smallest=0, largest=_LARGEST_PRICE)
 
 
 def _check_levels(terms: Terms) -> None:
@@ -132,48 +188,3 @@ def _check_field(terms: Terms) -> None:
         raise BadTournament("only a sit-and-go, which has no start_time, can repeat")
     if terms.start_time is not None and not 0 < terms.start_time < _LATEST_START:
         raise BadTournament("start_time is out of range", field="start_time")
-
-
-def level_message(level: Level) -> pb.BlindLevel:
-    return pb.BlindLevel(**msgspec.structs.asdict(level))
-
-
-def structure_message(structure: Structure) -> pb.BlindStructure:
-    levels = map(level_message, structure.levels)
-    return pb.BlindStructure(starting_stack=structure.starting_stack, levels=levels)
-
-
-def config_message(terms: Terms) -> pb.TournamentConfig:
-    config = pb.TournamentConfig(
-        name=terms.name,
-        game_id=terms.game_id,
-        limit=LIMIT_NUMBERS[terms.limit or game_info(terms.game_id).default_limit],
-        options=terms.options,
-        table_seats=terms.table_seats,
-        timing=Timing(**terms.timing),
-        currency=terms.currency,
-        buy_in=terms.entry.pool,
-        fee=terms.entry.fee,
-        guarantee=terms.guarantee,
-        min_players=terms.min_players,
-        max_players=terms.max_players,
-        structure_id=terms.structure_id,
-        structure=structure_message(terms.structure),
-        late_registration_levels=terms.late_registration_levels,
-        re_entries=terms.re_entries,
-        payout_basis_points=terms.payouts,
-        cross_table_tie=terms.cross_table_tie,
-        repeat=terms.repeat,
-    )
-    if terms.start_time is not None:
-        config.start_time.FromMilliseconds(round(terms.start_time * 1000))
-    if rebuys := terms.rebuys:
-        rebuy = config.rebuy
-        rebuy.cost, rebuy.fee, rebuy.chips = msgspec.structs.astuple(rebuys.price)
-        rebuy.levels, rebuy.limit = rebuys.levels, rebuys.limit
-        rebuy.decision_seconds = rebuys.decision_seconds
-    if terms.add_on:
-        add_on = config.add_on
-        add_on.cost, add_on.fee, add_on.chips = msgspec.structs.astuple(terms.add_on.price)
-        add_on.level = terms.add_on.level
-    return config

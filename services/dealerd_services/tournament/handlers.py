@@ -8,9 +8,9 @@ from hashlib import sha256
 from typing import Any, Final
 
 from dealerd.api.v1 import tournament_service_pb2 as api
+from dealerd.api.v1 import tournaments_pb2 as pb
 from dealerd.api.v1.common_pb2 import Refusal
 from dealerd.api.v1.tournament_service_pb2_grpc import TournamentServiceServicer
-from dealerd.api.v1.tournaments_pb2 import TournamentEntry, TournamentInfo
 from dealerd.poker.tournament import STRUCTURES
 from dealerd.runtime.checks import check_reason, check_request_id, check_slug, check_text
 from dealerd.runtime.database import Pool
@@ -20,10 +20,16 @@ from dealerd.runtime.serving import Context, current_caller
 from dealerd_services.tournament import store
 from dealerd_services.tournament.audit import audit_tournament
 from dealerd_services.tournament.configs import structure_message, terms_from
-from dealerd_services.tournament.desk import Desk
 from dealerd_services.tournament.director import commands
-from dealerd_services.tournament.director.state import MARK, Receipt, Request, Stage, Tournament
+from dealerd_services.tournament.director.state import (
+    MARK,
+    Receipt,
+    Request,
+    Tournament,
+    TournamentStage,
+)
 from dealerd_services.tournament.peers import Wallet
+from dealerd_services.tournament.repository import Repository
 from dealerd_services.tournament.runner import Runner
 
 _LONGEST_ID: Final = 40
@@ -44,16 +50,18 @@ def _id_of(message: Any) -> str:
 
 
 class TournamentHandlers(TournamentServiceServicer):
-    def __init__(self, pool: Pool, desk: Desk, runner: Runner, wallet: Wallet) -> None:
+    def __init__(self, pool: Pool, repository: Repository, runner: Runner, wallet: Wallet) -> None:
         self._pool = pool
-        self._desk = desk
+        self._repository = repository
         self._runner = runner
         self._wallet = wallet
 
     async def _carry_out(self, message: Any, command: Callable[..., Receipt]) -> Receipt:
         """Answers once the wallet has."""
         tournament_id, request = _id_of(message), _request_of(message)
-        receipt = await self._desk.change(tournament_id, partial(command, request=request), request)
+        receipt = await self._repository.change(
+            tournament_id, partial(command, request=request), request
+        )
         self._runner.wake(tournament_id, "command")
         give_up_at, pause = time.monotonic() + _WALLET_SECONDS, 0.01
         while receipt is None or receipt.pending:
@@ -61,23 +69,27 @@ class TournamentHandlers(TournamentServiceServicer):
                 raise Unavailable("the wallet has not answered: repeat the call in a moment")
             await asyncio.sleep(pause)
             pause = min(2 * pause, _WATCH_SECONDS)
-            receipt = await self._desk.receipt(tournament_id, request)
+            receipt = await self._repository.receipt(tournament_id, request)
         if receipt.refusal:
             raise Refused.from_refusal(Refusal.FromString(receipt.refusal))
         return receipt
 
-    async def _for_entry(self, message: Any, command: Callable[..., Receipt]) -> TournamentEntry:
+    async def _for_entry(self, message: Any, command: Callable[..., Receipt]) -> pb.TournamentEntry:
         receipt = await self._carry_out(message, command)
-        board = await self._desk.read(message.tournament_id)
-        entry = board.tournament.entries.get(receipt.entry)
-        return board.entry(entry, time.time()) if entry else TournamentEntry(number=receipt.entry)
+        revision = await self._repository.read(message.tournament_id)
+        entry = revision.tournament.entries.get(receipt.entry)
+        return (
+            revision.entry(entry, time.time())
+            if entry
+            else pb.TournamentEntry(number=receipt.entry)
+        )
 
     async def _manage(
         self, message: Any, command: Callable[..., Receipt], *, needs_reason: bool = False
-    ) -> TournamentInfo:
+    ) -> pb.TournamentInfo:
         reason = check_reason(message.reason, required=needs_reason)
         await self._carry_out(message, partial(command, reason=reason))
-        return (await self._desk.read(message.tournament_id)).info(time.time())
+        return (await self._repository.read(message.tournament_id)).info(time.time())
 
     async def ListTournaments(
         self, request: api.ListTournamentsRequest, context: Context
@@ -88,12 +100,12 @@ class TournamentHandlers(TournamentServiceServicer):
         ids = await store.list_ids(
             self._pool, after=after, ended_too=request.include_ended, caller=caller, limit=size + 1
         )
-        boards = [await self._desk.read(tournament_id) for tournament_id in ids[:size]]
+        revisions = [await self._repository.read(tournament_id) for tournament_id in ids[:size]]
         return api.ListTournamentsResponse(
             tournaments=[
-                board.info(time.time())
-                for board in boards
-                if not caller or board.tournament.entry_of(caller)
+                revision.info(time.time())
+                for revision in revisions
+                if not caller or revision.tournament.entry_of(caller)
             ],
             next_page_token=encode_page_token(ids[size - 1]) if len(ids) > size else "",
         )
@@ -101,24 +113,24 @@ class TournamentHandlers(TournamentServiceServicer):
     async def GetTournament(
         self, request: api.GetTournamentRequest, context: Context
     ) -> api.GetTournamentResponse:
-        board = await self._desk.read(_id_of(request))
-        view = board.view(current_caller().id, request.max_standings, time.time())
+        revision = await self._repository.read(_id_of(request))
+        view = revision.view(current_caller().id, request.max_standings, time.time())
         return api.GetTournamentResponse(view=view)
 
     async def WatchTournament(
         self, request: api.WatchTournamentRequest, context: Context
     ) -> AsyncIterator[api.WatchTournamentResponse]:
         version, sent_at = 0, 0.0
-        board = await self._desk.read(_id_of(request))
+        revision = await self._repository.read(_id_of(request))
         while True:
-            if board.version > version or time.monotonic() > sent_at + _HEARTBEAT_SECONDS:
-                version, sent_at = board.version, time.monotonic()
-                view = board.view(current_caller().id, request.max_standings, time.time())
+            if revision.version > version or time.monotonic() > sent_at + _HEARTBEAT_SECONDS:
+                version, sent_at = revision.version, time.monotonic()
+                view = revision.view(current_caller().id, request.max_standings, time.time())
                 yield api.WatchTournamentResponse(view=view)
-            if board.tournament.stage is Stage.ENDED:
+            if revision.tournament.stage is TournamentStage.ENDED:
                 return
             await asyncio.sleep(_WATCH_SECONDS)
-            board = await self._desk.read(request.tournament_id, max_age=_WATCH_SECONDS)
+            revision = await self._repository.read(request.tournament_id, max_age=_WATCH_SECONDS)
 
     async def ListStructures(
         self, request: api.ListStructuresRequest, context: Context
@@ -166,12 +178,12 @@ class TournamentHandlers(TournamentServiceServicer):
         reason = check_reason(request.reason, required=False)
         currency = check_text(request.config.currency or "PLAY", "currency", longest=12)
         terms = terms_from(name, request.config, await self._wallet.decimal_places(currency))
-        if await self._desk.receipt(name, signed) is None:
+        if await self._repository.receipt(name, signed) is None:
             if terms.start_time is not None and terms.start_time < time.time():
                 raise InvalidArgument("start_time is in the past", field="start_time")
-            await self._desk.create(Tournament(name, terms), signed, reason)
-        board = await self._desk.read(name)
-        return api.CreateTournamentResponse(tournament=board.info(time.time()))
+            await self._repository.create(Tournament(name, terms), signed, reason)
+        revision = await self._repository.read(name)
+        return api.CreateTournamentResponse(tournament=revision.info(time.time()))
 
     async def StartTournament(
         self, request: api.StartTournamentRequest, context: Context
@@ -214,6 +226,6 @@ class TournamentHandlers(TournamentServiceServicer):
         response = api.AuditTournamentsResponse(tournaments=len(ids))
         for tournament_id in ids:
             response.problems.extend(
-                await audit_tournament(self._desk, self._wallet, tournament_id)
+                await audit_tournament(self._repository, self._wallet, tournament_id)
             )
         return response

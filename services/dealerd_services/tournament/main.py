@@ -4,10 +4,10 @@ from dealerd.api.v1.tournament_service_pb2_grpc import add_TournamentServiceServ
 from dealerd.runtime.bus import Bus
 from dealerd.runtime.database import open_database, ping_database
 from dealerd.runtime.serving import Server, serve
-from dealerd_services.tournament.alarm import listen_for_hands
-from dealerd_services.tournament.desk import Desk
+from dealerd_services.tournament.consumer import listen_for_hands
 from dealerd_services.tournament.handlers import TournamentHandlers
-from dealerd_services.tournament.peers import Tables, Wallet
+from dealerd_services.tournament.peers import SeatingClient, Wallet
+from dealerd_services.tournament.repository import Repository
 from dealerd_services.tournament.runner import Runner
 from dealerd_services.tournament.settings import TournamentSettings
 
@@ -16,11 +16,12 @@ async def wire(server: Server, settings: TournamentSettings) -> None:
     table_peer, wallet_peer = server.peer("table"), server.peer("wallet")
     pool = await server.enter(open_database(settings, "tournaments", "dealerd_services.tournament"))
     bus = Bus(settings, "tournament")
-    desk, wallet = Desk(pool), Wallet(wallet_peer)
-    runner = Runner(pool, desk, Tables(table_peer), wallet)
+    repository, wallet = Repository(pool), Wallet(wallet_peer)
+    runner = Runner(pool, repository, SeatingClient(table_peer), wallet)
 
     server.add(
-        add_TournamentServiceServicer_to_server, TournamentHandlers(pool, desk, runner, wallet)
+        add_TournamentServiceServicer_to_server,
+        TournamentHandlers(pool, repository, runner, wallet),
     )
     server.depends_on("postgres", lambda: ping_database(pool))
     # Without NATS the poll finds finished hands, a little later.

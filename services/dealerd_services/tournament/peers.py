@@ -11,15 +11,15 @@ from dealerd.api.v1.tables_pb2 import TableConfig, Timing
 from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.peers import Peer
-from dealerd_services.tournament.director.floor import Result
 from dealerd_services.tournament.director.state import (
     MARK,
     Order,
+    OrderKind,
     Payment,
     Purpose,
     Tournament,
-    Verb,
 )
+from dealerd_services.tournament.director.tables import HandResult
 
 _KINDS: Final = {
     Purpose.ENTRY: ledger.TRANSACTION_KIND_TOURNAMENT_ENTRY,
@@ -34,7 +34,7 @@ _TABLES_A_CALL: Final = 1000
 _DIRECT_SECONDS: Final = 30
 
 
-class Tables:
+class SeatingClient:
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
         self._stub: Any = SeatingServiceStub(peer.channel)
@@ -48,7 +48,7 @@ class Tables:
             for result in response.results
         ]
 
-    async def results(self, tournament: Tournament) -> list[Result]:
+    async def results(self, tournament: Tournament) -> list[HandResult]:
         """The hands that have ended at its tables, in the order in which they did."""
         tables = tournament.tables.items()
         cursors = [(tournament.table_id(n), each.cursor) for n, each in tables if each.dealing]
@@ -58,7 +58,7 @@ class Tables:
             request = seating.ReadResultsRequest(after_sequences=some)
             hands += (await self._peer.call(self._stub.ReadResults, request)).hands
         return [
-            Result(
+            HandResult(
                 int(hand.table_id.rpartition(MARK)[2]),
                 hand.number,
                 hand.sequence,
@@ -77,8 +77,8 @@ def _direction(tournament: Tournament, order: Order) -> seating.Direction:
     entry = tournament.entries.get(order.entry)
     player_id, name = (entry.player_id, entry.name) if entry else ("", "")
     stakes = stakes_message(terms.stakes_at(terms.structure.level(order.level or 1)))
-    match order.verb:
-        case Verb.OPEN:
+    match order.kind:
+        case OrderKind.OPEN:
             config = TableConfig(
                 name=f"{terms.name[:64]}, table {order.table}",
                 game_id=terms.game_id,
@@ -91,7 +91,7 @@ def _direction(tournament: Tournament, order: Order) -> seating.Direction:
             direction.open.CopyFrom(
                 seating.OpenDirection(tournament_id=tournament.id, config=config)
             )
-        case Verb.SEAT:
+        case OrderKind.SEAT:
             seat = direction.seat
             seat.player_id, seat.name, seat.seat, seat.stack = (
                 player_id,
@@ -99,14 +99,14 @@ def _direction(tournament: Tournament, order: Order) -> seating.Direction:
                 order.seat,
                 order.chips,
             )
-        case Verb.UNSEAT:
+        case OrderKind.UNSEAT:
             direction.unseat_player_id = player_id
-        case Verb.GIVE_CHIPS:
+        case OrderKind.GIVE_CHIPS:
             direction.add_chips.player_id, direction.add_chips.chips = player_id, order.chips
-        case Verb.DEAL:
+        case OrderKind.DEAL:
             direction.deal.hand_number, direction.deal.last_two = order.hand, order.last_two
             direction.deal.stakes.CopyFrom(stakes)
-        case Verb.CLOSE:
+        case OrderKind.CLOSE:
             direction.close = True
     return direction
 

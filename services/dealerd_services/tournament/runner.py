@@ -16,12 +16,12 @@ from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.logs import request_id
 from dealerd.runtime.outages import is_outage
 from dealerd_services.tournament import store
-from dealerd_services.tournament.desk import Desk
-from dealerd_services.tournament.director import floor, money
-from dealerd_services.tournament.director.state import Stage, Tournament
-from dealerd_services.tournament.director.turn import Turn
-from dealerd_services.tournament.peers import Tables, Wallet
+from dealerd_services.tournament.director import money, tables
+from dealerd_services.tournament.director.state import Tournament, TournamentStage
+from dealerd_services.tournament.director.step import Step
+from dealerd_services.tournament.peers import SeatingClient, Wallet
 from dealerd_services.tournament.refusals import TournamentNotFound
+from dealerd_services.tournament.repository import Repository
 
 log = structlog.get_logger()
 
@@ -37,10 +37,12 @@ _MOST_PAYMENTS: Final = 40
 
 
 class Runner:
-    def __init__(self, pool: Pool, desk: Desk, tables: Tables, wallet: Wallet) -> None:
+    def __init__(
+        self, pool: Pool, repository: Repository, seating: SeatingClient, wallet: Wallet
+    ) -> None:
         self._pool = pool
-        self._desk = desk
-        self._tables = tables
+        self._repository = repository
+        self._seating = seating
         self._wallet = wallet
         self._running: dict[tuple[str, bool], asyncio.Task[None]] = {}
         self._woken: set[tuple[str, bool]] = set()
@@ -70,7 +72,7 @@ class Runner:
         while True:
             try:
                 ids = await store.list_ids(self._pool, limit=None)
-                _measure([(await self._desk.read(each)).tournament for each in ids])
+                _measure([(await self._repository.read(each)).tournament for each in ids])
             except Exception as error:
                 log.warning("tournaments cannot be counted", error=type(error).__name__)
             await asyncio.sleep(_MEASURE_SECONDS)
@@ -87,7 +89,7 @@ class Runner:
         try:
             while key in self._woken:
                 self._woken.discard(key)
-                tournament = (await self._desk.read(tournament_id)).tournament
+                tournament = (await self._repository.read(tournament_id)).tournament
                 if await (self._pay(tournament) if for_money else self._direct(tournament)):
                     self._wake(tournament_id, for_money=True)
                     self._wake(tournament_id, for_money=False)
@@ -101,41 +103,41 @@ class Runner:
     async def _pay(self, tournament: Tournament) -> bool:
         """True if there may be more to do."""
         payments = tournament.payments[:_MOST_PAYMENTS]
-        if not payments or (tournament.faulted and tournament.stage is Stage.SETTLING):
+        if not payments or (tournament.faulted and tournament.stage is TournamentStage.SETTLING):
             return False
         answers = await self._wallet.post(tournament, payments)
 
-        def take_answers(turn: Turn) -> None:
+        def take_answers(step: Step) -> None:
             for payment, refusal in zip(payments, answers, strict=True):
-                money.take_answer(turn, payment.id, refusal)
+                money.take_answer(step, payment.id, refusal)
 
-        await self._desk.change(tournament.id, take_answers)
-        now = (await self._desk.read(tournament.id, max_age=_POLL_SECONDS)).tournament
+        await self._repository.change(tournament.id, take_answers)
+        now = (await self._repository.read(tournament.id, max_age=_POLL_SECONDS)).tournament
         return now.payments[:_MOST_PAYMENTS] != payments
 
     async def _direct(self, tournament: Tournament) -> bool:
         """True if there may be more to do."""
         orders = tournament.orders[:_MOST_ORDERS]
-        outcomes = await self._tables.direct(tournament, orders) if orders else []
-        results = await self._tables.results(tournament)
+        outcomes = await self._seating.direct(tournament, orders) if orders else []
+        results = await self._seating.results(tournament)
 
-        def take_in(turn: Turn) -> None:
+        def take_in(step: Step) -> None:
             for order, outcome in zip(orders, outcomes, strict=True):
                 if not isinstance(outcome, Refused):
-                    floor.confirm_order(turn, order.id, outcome)
-                elif not isinstance(outcome, Unavailable) and not turn.tournament.note:
-                    turn.tournament.note = f"table {order.table} is held up: {outcome.message}"
+                    tables.confirm_order(step, order.id, outcome)
+                elif not isinstance(outcome, Unavailable) and not step.tournament.note:
+                    step.tournament.note = f"table {order.table} is held up: {outcome.message}"
             for result in results:
-                floor.take_result(turn, result)
+                tables.take_result(step, result)
 
-        await self._desk.change(tournament.id, take_in)
-        now = (await self._desk.read(tournament.id, max_age=_POLL_SECONDS)).tournament
+        await self._repository.change(tournament.id, take_in)
+        now = (await self._repository.read(tournament.id, max_age=_POLL_SECONDS)).tournament
         more_to_pay = now.last_payment != tournament.last_payment
         return more_to_pay or bool(now.orders and now.orders != tournament.orders)
 
 
 def _measure(tournaments: list[Tournament]) -> None:
-    for stage in (Stage.REGISTERING, Stage.RUNNING, Stage.SETTLING):
+    for stage in (TournamentStage.REGISTERING, TournamentStage.RUNNING, TournamentStage.SETTLING):
         TOURNAMENTS.labels(stage).set(sum(each.stage is stage for each in tournaments))
     ENTRANTS.set(sum(each.players_left() for each in tournaments))
     HELD_UP.set(sum(each.faulted or bool(each.note and not each.cancelled) for each in tournaments))

@@ -1,4 +1,4 @@
-"""The SQL. A tournament is saved together with its receipts, deeds and successor, or not at all."""
+"""The SQL. A tournament is saved together with its receipts, admin records and successor."""
 
 from collections.abc import Sequence
 from typing import Final
@@ -8,9 +8,9 @@ import msgspec
 from dealerd.api.v1.common_pb2 import AdminAction
 from dealerd.runtime.checks import MAX_AMOUNT
 from dealerd.runtime.database import Pool
-from dealerd_services.tournament.director.course import next_due
-from dealerd_services.tournament.director.state import Receipt, Request, Stage, Tournament
-from dealerd_services.tournament.director.turn import Turn
+from dealerd_services.tournament.director.lifecycle import next_due
+from dealerd_services.tournament.director.state import Receipt, Request, Tournament, TournamentStage
+from dealerd_services.tournament.director.step import Step
 
 encode = msgspec.msgpack.Encoder().encode
 decode = msgspec.msgpack.Decoder(Tournament).decode
@@ -47,21 +47,21 @@ async def load(pool: Pool, tournament_id: str, known: int) -> tuple[int, bytes |
     return (row[0], row[1]) if row else (0, None)
 
 
-async def save(pool: Pool, turn: Turn, state: bytes, after: int) -> bool:
+async def save(pool: Pool, step: Step, state: bytes, after: int) -> bool:
     """False if the tournament is no longer at version `after`, which is 0 for a new one."""
-    tournament, successor = turn.tournament, turn.successor
-    receipts = {(each.request.caller, each.request.request_id): each for each in turn.receipts}
+    tournament, successor = step.tournament, step.successor
+    receipts = {(each.request.caller, each.request.request_id): each for each in step.receipts}
     saved = await pool.fetchval(
         _SAVE,
         tournament.id,
         after,
-        tournament.stage is Stage.ENDED,
+        tournament.stage is TournamentStage.ENDED,
         next_due(tournament),
         state,
         [caller for caller, _ in receipts],
         [request_id for _, request_id in receipts],
         list(map(encode, receipts.values())),
-        *(list(zip(*turn.deeds, strict=True)) or [(), (), ()]),
+        *(list(zip(*step.admin_records, strict=True)) or [(), (), ()]),
         successor and successor.id,
         successor and encode(successor),
     )

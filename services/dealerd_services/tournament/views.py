@@ -6,8 +6,13 @@ from typing import Final
 from dealerd.api.v1 import tournaments_pb2 as pb
 from dealerd.poker.tournament import Placing
 from dealerd_services.tournament.configs import config_message, level_message
-from dealerd_services.tournament.director import course, floor, money
-from dealerd_services.tournament.director.state import Entry, Stage, Standing, Tournament
+from dealerd_services.tournament.director import lifecycle, money, tables
+from dealerd_services.tournament.director.state import (
+    Standing,
+    Tournament,
+    TournamentEntry,
+    TournamentStage,
+)
 
 _STANDINGS: Final = {
     Standing.REGISTERED: pb.ENTRY_STATUS_REGISTERED,
@@ -16,8 +21,8 @@ _STANDINGS: Final = {
 }
 
 
-class Board:
-    """One version of a tournament. What is dear to work out is worked out once."""
+class Revision:
+    """One saved version of a tournament, with its views. The costly ones are built once."""
 
     def __init__(self, version: int, encoded: bytes, tournament: Tournament) -> None:
         self.version = version
@@ -41,7 +46,7 @@ class Board:
             own_entry=self.entry(own, now) if own and paid else None,
         )
 
-    def entry(self, entry: Entry, now: float) -> pb.TournamentEntry:
+    def entry(self, entry: TournamentEntry, now: float) -> pb.TournamentEntry:
         tournament = self.tournament
         message = pb.TournamentEntry(
             number=entry.number,
@@ -68,8 +73,8 @@ class Board:
         return money.placings(self.tournament)
 
     @cached_property
-    def _standings(self) -> list[Entry]:
-        def rank(entry: Entry) -> tuple[int, int]:
+    def _standings(self) -> list[TournamentEntry]:
+        def rank(entry: TournamentEntry) -> tuple[int, int]:
             placing = self._placings.get(entry.number)
             return placing.place if placing else 0, -entry.stack - entry.chips_owed
 
@@ -91,8 +96,8 @@ class Board:
             table_ids=map(tournament.table_id, tournament.tables),
             registration_open=tournament.takes_entries,
             add_on_open=tournament.sells_add_on,
-            hand_for_hand=floor.is_hand_for_hand(tournament),
-            clock=_clock(tournament) if tournament.stage is Stage.RUNNING else None,
+            hand_for_hand=tables.is_hand_for_hand(tournament),
+            clock=_clock(tournament) if tournament.stage is TournamentStage.RUNNING else None,
             note=tournament.note,
         )
         for field in ("start_time", "end_time"):
@@ -102,13 +107,13 @@ class Board:
 
 
 def _status(tournament: Tournament) -> "pb.TournamentStatus.ValueType":
-    if tournament.stage is Stage.ENDED:
+    if tournament.stage is TournamentStage.ENDED:
         cancelled = tournament.cancelled
         return pb.TOURNAMENT_STATUS_CANCELLED if cancelled else pb.TOURNAMENT_STATUS_FINISHED
-    if tournament.stage is Stage.RUNNING:
+    if tournament.stage is TournamentStage.RUNNING:
         stopped = tournament.paused_at or tournament.faulted
         return pb.TOURNAMENT_STATUS_PAUSED if stopped else pb.TOURNAMENT_STATUS_RUNNING
-    if tournament.stage is Stage.SETTLING:
+    if tournament.stage is TournamentStage.SETTLING:
         return pb.TOURNAMENT_STATUS_SETTLING
     return pb.TOURNAMENT_STATUS_REGISTERING
 
@@ -120,6 +125,6 @@ def _clock(tournament: Tournament) -> pb.LevelClock:
         level=level_message(level),
         next_level=level_message(tournament.terms.structure.level(tournament.level + 1)),
         seconds_left=level.break_seconds if tournament.on_break else 0,
-        hands_left=max(0, min(level.hands, level.hands - course.hands_at_level(tournament))),
+        hands_left=max(0, min(level.hands, level.hands - lifecycle.hands_at_level(tournament))),
         on_break=tournament.on_break,
     )

@@ -7,36 +7,36 @@ from typing import Any, Final
 from dealerd.poker.tournament import Placing, place_busts
 from dealerd.runtime.errors import Refused
 from dealerd_services.tournament.director.state import (
-    Entry,
     Payment,
     Purpose,
     Receipt,
     Request,
     Standing,
     Tournament,
+    TournamentEntry,
 )
-from dealerd_services.tournament.director.turn import Turn
+from dealerd_services.tournament.director.step import Step
 
 _PURCHASES: Final = (Purpose.ENTRY, Purpose.REBUY, Purpose.ADD_ON)
 _PLAYERS_A_PAYMENT: Final = 1000
 
 
-def charge(turn: Turn, entry: Entry, purpose: Purpose, request: Request) -> Receipt:
-    price = turn.tournament.price_of(purpose)
+def charge(step: Step, entry: TournamentEntry, purpose: Purpose, request: Request) -> Receipt:
+    price = step.tournament.price_of(purpose)
     entry.buying = True
-    return _for_entry(turn, entry, purpose, request, price.pool, price.fee)
+    return _for_entry(step, entry, purpose, request, price.pool, price.fee)
 
 
-def pay_back(turn: Turn, entry: Entry, request: Request) -> Receipt:
+def pay_back(step: Step, entry: TournamentEntry, request: Request) -> Receipt:
     pool, fees = -entry.paid_to_pool, -entry.paid_in_fees
-    return _for_entry(turn, entry, Purpose.WITHDRAWAL, request, pool, fees)
+    return _for_entry(step, entry, Purpose.WITHDRAWAL, request, pool, fees)
 
 
 def _for_entry(
-    turn: Turn, entry: Entry, purpose: Purpose, request: Request, pool: int, fees: int
+    step: Step, entry: TournamentEntry, purpose: Purpose, request: Request, pool: int, fees: int
 ) -> Receipt:
     players = {entry.player_id: -pool - fees}
-    _open(turn.tournament, purpose, players, pool, fees=fees, entry=entry.number, request=request)
+    _open(step.tournament, purpose, players, pool, fees=fees, entry=entry.number, request=request)
     return Receipt(request, entry.number, pending=True)
 
 
@@ -82,28 +82,28 @@ def pay_out(tournament: Tournament) -> None:
         _open(tournament, Purpose.PRIZE, dict(prizes), -prizes.total())
 
 
-def _batches(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
+def _batches(entries: Sequence[TournamentEntry]) -> list[Sequence[TournamentEntry]]:
     starts = range(0, len(entries), _PLAYERS_A_PAYMENT)
     return [entries[start : start + _PLAYERS_A_PAYMENT] for start in starts]
 
 
-def take_answer(turn: Turn, payment_id: str, refusal: Refused | None) -> None:
+def take_answer(step: Step, payment_id: str, refusal: Refused | None) -> None:
     """An answer that another replica has taken already changes nothing."""
-    tournament = turn.tournament
+    tournament = step.tournament
     payment = next((each for each in tournament.payments if each.id == payment_id), None)
     if payment is None or payment.refused:
         return
     if refusal is not None and payment.purpose not in _PURCHASES:
         # After a reused id the ledger may hold this very money, which must not be paid twice.
         payment.refused = refusal.reason != "TRANSACTION_ID_REUSED"
-        turn.fault(f"the wallet refused {payment.id}: {refusal.message}")
+        step.fault(f"the wallet refused {payment.id}: {refusal.message}")
         return
     tournament.payments.remove(payment)
     if refusal is None:
         tournament.pool += payment.pool
     if payment.request is not None:
         stored = refusal.to_refusal().SerializeToString() if refusal else b""
-        turn.receipts.append(Receipt(payment.request, payment.entry, refusal=stored))
+        step.receipts.append(Receipt(payment.request, payment.entry, refusal=stored))
         _conclude(tournament, payment, paid=refusal is None)
 
 

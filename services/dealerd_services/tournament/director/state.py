@@ -12,7 +12,7 @@ MARK: Final = "--"
 """Joins a tournament's id to a table's number, and a repeating one's id to its count."""
 
 
-class Stage(StrEnum):
+class TournamentStage(StrEnum):
     REGISTERING = "registering"
     RUNNING = "running"
     SETTLING = "settling"
@@ -28,7 +28,7 @@ class Standing(StrEnum):
     OUT = "out"
 
 
-class Entry(Struct, omit_defaults=True, gc=False):
+class TournamentEntry(Struct, omit_defaults=True, gc=False):
     number: int
     player_id: str
     name: str
@@ -53,7 +53,7 @@ class Entry(Struct, omit_defaults=True, gc=False):
         return self.standing in (Standing.REGISTERED, Standing.PLAYING, Standing.REBUY_OFFERED)
 
 
-class Table(Struct, omit_defaults=True):
+class TournamentTable(Struct, omit_defaults=True):
     seats: dict[int, int] = field(default_factory=dict)
     """The entry in each seat, or on its way there."""
     hands: int = 0
@@ -106,7 +106,7 @@ class Payment(Struct, omit_defaults=True):
     refused: bool = False
 
 
-class Verb(StrEnum):
+class OrderKind(StrEnum):
     OPEN = "open"
     SEAT = "seat"
     UNSEAT = "unseat"
@@ -116,11 +116,11 @@ class Verb(StrEnum):
 
 
 class Order(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A direction that is decided, and that its table has yet to confirm."""
+    """A command for a table that is decided, and that the table has yet to confirm."""
 
     id: int
     table: int
-    verb: Verb
+    kind: OrderKind = field(name="verb")
     entry: int = 0
     seat: int = 0
     chips: int = 0
@@ -132,12 +132,12 @@ class Order(Struct, frozen=True, omit_defaults=True, gc=False):
 class Tournament(Struct, omit_defaults=True):
     id: str
     terms: Terms
-    stage: Stage = Stage.REGISTERING
+    stage: TournamentStage = TournamentStage.REGISTERING
     cancelled: bool = False
     note: str = ""
     faulted: bool = False
-    entries: dict[int, Entry] = field(default_factory=dict)
-    tables: dict[int, Table] = field(default_factory=dict)
+    entries: dict[int, TournamentEntry] = field(default_factory=dict)
+    tables: dict[int, TournamentTable] = field(default_factory=dict)
     orders: list[Order] = field(default_factory=list)
     payments: list[Payment] = field(default_factory=list)
     paid_out: bool = False
@@ -161,11 +161,11 @@ class Tournament(Struct, omit_defaults=True):
     def table_id(self, number: int) -> str:
         return f"{self.id}{MARK}{number}"
 
-    def entry_of(self, player_id: str) -> Entry | None:
+    def entry_of(self, player_id: str) -> TournamentEntry | None:
         """The player's latest."""
         return next((e for e in reversed(self.entries.values()) if e.player_id == player_id), None)
 
-    def paid_entries(self) -> list[Entry]:
+    def paid_entries(self) -> list[TournamentEntry]:
         unpaid = (Standing.PAYING, Standing.WITHDRAWING)
         return [entry for entry in self.entries.values() if entry.standing not in unpaid]
 
@@ -188,14 +188,18 @@ class Tournament(Struct, omit_defaults=True):
 
     @property
     def takes_entries(self) -> bool:
-        if self.stage is Stage.RUNNING:
+        if self.stage is TournamentStage.RUNNING:
             return self.levels_ended < self.terms.late_registration_levels
-        return self.stage is Stage.REGISTERING
+        return self.stage is TournamentStage.REGISTERING
 
     @property
     def sells_add_on(self) -> bool:
         add_on = self.terms.add_on
-        return self.stage is Stage.RUNNING and add_on is not None and self.level == add_on.level
+        return (
+            self.stage is TournamentStage.RUNNING
+            and add_on is not None
+            and self.level == add_on.level
+        )
 
     def price_of(self, purpose: Purpose) -> Price:
         terms = self.terms

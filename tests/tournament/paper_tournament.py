@@ -7,11 +7,11 @@ from random import Random
 
 from dealerd.poker.tournament import Level, Structure
 from dealerd_services.tournament import store
-from dealerd_services.tournament.director import commands, floor, money
-from dealerd_services.tournament.director.course import advance
-from dealerd_services.tournament.director.state import Purpose, Request, Tournament, Verb
+from dealerd_services.tournament.director import commands, money, tables
+from dealerd_services.tournament.director.lifecycle import advance
+from dealerd_services.tournament.director.state import OrderKind, Purpose, Request, Tournament
+from dealerd_services.tournament.director.step import Step
 from dealerd_services.tournament.director.terms import Price, Terms
-from dealerd_services.tournament.director.turn import Turn
 from dealerd_services.wallet.refusals import InsufficientFunds
 
 STACK = 1000
@@ -31,7 +31,7 @@ class PaperTable:
     closed: bool = False
 
 
-class Hall:
+class PaperTournament:
     def __init__(self, terms, seed=0, funds=10_000):
         self.rng = Random(seed)
         self.tournament = Tournament("t", terms)
@@ -42,16 +42,16 @@ class Hall:
         self._done = {}
         self._requests = itertools.count()
 
-    def change(self, apply=lambda turn: None):
+    def change(self, apply=lambda step: None):
         """Through the stored form, as the service does."""
-        turn = Turn(store.decode(store.encode(self.tournament)), self.now, self.rng.randrange)
-        apply(turn)
-        advance(turn)
-        self.tournament = turn.tournament
+        step = Step(store.decode(store.encode(self.tournament)), self.now, self.rng.randrange)
+        apply(step)
+        advance(step)
+        self.tournament = step.tournament
 
     def ask(self, command, player, **more):
         request = Request(player, str(next(self._requests)), b"")
-        self.change(lambda turn: command(turn, request, **more))
+        self.change(lambda step: command(step, request, **more))
 
     def fill(self):
         for number in range(self.tournament.terms.max_players):
@@ -75,7 +75,7 @@ class Hall:
                 self.gains["house"] -= payment.pool * (payment.purpose is Purpose.GUARANTEE)
                 assert self.gains["pool"] >= 0 == self.gains.total()
         for _ in range(self.rng.choice([0, 1, 1, 2])):
-            self.change(lambda turn: money.take_answer(turn, payment.id, self._done[payment.id]))
+            self.change(lambda step: money.take_answer(step, payment.id, self._done[payment.id]))
 
     def direct(self):
         """The oldest order of some table."""
@@ -84,32 +84,32 @@ class Hall:
         if order.id not in self._done:
             self._done[order.id] = self._carry_out(order)
         for _ in range(self.rng.choice([0, 1, 1, 2])):
-            self.change(lambda turn: floor.confirm_order(turn, order.id, self._done[order.id]))
+            self.change(lambda step: tables.confirm_order(step, order.id, self._done[order.id]))
 
     def _carry_out(self, order):
-        if order.verb is Verb.OPEN:
+        if order.kind is OrderKind.OPEN:
             self.tables[order.table] = PaperTable()
         table = self.tables[order.table]
         assert not table.closed
         seats = {entry: seat for seat, (entry, _) in table.stacks.items()}
-        if order.verb is Verb.SEAT:
+        if order.kind is OrderKind.SEAT:
             assert order.seat not in table.stacks
             assert order.entry not in seats
             table.stacks[order.seat] = (order.entry, order.chips)
-        elif order.verb is Verb.UNSEAT:
+        elif order.kind is OrderKind.UNSEAT:
             assert not table.permit, "a player is moved during a hand"
             return table.stacks.pop(seats[order.entry])[1]
-        elif order.verb is Verb.GIVE_CHIPS:
+        elif order.kind is OrderKind.GIVE_CHIPS:
             assert not table.permit
             table.stacks[seats[order.entry]] = (
                 order.entry,
                 table.stacks[seats[order.entry]][1] + order.chips,
             )
-        elif order.verb is Verb.DEAL:
+        elif order.kind is OrderKind.DEAL:
             assert len(table.stacks) > 1
             assert all(stack for _, stack in table.stacks.values())
             table.permit = order.hand
-        elif order.verb is Verb.CLOSE:
+        elif order.kind is OrderKind.CLOSE:
             self.tables[order.table] = PaperTable(closed=True)
         return 0
 
@@ -127,12 +127,12 @@ class Hall:
             after[seat] -= lost
             after[winner] += lost
         table.stacks = {seat: (table.stacks[seat][0], after[seat]) for seat in seats}
-        result = floor.Result(
+        result = tables.HandResult(
             number, table.permit, table.permit, winner, {s: (before[s], after[s]) for s in seats}
         )
         table.permit = 0
         for _ in range(self.rng.choice([1, 2])):
-            self.change(lambda turn: floor.take_result(turn, result))
+            self.change(lambda step: tables.take_result(step, result))
         return self
 
     def sizes(self):

@@ -1,13 +1,13 @@
-"""One change to a tournament, with what is stored beside it."""
+"""A step: one change to a tournament, with what is stored beside it."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from dealerd.poker.tournament import Draw
-from dealerd_services.tournament.director.state import Order, Receipt, Tournament, Verb
+from dealerd_services.tournament.director.state import Order, OrderKind, Receipt, Tournament
 
 
-class Deed(NamedTuple):
+class AdminRecord(NamedTuple):
     """What an admin did, for the record."""
 
     actor: str
@@ -16,17 +16,17 @@ class Deed(NamedTuple):
 
 
 @dataclass(slots=True)
-class Turn:
+class Step:
     tournament: Tournament
     now: float
     draw: Draw
     receipts: list[Receipt] = field(default_factory=list)
-    deeds: list[Deed] = field(default_factory=list)
+    admin_records: list[AdminRecord] = field(default_factory=list)
     successor: Tournament | None = None
 
-    def order(self, table: int, verb: Verb, **particulars: Any) -> None:
+    def order(self, table: int, kind: OrderKind, **particulars: Any) -> None:
         self.tournament.last_order += 1
-        self.tournament.orders.append(Order(self.tournament.last_order, table, verb, **particulars))
+        self.tournament.orders.append(Order(self.tournament.last_order, table, kind, **particulars))
 
     def fault(self, note: str) -> None:
         """No hand is dealt until an admin resumes the tournament."""

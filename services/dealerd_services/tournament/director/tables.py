@@ -11,14 +11,20 @@ from dealerd.poker.tournament import (
     table_to_break,
     tables_needed,
 )
-from dealerd_services.tournament.director.state import Entry, Standing, Table, Tournament, Verb
-from dealerd_services.tournament.director.turn import Turn
+from dealerd_services.tournament.director.state import (
+    OrderKind,
+    Standing,
+    Tournament,
+    TournamentEntry,
+    TournamentTable,
+)
+from dealerd_services.tournament.director.step import Step
 
 # A deadline that is noticed so late passed while we were down, and nobody could answer.
 _OUTAGE_SECONDS: Final = 5
 
 
-class Result(NamedTuple):
+class HandResult(NamedTuple):
     """A finished hand."""
 
     table: int
@@ -29,9 +35,9 @@ class Result(NamedTuple):
     """For each seat, before and after."""
 
 
-def take_result(turn: Turn, result: Result) -> None:
+def take_result(step: Step, result: HandResult) -> None:
     """The cursor moves together with the effects, so a result counts once."""
-    tournament = turn.tournament
+    tournament = step.tournament
     table = tournament.tables.get(result.table)
     if table is None or not table.dealing or result.number != table.hands + 1:
         return
@@ -48,104 +54,104 @@ def take_result(turn: Turn, result: Result) -> None:
         entry.bust = None if after else Bust(deal, result.table, before)
     if gains:
         table_id = tournament.table_id(result.table)
-        turn.fault(f"hand {result.number} at {table_id} changed the chips by {gains}")
+        step.fault(f"hand {result.number} at {table_id} changed the chips by {gains}")
 
 
-def confirm_order(turn: Turn, order_id: int, stack: int) -> None:
+def confirm_order(step: Step, order_id: int, stack: int) -> None:
     """A table has carried out an order. A move's second half follows its first."""
-    tournament = turn.tournament
+    tournament = step.tournament
     order = next((each for each in tournament.orders if each.id == order_id), None)
     if order is None:
         return
     tournament.orders.remove(order)
     if not tournament.faulted and not tournament.cancelled:
         tournament.note = ""
-    entry = tournament.entries[order.entry] if order.verb is Verb.UNSEAT else None
+    entry = tournament.entries[order.entry] if order.kind is OrderKind.UNSEAT else None
     if entry is not None and entry.moving:
         if stack != entry.stack:
-            turn.fault(f"entry {entry.number} left its table with {stack}, not {entry.stack}")
+            step.fault(f"entry {entry.number} left its table with {stack}, not {entry.stack}")
         entry.moving = False
-        turn.order(entry.table, Verb.SEAT, entry=entry.number, seat=entry.seat, chips=stack)
+        step.order(entry.table, OrderKind.SEAT, entry=entry.number, seat=entry.seat, chips=stack)
 
 
-def look_after_stacks(turn: Turn) -> None:
+def look_after_stacks(step: Step) -> None:
     """Between hands: put bought chips on the table, and deal with those who have none."""
-    tournament = turn.tournament
+    tournament = step.tournament
     for table in tournament.tables.values():
         for number in () if table.dealing else list(table.seats.values()):
             entry = tournament.entries[number]
             if entry.chips_owed and not entry.moving:
-                turn.order(entry.table, Verb.GIVE_CHIPS, entry=number, chips=entry.chips_owed)
+                step.order(entry.table, OrderKind.GIVE_CHIPS, entry=number, chips=entry.chips_owed)
                 entry.stack, entry.chips_owed, entry.bust = entry.stack + entry.chips_owed, 0, None
             if not entry.stack and not entry.buying:
-                _offer_rebuy_or_eliminate(turn, entry)
+                _offer_rebuy_or_eliminate(step, entry)
 
 
-def _offer_rebuy_or_eliminate(turn: Turn, entry: Entry) -> None:
-    tournament = turn.tournament
+def _offer_rebuy_or_eliminate(step: Step, entry: TournamentEntry) -> None:
+    tournament = step.tournament
     rebuys = tournament.terms.rebuys
     if entry.standing is Standing.REBUY_OFFERED:
-        if tournament.paused_at or turn.now < entry.decide_by:
+        if tournament.paused_at or step.now < entry.decide_by:
             return
-        if rebuys is not None and turn.now > entry.decide_by + _OUTAGE_SECONDS:
-            entry.decide_by = turn.now + rebuys.decision_seconds
+        if rebuys is not None and step.now > entry.decide_by + _OUTAGE_SECONDS:
+            entry.decide_by = step.now + rebuys.decision_seconds
         else:
-            eliminate(turn, entry)
+            eliminate(step, entry)
     elif (
         rebuys is not None
         and tournament.levels_ended < rebuys.levels
         and not 0 < rebuys.limit <= entry.rebuys
     ):
         entry.standing = Standing.REBUY_OFFERED
-        entry.decide_by = turn.now + rebuys.decision_seconds
+        entry.decide_by = step.now + rebuys.decision_seconds
     else:
-        eliminate(turn, entry)
+        eliminate(step, entry)
 
 
-def eliminate(turn: Turn, entry: Entry) -> None:
-    turn.order(entry.table, Verb.UNSEAT, entry=entry.number)
-    del turn.tournament.tables[entry.table].seats[entry.seat]
+def eliminate(step: Step, entry: TournamentEntry) -> None:
+    step.order(entry.table, OrderKind.UNSEAT, entry=entry.number)
+    del step.tournament.tables[entry.table].seats[entry.seat]
     entry.standing, entry.table, entry.seat = Standing.OUT, 0, 0
 
 
-def seat_newcomers(turn: Turn) -> None:
-    tournament = turn.tournament
+def seat_newcomers(step: Step) -> None:
+    tournament = step.tournament
     seats = tournament.terms.table_seats
     waiting = [each for each in tournament.entries.values() if each.standing is Standing.REGISTERED]
     if not waiting:
         return
     while len(tournament.tables) < tables_needed(tournament.players_left(), seats):
         tournament.last_table += 1
-        tournament.tables[tournament.last_table] = Table()
-        turn.order(tournament.last_table, Verb.OPEN)
-    for entry, table, seat in draw_seats(waiting, _plans(tournament), seats, turn.draw):
+        tournament.tables[tournament.last_table] = TournamentTable()
+        step.order(tournament.last_table, OrderKind.OPEN)
+    for entry, table, seat in draw_seats(waiting, _plans(tournament), seats, step.draw):
         entry.standing = Standing.PLAYING
         _assign(tournament, entry, table, seat)
-        turn.order(table, Verb.SEAT, entry=entry.number, seat=seat, chips=entry.stack)
+        step.order(table, OrderKind.SEAT, entry=entry.number, seat=seat, chips=entry.stack)
 
 
-def even_out(turn: Turn) -> None:
+def even_out(step: Step) -> None:
     """Break tables (T4), and then balance them (T5). Only a table between hands gives."""
-    tournament = turn.tournament
+    tournament = step.tournament
     seats = tournament.terms.table_seats
     plans = _plans(tournament)
     while (number := table_to_break(plans, seats)) is not None:
         if not plans.pop(number).resting:
             return
         leaving = [tournament.entries[each] for each in tournament.tables[number].seats.values()]
-        for entry, table, seat in draw_seats(leaving, plans, seats, turn.draw):
-            _move(turn, entry, table, seat)
-        close_table(turn, number)
+        for entry, table, seat in draw_seats(leaving, plans, seats, step.draw):
+            _move(step, entry, table, seat)
+        close_table(step, number)
         plans = _plans(tournament)
-    while move := balancing_move(plans, seats, turn.draw):
+    while move := balancing_move(plans, seats, step.draw):
         entry = tournament.entries[tournament.tables[move.from_table].seats[move.from_seat]]
-        _move(turn, entry, move.to_table, move.to_seat)
+        _move(step, entry, move.to_table, move.to_seat)
         plans = _plans(tournament)
 
 
-def close_table(turn: Turn, number: int) -> None:
-    del turn.tournament.tables[number]
-    turn.order(number, Verb.CLOSE)
+def close_table(step: Step, number: int) -> None:
+    del step.tournament.tables[number]
+    step.order(number, OrderKind.CLOSE)
 
 
 def is_hand_for_hand(tournament: Tournament) -> bool:
@@ -154,8 +160,8 @@ def is_hand_for_hand(tournament: Tournament) -> bool:
     return is_bubble(tournament.players_left(), len(tournament.prizes()), len(tournament.tables))
 
 
-def permit_hands(turn: Turn) -> None:
-    tournament = turn.tournament
+def permit_hands(step: Step) -> None:
+    tournament = step.tournament
     resting = {n: each for n, each in tournament.tables.items() if _is_resting(tournament, each)}
     shared_deal = 0
     if is_hand_for_hand(tournament):
@@ -167,10 +173,10 @@ def permit_hands(turn: Turn) -> None:
         if len(table.seats) >= 2:
             table.dealing, table.shared_deal = True, shared_deal
             hand = table.hands + 1
-            turn.order(number, Verb.DEAL, hand=hand, level=tournament.level, last_two=last_two)
+            step.order(number, OrderKind.DEAL, hand=hand, level=tournament.level, last_two=last_two)
 
 
-def _is_resting(tournament: Tournament, table: Table) -> bool:
+def _is_resting(tournament: Tournament, table: TournamentTable) -> bool:
     """Between hands, with nobody on the way to it and nobody deciding on more chips."""
     entries = map(tournament.entries.__getitem__, table.seats.values())
     return not table.dealing and all(entry.stack and not entry.moving for entry in entries)
@@ -183,13 +189,13 @@ def _plans(tournament: Tournament) -> dict[int, TablePlan]:
     }
 
 
-def _move(turn: Turn, entry: Entry, table: int, seat: int) -> None:
-    turn.order(entry.table, Verb.UNSEAT, entry=entry.number)
-    del turn.tournament.tables[entry.table].seats[entry.seat]
+def _move(step: Step, entry: TournamentEntry, table: int, seat: int) -> None:
+    step.order(entry.table, OrderKind.UNSEAT, entry=entry.number)
+    del step.tournament.tables[entry.table].seats[entry.seat]
     entry.moving = True
-    _assign(turn.tournament, entry, table, seat)
+    _assign(step.tournament, entry, table, seat)
 
 
-def _assign(tournament: Tournament, entry: Entry, table: int, seat: int) -> None:
+def _assign(tournament: Tournament, entry: TournamentEntry, table: int, seat: int) -> None:
     entry.table, entry.seat = table, seat
     tournament.tables[table].seats[seat] = entry.number
