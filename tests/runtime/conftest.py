@@ -2,21 +2,21 @@ import pytest
 
 from dealerd.runtime.serving import running
 from dealerd.runtime.settings import ServerSettings
-from tests.runtime.lobby import Lobby, Visitor
+from tests.runtime.sample_service import SampleClient, SampleService
 
 
 @pytest.fixture
-def lobby():
-    return Lobby()
+def service():
+    return SampleService()
 
 
 @pytest.fixture
-def lobby_server(keys, lobby):
-    """`async with lobby_server(**settings) as server`, named as the dealer."""
+def sample_server(keys, service):
+    """`async with sample_server(**settings) as server`, named as the dealer."""
 
-    def lobby_server(also=None, **settings):
+    def sample_server(also=None, **settings):
         async def wire(server, _settings):
-            lobby.add_to(server)
+            service.add_to(server)
             if also:
                 await also(server)
 
@@ -25,16 +25,16 @@ def lobby_server(keys, lobby):
             "dealer", ServerSettings(**{"listen": "127.0.0.1:0", **own, **settings}), wire
         )
 
-    return lobby_server
+    return sample_server
 
 
 @pytest.fixture
-def open_lobby(lobby_server, cleanup, channel_to):
-    """Starts one for the rest of the test, and gives a function from a token to a visitor."""
+def start_service(sample_server, cleanup, channel_to):
+    """Starts one for the rest of the test, and gives a function from a token to a client."""
 
-    async def open_lobby(also=None, **settings):
-        server = await cleanup.enter_async_context(lobby_server(also, **settings))
+    async def start_service(also=None, **settings):
+        server = await cleanup.enter_async_context(sample_server(also, **settings))
         channel = channel_to(server.address)
-        return lambda token=None: Visitor(channel, token)
+        return lambda token=None: SampleClient(channel, token)
 
-    return open_lobby
+    return start_service

@@ -14,7 +14,7 @@ from dealerd.runtime.auth import Caller
 from dealerd.runtime.errors import PermissionDenied
 from dealerd.runtime.keys import new_secret
 from dealerd.runtime.tokens import Role, mint_service_token, mint_token, new_signing_key
-from tests.runtime.lobby import read_all, refusal
+from tests.runtime.sample_service import read_all, refusal
 from tests.support.issuers import Issuer
 
 
@@ -39,14 +39,14 @@ def test_a_method_that_is_not_listed_is_closed_to_every_role():
         authorize(Caller("x", "x", frozenset(Role), 0), "/dealerd.api.v1.TableService/Peek")
 
 
-async def test_the_token_says_who_calls(open_lobby, token):
-    visitor = await open_lobby()
-    assert await visitor(token("ann")).whoami() == "ann player"
-    assert await visitor(token("bo", "admin", "auditor")).whoami() == "bo admin auditor"
+async def test_the_token_says_who_calls(start_service, token):
+    client = await start_service()
+    assert await client(token("ann")).whoami() == "ann player"
+    assert await client(token("bo", "admin", "auditor")).whoami() == "bo admin auditor"
 
 
-async def test_bad_room_tokens_are_refused(open_lobby, token):
-    visitor = await open_lobby()
+async def test_bad_room_tokens_are_refused(start_service, token):
+    client = await start_service()
     stranger = mint_token(new_signing_key(), "ann")
     for bad in (
         None,
@@ -58,17 +58,17 @@ async def test_bad_room_tokens_are_refused(open_lobby, token):
         token("a\0"),
         token("tournament"),
     ):
-        assert (await refusal(visitor(bad).whoami())).reason == "UNAUTHENTICATED"
+        assert (await refusal(client(bad).whoami())).reason == "UNAUTHENTICATED"
     for seconds in (-1, -3600):
-        late = await refusal(visitor(token("ann", seconds=seconds)).whoami())
+        late = await refusal(client(token("ann", seconds=seconds)).whoami())
         assert late.reason == "TOKEN_EXPIRED"
 
 
-async def test_only_the_edge_secret_makes_a_service(open_lobby, token, keys):
-    visitor = await open_lobby(table_dealer_secret=f"{new_secret()},{keys['table_dealer_secret']}")
-    await visitor(
-        mint_service_token(keys["table_dealer_secret"], "table", "dealer")
-    ).internal_keys()
+async def test_only_the_edge_secret_makes_a_service(start_service, token, keys):
+    client = await start_service(
+        table_dealer_secret=f"{new_secret()},{keys['table_dealer_secret']}"
+    )
+    await client(mint_service_token(keys["table_dealer_secret"], "table", "dealer")).internal_keys()
     for bad, reason in (
         (token("ann", "admin", "auditor", "service:table"), "PERMISSION_DENIED"),
         (mint_service_token(new_secret(), "table", "dealer"), "UNAUTHENTICATED"),
@@ -78,16 +78,16 @@ async def test_only_the_edge_secret_makes_a_service(open_lobby, token, keys):
             "UNAUTHENTICATED",
         ),
     ):
-        assert (await refusal(visitor(bad).internal_keys())).reason == reason
+        assert (await refusal(client(bad).internal_keys())).reason == reason
 
 
 @pytest.mark.parametrize("source", ["jwks", "public key"])
-async def test_an_issuers_tokens_are_checked_in_full(open_lobby, issuer, source):
+async def test_an_issuers_tokens_are_checked_in_full(start_service, issuer, source):
     settings = dict(issuer.settings)
     if source == "public key":
         settings.update(issuer_jwks_url=None, issuer_public_key=issuer.public_pem())
-    visitor = await open_lobby(**settings)
-    assert await visitor(issuer.token("ann")).whoami() == "ann player"
+    client = await start_service(**settings)
+    assert await client(issuer.token("ann")).whoami() == "ann player"
 
     other = Issuer()
     other.settings = issuer.settings
@@ -105,58 +105,58 @@ async def test_an_issuers_tokens_are_checked_in_full(open_lobby, issuer, source)
         "unsigned": jwt.encode(issuer.claims("ann"), None, "none", first),
         "symmetric": jwt.encode(issuer.claims("ann"), new_secret(), "HS256", first),
     }.items():
-        assert (await refusal(visitor(bad).whoami())).code.name == "UNAUTHENTICATED", what
+        assert (await refusal(client(bad).whoami())).code.name == "UNAUTHENTICATED", what
 
 
-async def test_an_algorithm_that_is_not_listed_is_refused(open_lobby, issuer):
-    visitor = await open_lobby(**issuer.settings, issuer_algorithms="RS256")
-    assert "alg" in (await refusal(visitor(issuer.token("ann")).whoami())).message
+async def test_an_algorithm_that_is_not_listed_is_refused(start_service, issuer):
+    client = await start_service(**issuer.settings, issuer_algorithms="RS256")
+    assert "alg" in (await refusal(client(issuer.token("ann")).whoami())).message
 
 
-async def test_roles_come_from_the_chosen_claim(open_lobby, issuer):
-    visitor = await open_lobby(
+async def test_roles_come_from_the_chosen_claim(start_service, issuer):
+    client = await start_service(
         **issuer.settings, issuer_roles_claim="realm.roles", issuer_users_are_players=True
     )
     nested = issuer.token("bo", roles=["auditor"], realm={"roles": ["admin", "service:table"]})
-    assert await visitor(nested).whoami() == "bo admin player"
+    assert await client(nested).whoami() == "bo admin player"
 
 
-async def test_unknown_key_ids_do_not_flood_the_issuer(open_lobby, issuer, monkeypatch):
+async def test_unknown_key_ids_do_not_flood_the_issuer(start_service, issuer, monkeypatch):
     monkeypatch.setattr(jwks, "_RETRY_SECONDS", 3600)
-    visitor = await open_lobby(**issuer.settings)
-    await visitor(issuer.token("ann")).whoami()
+    client = await start_service(**issuer.settings)
+    await client(issuer.token("ann")).whoami()
     issuer.add_key("second")
     for _ in range(5):
-        await refusal(visitor(issuer.token("ann", "second")).whoami())
+        await refusal(client(issuer.token("ann", "second")).whoami())
     assert issuer.fetches == 1
 
     monkeypatch.setattr(jwks, "_RETRY_SECONDS", 0)
-    assert await visitor(issuer.token("ann", "second")).whoami() == "ann player"
+    assert await client(issuer.token("ann", "second")).whoami() == "ann player"
 
 
-async def test_known_keys_outlast_an_outage_of_the_issuer(open_lobby, issuer, monkeypatch):
+async def test_known_keys_outlast_an_outage_of_the_issuer(start_service, issuer, monkeypatch):
     monkeypatch.setattr(jwks, "_RETRY_SECONDS", 0)
     monkeypatch.setattr(jwks, "_FRESH_SECONDS", 0)
-    visitor = await open_lobby(**issuer.settings)
+    client = await start_service(**issuer.settings)
     issuer.is_up = False
-    assert (await refusal(visitor(issuer.token("ann")).whoami())).reason == "UNAVAILABLE"
+    assert (await refusal(client(issuer.token("ann")).whoami())).reason == "UNAVAILABLE"
     issuer.is_up = True
-    await visitor(issuer.token("ann")).whoami()
+    await client(issuer.token("ann")).whoami()
     issuer.is_up = False
     for name in ("bo", "cy", "di"):
-        assert await visitor(issuer.token(name)).whoami() == f"{name} player"
+        assert await client(issuer.token(name)).whoami() == f"{name} player"
 
 
-async def test_a_stream_ends_with_its_token_unless_renewed(open_lobby, lobby, token):
-    visitor = await open_lobby()
-    brief = visitor(token("ann", seconds=2))
+async def test_a_stream_ends_with_its_token_unless_renewed(start_service, service, token):
+    client = await start_service()
+    brief = client(token("ann", seconds=2))
     lapsing = brief.watch()
     await lapsing.read()
-    lobby.renew_until = time.time() + 3600
+    service.renew_until = time.time() + 3600
     renewed = brief.watch()
     await renewed.read()
 
     assert (await refusal(read_all(lapsing))).reason == "TOKEN_EXPIRED"
-    lobby.released.set()
+    service.released.set()
     await read_all(renewed)
     assert (await renewed.code()).name == "OK"

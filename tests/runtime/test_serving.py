@@ -12,20 +12,20 @@ from dealerd.runtime.errors import CannotStart, NotFound, RateLimited, Unavailab
 from dealerd.runtime.limits import RateLimiter
 from dealerd.runtime.peers import Peer
 from dealerd.runtime.settings import DatabaseSettings, PeerSettings
-from tests.runtime.lobby import Visitor, read_all, refusal
+from tests.runtime.sample_service import SampleClient, read_all, refusal
 from tests.support.waiting import wait_until
 
 
-async def test_a_refusal_arrives_typed_however_long_its_text(open_lobby, token):
-    ann = (await open_lobby())(token("ann"))
+async def test_a_refusal_arrives_typed_however_long_its_text(start_service, token):
+    ann = (await start_service())(token("ann"))
     missing = await refusal(ann.get("main"))
     assert isinstance(missing, NotFound)
     assert missing.metadata == {"table_id": "main"}
     assert (await refusal(ann.get("♠" * 20_000))).reason == "NOT_FOUND"
 
 
-async def test_a_bug_tells_nothing_and_an_outage_says_to_repeat(open_lobby, token):
-    ann = (await open_lobby())(token("ann"))
+async def test_a_bug_tells_nothing_and_an_outage_says_to_repeat(start_service, token):
+    ann = (await start_service())(token("ann"))
     bug = await refusal(ann.get("bug"))
     assert bug.reason == "INTERNAL"
     assert "spades" not in bug.message
@@ -33,8 +33,8 @@ async def test_a_bug_tells_nothing_and_an_outage_says_to_repeat(open_lobby, toke
     assert (await refusal(ann.get("outage"))).reason == "UNAVAILABLE"
 
 
-async def test_bytes_that_are_no_request_are_an_invalid_argument(open_lobby, token):
-    ann = (await open_lobby())(token("ann"))
+async def test_bytes_that_are_no_request_are_an_invalid_argument(start_service, token):
+    ann = (await start_service())(token("ann"))
     get = ann.channel.unary_unary("/dealerd.api.v1.TableService/GetTable")
     play = ann.channel.stream_stream("/dealerd.api.v1.TableService/Play")
     assert (await refusal(get(b"\xff\xff", metadata=ann.metadata))).reason == "INVALID_ARGUMENT"
@@ -43,8 +43,8 @@ async def test_bytes_that_are_no_request_are_an_invalid_argument(open_lobby, tok
     assert (await refusal(read_all(stream))).reason == "INVALID_ARGUMENT"
 
 
-async def test_reflection_lists_and_describes_the_services(open_lobby):
-    stub = reflection_pb2_grpc.ServerReflectionStub((await open_lobby())().channel)
+async def test_reflection_lists_and_describes_the_services(start_service):
+    stub = reflection_pb2_grpc.ServerReflectionStub((await start_service())().channel)
     ask = reflection_pb2.ServerReflectionRequest
     questions = [ask(list_services=""), ask(file_containing_symbol="dealerd.api.v1.TableService")]
     listed, described = [answer async for answer in stub.ServerReflectionInfo(iter(questions))]
@@ -53,7 +53,7 @@ async def test_reflection_lists_and_describes_the_services(open_lobby):
     assert described.file_descriptor_response.file_descriptor_proto
 
 
-async def test_readiness_follows_the_database(open_lobby, postgres, database_url):
+async def test_readiness_follows_the_database(start_service, postgres, database_url):
     async def also(server):
         settings = DatabaseSettings(database_url=database_url)
         pool = await server.enter(open_database(settings, "wallet", "dealerd_services.wallet"))
@@ -63,7 +63,7 @@ async def test_readiness_follows_the_database(open_lobby, postgres, database_url
     async def is_unready():
         return not await probe.is_serving("readiness")
 
-    probe = (await open_lobby(also))()
+    probe = (await start_service(also))()
     await wait_until(probe.is_serving)
     await postgres.process.stop()
     try:
@@ -75,7 +75,7 @@ async def test_readiness_follows_the_database(open_lobby, postgres, database_url
 
 
 async def test_a_drain_finishes_calls_and_sends_streams_away(
-    lobby_server, lobby, channel_to, token
+    sample_server, service, channel_to, token
 ):
     seen = []
 
@@ -87,15 +87,15 @@ async def test_a_drain_finishes_calls_and_sends_streams_away(
 
     async def release_after_the_stream():
         ended = await refusal(read_all(stream))
-        lobby.released.set()
+        service.released.set()
         return ended
 
-    async with lobby_server(also) as server:
-        ann = Visitor(channel_to(server.address), token("ann"))
+    async with sample_server(also) as server:
+        ann = SampleClient(channel_to(server.address), token("ann"))
         stream = ann.watch()
         await stream.read()
         slow = ann.get("slow")
-        await lobby.entered.wait()
+        await service.entered.wait()
         ending = asyncio.create_task(release_after_the_stream())
 
     assert seen == [(False, "ann player")]
@@ -111,32 +111,32 @@ async def test_a_process_serves_metrics_and_exits_cleanly_on_sigterm(spawn_servi
     assert '"event": "stopping"' in dealer.log.read_text()
 
 
-async def test_a_taken_port_is_not_shared(lobby_server):
-    async with lobby_server() as first:
+async def test_a_taken_port_is_not_shared(sample_server):
+    async with sample_server() as first:
         with pytest.raises(CannotStart, match="choose another with DEALERD_LISTEN"):
-            await lobby_server(listen=first.address).__aenter__()
+            await sample_server(listen=first.address).__aenter__()
 
 
-async def test_a_player_past_the_rate_is_refused_and_others_are_not(open_lobby, token):
-    visitor = await open_lobby(player_calls_per_second=1)
-    ann = visitor(token("ann"))
+async def test_a_player_past_the_rate_is_refused_and_others_are_not(start_service, token):
+    client = await start_service(player_calls_per_second=1)
+    ann = client(token("ann"))
     limited = await refusal(asyncio.gather(*(ann.whoami() for _ in range(50))))
     assert isinstance(limited, RateLimited)
     assert 0 < int(limited.metadata["retry_after_ms"]) <= 1000
-    assert await visitor(token("bo")).whoami() == "bo player"
+    assert await client(token("bo")).whoami() == "bo player"
 
 
-async def test_strangers_cannot_use_up_a_players_rate(open_lobby, token):
-    visitor = await open_lobby(staff_calls_per_second=1)
-    calls = [visitor().public_keys() for _ in range(50)]
+async def test_strangers_cannot_use_up_a_players_rate(start_service, token):
+    client = await start_service(staff_calls_per_second=1)
+    calls = [client().public_keys() for _ in range(50)]
     assert (await refusal(asyncio.gather(*calls))).reason == "RATE_LIMITED"
-    await asyncio.gather(*(visitor(token("ann")).public_keys() for _ in range(10)))
+    await asyncio.gather(*(client(token("ann")).public_keys() for _ in range(10)))
 
 
-async def test_streams_are_counted_for_each_player(open_lobby, token):
-    visitor = await open_lobby(max_streams_per_caller=2)
-    ann = visitor(token("ann"))
-    streams = [ann.watch(), ann.watch(), visitor(token("bo")).watch()]
+async def test_streams_are_counted_for_each_player(start_service, token):
+    client = await start_service(max_streams_per_caller=2)
+    ann = client(token("ann"))
+    streams = [ann.watch(), ann.watch(), client(token("bo")).watch()]
     for stream in streams:
         await stream.read()
     assert (await refusal(ann.watch().read())).reason == "TOO_MANY_STREAMS"
@@ -149,8 +149,8 @@ async def test_streams_are_counted_for_each_player(open_lobby, token):
     await wait_until(opens)
 
 
-async def test_large_messages_are_refused(open_lobby, token):
-    ann = (await open_lobby(max_user_message_bytes=2000, max_message_bytes=5000))(token("ann"))
+async def test_large_messages_are_refused(start_service, token):
+    ann = (await start_service(max_user_message_bytes=2000, max_message_bytes=5000))(token("ann"))
     assert (await refusal(ann.get("x" * 3000))).metadata == {"limit": "2000"}
     assert (await refusal(ann.get("x" * 6000))).code.name == "RESOURCE_EXHAUSTED"
 
@@ -166,12 +166,12 @@ def test_a_bucket_refills_at_its_rate_up_to_its_burst():
         now += 60
 
 
-async def test_a_peer_goes_on_with_the_replica_that_is_left(lobby_server, peer):
+async def test_a_peer_goes_on_with_the_replica_that_is_left(sample_server, peer):
     async def call():
         await dealer.call(dealer.channel.unary_unary("/dealerd.api.v1.DealerService/ListKeys"), b"")
 
-    async with lobby_server() as first:
-        async with lobby_server() as second:
+    async with sample_server() as first:
+        async with sample_server() as second:
             dealer = peer("table", "dealer", f"{first.address},{second.address}")
             await call()
         for _ in range(10):
@@ -181,16 +181,16 @@ async def test_a_peer_goes_on_with_the_replica_that_is_left(lobby_server, peer):
 
 
 async def test_a_call_is_passed_on_with_its_token_and_its_refusal(
-    lobby_server, open_lobby, cleanup, token
+    sample_server, start_service, cleanup, token
 ):
-    behind = await cleanup.enter_async_context(lobby_server())
+    behind = await cleanup.enter_async_context(sample_server())
     peer = Peer(PeerSettings(table_address=behind.address), "web", "table")
     cleanup.push_async_callback(peer.close)
 
     async def also(server):
         server.pass_on(pb.DESCRIPTOR.services_by_name["TableService"], peer)
 
-    ann = (await open_lobby(also))(token("ann"))
+    ann = (await start_service(also))(token("ann"))
     assert await ann.whoami() == "ann player"
     assert (await refusal(ann.get("main"))).metadata == {"table_id": "main"}
     assert await ann.watch().read() == pb.WatchResponse()

@@ -12,7 +12,7 @@ from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.peers import Peer
 from dealerd.runtime.settings import BusSettings, DatabaseSettings, PeerSettings, ServerSettings
 from dealerd.runtime.tokens import mint_service_token
-from tests.runtime.lobby import Visitor, refusal
+from tests.runtime.sample_service import SampleClient, refusal
 from tests.runtime.test_bus import connected
 from tests.support.certificates import Authority
 from tests.support.servers import PostgresServer, supervised
@@ -34,21 +34,21 @@ def pem_files(tmp_path):
     return tmp_path
 
 
-async def test_a_tls_server_answers_only_over_tls(lobby_server, channel_to, token):
-    async with lobby_server(**IDENTITY) as server:
-        ann = Visitor(channel_to(server.address, trusting(CA)), token("ann"))
+async def test_a_tls_server_answers_only_over_tls(sample_server, channel_to, token):
+    async with sample_server(**IDENTITY) as server:
+        ann = SampleClient(channel_to(server.address, trusting(CA)), token("ann"))
         assert await ann.whoami() == "ann player"
         for credentials in (None, trusting(Authority())):
-            other = Visitor(channel_to(server.address, credentials), token("ann"))
+            other = SampleClient(channel_to(server.address, credentials), token("ann"))
             assert (await refusal(other.whoami())).reason == "UNAVAILABLE"
 
 
 async def test_services_need_a_certificate_and_players_do_not(
-    lobby_server, channel_to, keys, token
+    sample_server, channel_to, keys, token
 ):
     secret = keys["table_dealer_secret"]
     as_table = mint_service_token(secret, "table", "dealer")
-    async with lobby_server(**IDENTITY, tls_mutual=True, public_listen="127.0.0.1:0") as server:
+    async with sample_server(**IDENTITY, tls_mutual=True, public_listen="127.0.0.1:0") as server:
         settings = PeerSettings(
             **IDENTITY, dealer_address=server.address, table_dealer_secret=secret
         )
@@ -57,17 +57,19 @@ async def test_services_need_a_certificate_and_players_do_not(
         await peer.close()
 
         for credentials in (trusting(CA), trusting(CA, *Authority().issue("table"))):
-            outsider = Visitor(channel_to(server.address, credentials), as_table)
+            outsider = SampleClient(channel_to(server.address, credentials), as_table)
             assert (await refusal(outsider.internal_keys())).reason == "UNAVAILABLE"
 
         public = channel_to(server.public_address, trusting(CA))
-        assert await Visitor(public, token("ann")).whoami() == "ann player"
-        assert "mutual TLS" in (await refusal(Visitor(public, as_table).internal_keys())).message
+        assert await SampleClient(public, token("ann")).whoami() == "ann player"
+        assert (
+            "mutual TLS" in (await refusal(SampleClient(public, as_table).internal_keys())).message
+        )
 
 
-async def test_a_key_that_is_not_the_certificates_is_named(lobby_server):
+async def test_a_key_that_is_not_the_certificates_is_named(sample_server):
     with pytest.raises(CannotStart, match="PEM pair"):
-        await lobby_server(tls_cert=CERT, tls_key=CA.issue("other")[1]).__aenter__()
+        await sample_server(tls_cert=CERT, tls_key=CA.issue("other")[1]).__aenter__()
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0:0", "[::]:0", "192.0.2.1:1", "room.example:1"])
@@ -79,9 +81,9 @@ def test_plain_text_beyond_loopback_must_be_asked_for(address):
 
 
 @pytest.mark.parametrize("setting", ["listen", "public_listen"])
-async def test_a_server_does_not_start_in_plain_text_beyond_loopback(lobby_server, setting):
+async def test_a_server_does_not_start_in_plain_text_beyond_loopback(sample_server, setting):
     with pytest.raises(CannotStart, match="plain text"):
-        await lobby_server(**{setting: "0.0.0.0:0"}).__aenter__()
+        await sample_server(**{setting: "0.0.0.0:0"}).__aenter__()
 
 
 async def test_nats_with_mutual_tls_and_a_password(nats_server, pem_files):

@@ -1,7 +1,7 @@
 import asyncpg
 import pytest
 
-from tests.wallet.desk import Wallet
+from tests.wallet.wallet_client import Wallet
 
 
 @pytest.fixture

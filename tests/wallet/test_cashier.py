@@ -4,7 +4,15 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 
 from tests.support.waiting import wait_until
-from tests.wallet.desk import buy_in, cash_out, entry, hand, refused, tournament_entry, transaction
+from tests.wallet.wallet_client import (
+    buy_in,
+    cash_out,
+    entry,
+    hand,
+    refused,
+    tournament_entry,
+    transaction,
+)
 
 
 async def test_a_deposit_is_made_and_recorded_once(wallet):

@@ -6,7 +6,7 @@ import random
 import asyncpg
 import pytest
 
-from tests.wallet.desk import (
+from tests.wallet.wallet_client import (
     LARGEST,
     buy_in,
     cash_out,

@@ -5,7 +5,7 @@ from prometheus_client import REGISTRY
 
 from dealerd.api.v1.ledger_pb2 import PostedTransaction
 from tests.support.waiting import wait_until
-from tests.wallet.desk import buy_in, hand
+from tests.wallet.wallet_client import buy_in, hand
 
 
 async def test_posted_transactions_reach_jetstream_in_order_after_an_outage(

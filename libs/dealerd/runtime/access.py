@@ -75,7 +75,7 @@ def authorize(caller: Caller, path: str) -> None:
     )
 
 
-class Door:
+class AccessControl:
     """One process's checks on its callers: who they are, and how much they may ask."""
 
     def __init__(self, service: str, settings: ServerSettings) -> None:
@@ -85,7 +85,7 @@ class Door:
         self._players = _limiter(settings.player_calls_per_second)
         self._staff = _limiter(settings.staff_calls_per_second)
         # Callers with no token cannot be told apart behind a proxy, so they share one bucket.
-        self._strangers = _limiter(settings.staff_calls_per_second)
+        self._anonymous = _limiter(settings.staff_calls_per_second)
         self._most_streams = settings.max_streams_per_caller
         self._streams: Counter[str] = Counter()
 
@@ -98,7 +98,7 @@ class Door:
         elif caller.id:
             self._players.charge(caller.id, cost)
         else:
-            self._strangers.charge("", cost)
+            self._anonymous.charge("", cost)
 
     def open_stream(self, caller: Caller) -> None:
         if self._streams[caller.id] >= self._most_streams:

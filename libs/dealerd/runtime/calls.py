@@ -1,4 +1,4 @@
-"""What happens around every handler: the door, decoding, metrics, and errors as statuses."""
+"""What happens around every handler: access, decoding, metrics, and errors as statuses."""
 
 import asyncio
 import contextlib
@@ -14,7 +14,7 @@ import grpc
 import structlog
 from google.protobuf.message import DecodeError
 
-from dealerd.runtime.access import ACCESS, ANYONE, Door, authorize
+from dealerd.runtime.access import ACCESS, ANYONE, AccessControl, authorize
 from dealerd.runtime.auth import ANONYMOUS, Caller
 from dealerd.runtime.errors import (
     DETAILS_KEY,
@@ -78,7 +78,7 @@ class Method:
         self,
         path: str,
         handler: Handler,
-        door: Door,
+        access: AccessControl,
         streams: OpenStreams,
         settings: ServerSettings,
     ) -> None:
@@ -92,7 +92,7 @@ class Method:
         )
         self._deserialize: Any = handler.request_deserializer
         self._serialize: Any = handler.response_serializer
-        self._door = door
+        self._access = access
         self._streams = streams
         self._needs_token = ACCESS.get(path, frozenset()) is not ANYONE
         self._needs_certificate = settings.tls_mutual and settings.public_listen is not None
@@ -135,13 +135,13 @@ class Method:
                 request: Any = self._decode_each(data, caller)
             else:
                 request = self._decode(data, caller)
-            self._door.open_stream(caller)
+            self._access.open_stream(caller)
             self._open.inc()
             try:
                 await self._respond_until_expiry(request, context, caller)
             finally:
                 self._open.dec()
-                self._door.close_stream(caller)
+                self._access.close_stream(caller)
         except BaseException as error:
             await self._fail(error, context)
         self._succeeded.inc()
@@ -181,15 +181,15 @@ class Method:
 
         caller = ANONYMOUS
         if self._needs_token:
-            caller = self._door.cached(token) or await self._door.authenticate(token)
+            caller = self._access.cached(token) or await self._access.authenticate(token)
             authorize(caller, self._path)
         elif token:
-            # Whoever says who they are has a rate of their own, which strangers cannot use up.
+            # A caller with a token has a rate of their own, which anonymous ones cannot use up.
             with contextlib.suppress(Refused):
-                caller = await self._door.authenticate(token)
+                caller = await self._access.authenticate(token)
         if self._needs_certificate and caller.is_service and not context.peer_identities():
             raise PermissionDenied("services must call the port that has mutual TLS")
-        self._door.charge(caller)
+        self._access.charge(caller)
         _caller.set(caller)
         return caller
 

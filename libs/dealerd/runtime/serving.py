@@ -13,7 +13,7 @@ import structlog
 from google.protobuf.descriptor import ServiceDescriptor
 from grpc_reflection.v1alpha import reflection
 
-from dealerd.runtime.access import Door
+from dealerd.runtime.access import AccessControl
 from dealerd.runtime.addresses import join_address, split_address
 from dealerd.runtime.calls import (
     Context,
@@ -60,7 +60,7 @@ class Server:
 
     def __init__(self, name: str, settings: ServerSettings) -> None:
         self.name = name
-        self.door = Door(name, settings)
+        self.access = AccessControl(name, settings)
         self.address = settings.listen
         self.public_address = settings.public_listen
         self._settings = settings
@@ -126,7 +126,7 @@ class Server:
         for service, handlers in self._services.items():
             guarded = {
                 name: Method(
-                    f"/{service}/{name}", handler, self.door, self._streams, settings
+                    f"/{service}/{name}", handler, self.access, self._streams, settings
                 ).guarded()
                 for name, handler in handlers.items()
             }

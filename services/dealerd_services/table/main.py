@@ -70,7 +70,7 @@ async def wire(server: Server, settings: TableSettings) -> None:
     await server.enter(contextlib.aclosing(journal))
     await server.enter(contextlib.aclosing(router))
 
-    tables = TableHandlers(pool, router, galleries, server.door)
+    tables = TableHandlers(pool, router, galleries, server.access)
     server.add(add_TableServiceServicer_to_server, tables)
     server.add(add_AdminServiceServicer_to_server, AdminHandlers(pool, router, wallet))
     server.add(add_HandServiceServicer_to_server, HandHandlers(pool, seals, dealer))

@@ -119,18 +119,18 @@ async def audit_ledger(pool: Pool) -> Audit:
         )
 
 
-class Patrol:
+class RollingAudit:
     """Walks the ledger from its newest rows to its oldest, a slice at a time, and starts again.
 
-    It stays on a slice that has a problem, so the alarm lasts until the problem is mended.
+    It stays on a slice that has a problem, so the alert lasts until the problem is mended.
     """
 
     def __init__(self, pool: Pool, slice_size: int) -> None:
         self._pool = pool
         self._size = slice_size
-        self._beats = (
-            _Beat(_TRANSACTION_CHECKS, "SELECT sequence AS key FROM wallet.transactions"),
-            _Beat(_ACCOUNT_CHECKS, "SELECT id AS key FROM wallet.accounts"),
+        self._scans = (
+            _Scan(_TRANSACTION_CHECKS, "SELECT sequence AS key FROM wallet.transactions"),
+            _Scan(_ACCOUNT_CHECKS, "SELECT id AS key FROM wallet.accounts"),
         )
 
     async def check_next(self) -> tuple[list[str], Holdings]:
@@ -138,17 +138,17 @@ class Patrol:
         async with snapshot(self._pool) as connection:
             holdings = await _holdings(connection)
             problems = _imbalances(holdings)
-            for beat in self._beats:
-                problems += await beat.walk(connection, self._size)
+            for scan in self._scans:
+                problems += await scan.check_next(connection, self._size)
         return problems, holdings
 
 
-class _Beat(Struct):
+class _Scan(Struct):
     checks: tuple[str, ...]
     keys: str
     top: int = MAX_AMOUNT
 
-    async def walk(self, connection: Connection, size: int) -> list[str]:
+    async def check_next(self, connection: Connection, size: int) -> list[str]:
         # Keys have wide gaps, so a slice is a count of rows and not a range.
         keys = await connection.fetch(
             f"SELECT key FROM ({self.keys}) k WHERE key <= $1 ORDER BY key DESC LIMIT $2",

@@ -6,7 +6,7 @@ from dealerd.runtime.checks import check_amount, check_player_id, check_reason, 
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import RequestIdReused
 from dealerd_services.wallet import store
-from dealerd_services.wallet.ledger import Ledger, Posting, doomed
+from dealerd_services.wallet.ledger import Ledger, Posting, refused_posting
 from dealerd_services.wallet.refusals import (
     NotReversible,
     TransactionIdReused,
@@ -52,7 +52,7 @@ class Cashier:
         try:
             posting = await self._ledger.prepare(await self._opposite(reversal))
         except (UnknownTransaction, NotReversible) as refused:
-            posting = doomed(reversal, refused)
+            posting = refused_posting(reversal, refused)
         await self._post(posting, actor, reason)
         return await store.posted(self._pool, reversal.id)
 

@@ -28,7 +28,7 @@ from dealerd_services.wallet.audit import audit_ledger
 from dealerd_services.wallet.cashier import Cashier
 from dealerd_services.wallet.currencies import Currencies, add_currency
 from dealerd_services.wallet.messages import ACCOUNTS, KINDS, posted_message
-from dealerd_services.wallet.reports import Bookmark, report
+from dealerd_services.wallet.reports import PageCursor, report
 from dealerd_services.wallet.transactions import Action, Kind
 
 _REPORT_ROWS = 10_000
@@ -186,9 +186,9 @@ class WalletHandlers(WalletServiceServicer):
             raise InvalidArgument("end_time is before start_time", field="end_time")
         currency = await self._currency_filter(request.currency)
         size = page_size(request.page_size, default=_REPORT_ROWS, largest=_REPORT_ROWS)
-        bookmark = Bookmark.from_token(request.page_token)
+        cursor = PageCursor.from_token(request.page_token)
         async with self._long_read:
-            found = await report(self._pool, start, end, currency, size, bookmark)
+            found = await report(self._pool, start, end, currency, size, cursor)
 
         fields = msgspec.structs.asdict
         response = pb.GetReportResponse(

@@ -54,7 +54,7 @@ class Ledger:
             check_shape(transaction)
             places = await self._currencies.decimal_places(transaction.currency)
         except Refused as refused:
-            return doomed(transaction, refused)
+            return refused_posting(transaction, refused)
         return Posting(transaction, _fingerprint(transaction), places)
 
     async def post(self, postings: Sequence[Posting]) -> list[Refused | None]:
@@ -101,7 +101,7 @@ class Ledger:
         raise Unavailable("the ledger is busy with the same ids: repeat the call")
 
 
-def doomed(transaction: Transaction, refused: Refused) -> Posting:
+def refused_posting(transaction: Transaction, refused: Refused) -> Posting:
     """Stores the refusal under the id, and none of the content, which may not be storable."""
     empty = Transaction(transaction.id, transaction.kind, currency="", entries=())
     return Posting(empty, _fingerprint(transaction), fault=to_stored(refused))

@@ -8,7 +8,7 @@ from dealerd.runtime.bus import LEDGER_STREAM, Bus
 from dealerd.runtime.database import open_database, ping_database
 from dealerd.runtime.outbox import OutboxRelay
 from dealerd.runtime.serving import Server, serve
-from dealerd_services.wallet.audit import Patrol
+from dealerd_services.wallet.audit import RollingAudit
 from dealerd_services.wallet.cashier import Cashier
 from dealerd_services.wallet.currencies import Currencies
 from dealerd_services.wallet.handlers import WalletHandlers
@@ -36,8 +36,8 @@ async def wire(server: Server, settings: WalletSettings) -> None:
     server.depends_on("nats", bus.ping, required=False)
     server.spawn(bus.run())
     server.spawn(relay.run())
-    patrol = Patrol(pool, settings.ledger_check_rows)
-    server.spawn(check_periodically(patrol, settings.ledger_check_seconds))
+    audit = RollingAudit(pool, settings.ledger_check_rows)
+    server.spawn(check_periodically(audit, settings.ledger_check_seconds))
 
 
 def main() -> None:

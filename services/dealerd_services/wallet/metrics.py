@@ -7,7 +7,7 @@ from prometheus_client import Counter, Gauge, Histogram
 
 from dealerd.runtime.metrics import LATENCY_BUCKETS
 from dealerd.runtime.outages import is_outage
-from dealerd_services.wallet.audit import Patrol
+from dealerd_services.wallet.audit import RollingAudit
 from dealerd_services.wallet.transactions import Account
 
 log = structlog.get_logger()
@@ -33,10 +33,10 @@ PROBLEMS = Gauge("dealerd_ledger_problems", "Problems that the last ledger check
 CHECKED_AT = Gauge("dealerd_ledger_checked_timestamp_seconds", "When the ledger was last checked.")
 
 
-async def check_periodically(patrol: Patrol, seconds: float) -> None:
+async def check_periodically(audit: RollingAudit, seconds: float) -> None:
     while True:
         try:
-            await _check(patrol)
+            await _check(audit)
         except Exception as error:
             if not is_outage(error):
                 raise
@@ -44,8 +44,8 @@ async def check_periodically(patrol: Patrol, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
 
-async def _check(patrol: Patrol) -> None:
-    problems, holdings = await patrol.check_next()
+async def _check(audit: RollingAudit) -> None:
+    problems, holdings = await audit.check_next()
     if problems:
         log.error("the ledger is unsound", problems=len(problems), first=problems[0])
     for currency, held in holdings.items():

@@ -66,7 +66,7 @@ _POSTING = """
 _POLL_SECONDS = 0.01
 
 
-class Bookmark(Struct, frozen=True):
+class PageCursor(Struct, frozen=True):
     """Where a page ended, and the end of the period, which must not move between pages."""
 
     end: datetime
@@ -119,7 +119,7 @@ class Report(Struct, frozen=True):
     players: list[PlayerResult]
     rake: list[RakeResult]
     trial_balance: list[TrialBalanceLine]
-    next_page: Bookmark | None
+    next_page: PageCursor | None
 
 
 async def report(
@@ -128,15 +128,15 @@ async def report(
     end: datetime | None,
     currency: str,
     page_size: int,
-    bookmark: Bookmark | None,
+    cursor: PageCursor | None,
 ) -> Report:
-    until = bookmark.end if bookmark else max(start, await _close_period(pool, end))
+    until = cursor.end if cursor else max(start, await _close_period(pool, end))
     async with snapshot(pool) as connection:
-        after = bookmark.after if bookmark else (False, "", "", "")
+        after = cursor.after if cursor else (False, "", "", "")
         rows = await connection.fetch(
             _RESULTS, start, until, currency, *after, page_size + 1, timeout=LONG_SECONDS
         )
-        trial_balance = [] if bookmark else await _trial_balance(connection, start, until, currency)
+        trial_balance = [] if cursor else await _trial_balance(connection, start, until, currency)
 
     players, rake = [], []
     for house, code, table_id, name, *sums in rows[:page_size]:
@@ -145,7 +145,7 @@ async def report(
             rake.append(RakeResult(table_id, name, code, *_amounts(net)))
         else:
             players.append(PlayerResult(name, code, *_amounts(*map(int, sums), net)))
-    next_page = Bookmark(until, rows[page_size - 1][:4]) if len(rows) > page_size else None
+    next_page = PageCursor(until, rows[page_size - 1][:4]) if len(rows) > page_size else None
     return Report(until, players, rake, trial_balance, next_page)
 
 

@@ -9,7 +9,7 @@ from typing import Final
 import structlog
 
 from dealerd.api.v1 import table_service_pb2 as api
-from dealerd.runtime.access import Door, authorize
+from dealerd.runtime.access import AccessControl, authorize
 from dealerd.runtime.auth import Caller
 from dealerd.runtime.checks import check_batch, check_slug
 from dealerd.runtime.errors import Internal, InvalidArgument, Refused, TokenExpired, Unavailable
@@ -35,11 +35,13 @@ _DONE: Final = Answer()
 
 
 class PlayStream:
-    def __init__(self, opener: Caller, gallery: Gallery, router: Router, door: Door) -> None:
+    def __init__(
+        self, opener: Caller, gallery: Gallery, router: Router, access: AccessControl
+    ) -> None:
         self._opener_id = opener.id
         self._gallery = gallery
         self._router = router
-        self._door = door
+        self._access = access
         self._players = {opener.id: opener}
         self._expiries: dict[str, asyncio.TimerHandle] = {}
 
@@ -99,19 +101,19 @@ class PlayStream:
         """The attached player, whose rate is charged."""
         caller = self._players.get(player_id or self._opener_id)
         if caller is None:
-            self._door.charge(self._players[self._opener_id])
+            self._access.charge(self._players[self._opener_id])
             raise NotAttached("that player is not on this stream: send their attach_token first")
-        self._door.charge(caller)
+        self._access.charge(caller)
         return caller
 
     async def _attach(self, command: api.PlayCommand) -> None:
-        door = self._door
-        caller = door.cached(command.attach_token)
+        access = self._access
+        caller = access.cached(command.attach_token)
         if caller is None:
             # Checking a signature is dear, and a bad token has no rate of its own.
-            door.charge(self._players[self._opener_id])
-            caller = await door.authenticate(command.attach_token)
-        door.charge(caller)
+            access.charge(self._players[self._opener_id])
+            caller = await access.authenticate(command.attach_token)
+        access.charge(caller)
         authorize(caller, _PLAY)
         if caller.id not in self._players and len(self._players) >= MOST_PLAYERS:
             raise ListFull(f"a stream has at most {MOST_PLAYERS} players", limit=MOST_PLAYERS)

@@ -9,7 +9,7 @@ from dealerd.api.v1 import table_service_pb2 as api
 from dealerd.api.v1.table_service_pb2_grpc import TableServiceServicer
 from dealerd.formats.game_messages import LIMIT_NUMBERS
 from dealerd.poker import catalogue
-from dealerd.runtime.access import Door
+from dealerd.runtime.access import AccessControl
 from dealerd.runtime.checks import check_request_id, check_slug, check_text
 from dealerd.runtime.database import Pool
 from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
@@ -38,11 +38,13 @@ def identity(request: _Identified) -> tuple[str, str]:
 
 
 class TableHandlers(TableServiceServicer):
-    def __init__(self, pool: Pool, router: Router, galleries: Galleries, door: Door) -> None:
+    def __init__(
+        self, pool: Pool, router: Router, galleries: Galleries, access: AccessControl
+    ) -> None:
         self._pool = pool
         self._router = router
         self._galleries = galleries
-        self._door = door
+        self._access = access
 
     async def _ask(self, request: _AtTable, command: Command) -> Answer:
         return await self._router.ask(check_slug(request.table_id, "table_id"), command)
@@ -85,7 +87,7 @@ class TableHandlers(TableServiceServicer):
 
     async def Play(self, requests: AsyncIterator[api.PlayRequest], context: Context) -> None:  # type: ignore[override]
         with self._galleries.open(single=False) as gallery:
-            stream = PlayStream(current_caller(), gallery, self._router, self._door)
+            stream = PlayStream(current_caller(), gallery, self._router, self._access)
             gallery.spawn(stream.read(requests))
             try:
                 await gallery.outlet.pour(context)

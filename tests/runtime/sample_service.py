@@ -17,7 +17,7 @@ from dealerd.runtime.errors import NotFound, Refused
 from dealerd.runtime.serving import current_caller, renew_stream
 
 
-class Lobby:
+class SampleService:
     def __init__(self):
         self.entered = asyncio.Event()
         self.released = asyncio.Event()
@@ -67,7 +67,7 @@ class Lobby:
         return dealer_pb2.ListKeysResponse()
 
 
-class Visitor:
+class SampleClient:
     def __init__(self, channel, token=None):
         self.channel = channel
         self.tables = TableServiceStub(channel)
