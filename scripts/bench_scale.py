@@ -15,12 +15,12 @@ os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 import asyncpg
 
 from dealerd.client import Client
-from dealerd_services.cli.audit import audit_room
-from dealerd_services.cli.house import NO_BRAKES, House, operator_token
-from dealerd_services.cli.measuring.crowd import seated_crowd
-from dealerd_services.cli.measuring.ledger import ENTRIES_A_HAND, LedgerBench
-from dealerd_services.cli.room.keyfiles import SIGNING_KEY
-from dealerd_services.cli.room.room import LocalRoom
+from dealerd_services.benchmarks.ledger import ENTRIES_A_HAND, LedgerBench
+from dealerd_services.benchmarks.load import seated_bots
+from dealerd_services.bot_host import NO_RATE_LIMITS, BotHost, operator_token
+from dealerd_services.cli.operating.audit import audit_room
+from dealerd_services.local_room.keyfiles import SIGNING_KEY
+from dealerd_services.local_room.room import LocalRoom
 
 RATE = 500
 
@@ -80,26 +80,26 @@ async def main(seconds):
     async with contextlib.AsyncExitStack() as stack:
         enter = stack.enter_async_context
         room = await enter(
-            LocalRoom(services=("table", "dealer", "evaluator", "wallet"), env=NO_BRAKES)
+            LocalRoom(services=("table", "dealer", "evaluator", "wallet"), env=NO_RATE_LIMITS)
         )
         key = room.folder.keys[SIGNING_KEY]
-        houses = [
-            House(await enter(Client(room.address, operator_token(key), verify=False)), key)
+        hosts = [
+            BotHost(await enter(Client(room.address, operator_token(key), verify=False)), key)
             for _ in range(20)
         ]
         pool = await enter(asyncpg.create_pool(room.database_url, min_size=1))
         ledger = LedgerBench(room)
         await ledger.open()
-        async with seated_crowd(houses, 200, own_streams=True) as crowd:
+        async with seated_bots(hosts, 200, own_streams=True) as crowd:
             for entries in (100_000, 1_000_000):
                 await grow_ledger(ledger, pool, entries)
                 await run(room, crowd, f"200 tables, {entries:,} ledger entries", 20)
         await ledger.close()
-        async with seated_crowd(houses, 2000, own_streams=True) as crowd:
+        async with seated_bots(hosts, 2000, own_streams=True) as crowd:
             await run(room, crowd, "2,000 tables, 12,000 streams", seconds)
         print(
             "Problems in the audit:",
-            (await audit_room(houses[0].client, tournaments=False)).problems,
+            (await audit_room(hosts[0].client, tournaments=False)).problems,
         )
 
 

@@ -13,7 +13,7 @@ from prometheus_client.metrics import MetricWrapperBase
 from dealerd.poker import catalogue
 from dealerd.runtime.access import ACCESS, ANYONE
 from dealerd.runtime.errors import Refused
-from dealerd_services.cli.serve import SERVICES
+from dealerd_services import SERVICES
 
 ROOT = Path(__file__).parent.parent
 PACKAGE = ".dealerd.api.v1."

@@ -11,9 +11,9 @@ from dealerd.api.v1.admin_pb2 import PauseTableRequest, ResumeTableRequest
 from dealerd.api.v1.prompts_pb2 import Action
 from dealerd.client import Client
 from dealerd.client.bots import Bot, choose_action
-from dealerd_services.cli.house import NO_BRAKES, House, operator_token, table_config
-from dealerd_services.cli.room.keyfiles import SIGNING_KEY
-from dealerd_services.cli.room.room import LocalRoom
+from dealerd_services.bot_host import NO_RATE_LIMITS, BotHost, operator_token, table_config
+from dealerd_services.local_room.keyfiles import SIGNING_KEY
+from dealerd_services.local_room.room import LocalRoom
 
 SIZES = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 390, "height": 780}}
 # The game, its seats, and how many cards the guest sees of their own and the board's.
@@ -37,18 +37,18 @@ async def shoot(page, folder, name):
         await page.screenshot(path=folder / f"{name}-{size}.png")
 
 
-async def play_scene(page, house, folder, game, seats, cards):
-    config = table_config(await house.game(game), None, seats)
+async def play_scene(page, host, folder, game, seats, cards):
+    config = table_config(await host.game(game), None, seats)
     config.min_buy_in = 600
-    await house.open_table(game, config)
-    await house.client.admin.PauseTable(PauseTableRequest(table_id=game))
-    for number, player in enumerate(await house.bots(game, seats - 1)):
+    await host.open_table(game, config)
+    await host.client.admin.PauseTable(PauseTableRequest(table_id=game))
+    for number, player in enumerate(await host.bots(game, seats - 1)):
         Bot(player, await player.sit(game, 1000 - 35 * number), strategy=stay_in)
     await page.evaluate(f"location.hash = 'table/{game}'")
     await page.get_by_role("button", name="Sit in seat").click()
     await page.get_by_role("button", name="Sit down").click()
     await expect(page.get_by_role("button", name="Sit out")).to_be_visible()
-    await house.client.admin.ResumeTable(ResumeTableRequest(table_id=game))
+    await host.client.admin.ResumeTable(ResumeTableRequest(table_id=game))
     hands = 0
     while hands < 2:
         await expect(page.locator("[data-prompt]")).to_be_visible(timeout=20_000)
@@ -71,7 +71,7 @@ async def answer(page):
 
 
 async def main(folder):
-    async with LocalRoom(guests=True, env=NO_BRAKES) as room, async_playwright() as playwright:
+    async with LocalRoom(guests=True, env=NO_RATE_LIMITS) as room, async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = await browser.new_page()
         await page.goto(room.web)
@@ -81,7 +81,7 @@ async def main(folder):
         key = room.folder.keys[SIGNING_KEY]
         async with Client(room.address, operator_token(key)) as client:
             for scene in SCENES:
-                await play_scene(page, House(client, key), folder, *scene)
+                await play_scene(page, BotHost(client, key), folder, *scene)
             await page.get_by_role("link", name="Lobby").click()
             await expect(page.locator(".tile")).to_have_count(len(SCENES))
             await shoot(page, folder, "lobby")

@@ -1,1 +1,5 @@
 """The dealerd services and command line. Nothing here is a public Python API."""
+
+SERVICES = ("table", "dealer", "evaluator", "wallet", "tournament", "web")
+# The services that store something, each in a schema of its own.
+SCHEMAS = {"table": "tables", "wallet": "wallet", "tournament": "tournaments"}

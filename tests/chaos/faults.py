@@ -9,7 +9,7 @@ from pathlib import Path
 
 import asyncpg
 
-from dealerd_services.cli.serve import SERVICES
+from dealerd_services import SERVICES
 
 KINDS = (*SERVICES, "postgres", "nats")
 _PAST_A_LEASE = 4.5

@@ -12,12 +12,12 @@ from typer.testing import CliRunner
 
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.runtime.errors import InvalidArgument
-from dealerd_services.cli import table
-from dealerd_services.cli.amounts import PLAY
-from dealerd_services.cli.forms import Form, read_toml
-from dealerd_services.cli.room.room import LocalRoom
-from dealerd_services.cli.table_forms import read_tables
-from dealerd_services.cli.tournament_forms import KEYS, tournament_config
+from dealerd_services.cli.common.amounts import PLAY
+from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
+from dealerd_services.cli.config_files.table import read_tables
+from dealerd_services.cli.config_files.tournament import KEYS, tournament_config
+from dealerd_services.cli.operating import table
+from dealerd_services.local_room.room import LocalRoom
 from tests.support.tools import ROOT, run
 
 CURRENCIES = [PLAY, Currency(code="EUR", decimal_places=2)]
@@ -125,7 +125,7 @@ async def test_a_file_is_the_whole_list_of_invitations(room, club, tmp_path):
 def test_the_manuals_tournament_file_is_read(tmp_path):
     [text] = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/tournaments.md").read_text(), re.DOTALL)
     (tmp_path / "t.toml").write_text(text)
-    config = tournament_config(Form(read_toml(tmp_path / "t.toml"), KEYS), CURRENCIES)
+    config = tournament_config(ConfigReader(read_toml(tmp_path / "t.toml"), KEYS), CURRENCIES)
     assert (config.buy_in, config.payout_basis_points, config.rebuy.cost) == (
         2000,
         [5000, 3000, 2000],

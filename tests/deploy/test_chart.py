@@ -7,8 +7,8 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from dealerd_services.cli.room.keyfiles import HOLDERS
-from dealerd_services.cli.serve import SERVICES
+from dealerd_services import SERVICES
+from dealerd_services.local_room.keyfiles import HOLDERS
 from tests.support.tools import ROOT, run
 
 CHART = ROOT / "deploy/helm/dealerd"

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import yaml
 
 from dealerd.client.bots import play_hands
-from dealerd_services.cli.room.ports import Ports
+from dealerd_services.local_room.ports import Ports
 from tests.support.club import refused
 from tests.support.http import fetch
 from tests.support.tools import ROOT, need, run

@@ -18,9 +18,9 @@ from dealerd.client.bots import play_hands
 from dealerd.fairness import verify
 from dealerd.formats.proofs import proof_from_json
 from dealerd.runtime.tokens import mint_token
-from dealerd_services.cli.house import House, operator_token, table_config
-from dealerd_services.cli.room.ports import Ports
-from dealerd_services.cli.serve import SERVICES
+from dealerd_services import SERVICES
+from dealerd_services.bot_host import BotHost, operator_token, table_config
+from dealerd_services.local_room.ports import Ports
 from tests.support.certificates import Authority
 from tests.support.commands import dealerd
 from tests.support.http import fetch
@@ -93,7 +93,7 @@ class Cluster:
             await asyncio.wait([keeping])
 
 
-async def play_through_faults(cluster, house, playing):
+async def play_through_faults(cluster, host, playing):
     tallies = []
 
     async def note(bots):
@@ -110,14 +110,14 @@ async def play_through_faults(cluster, house, playing):
 
     tasks = []
     for game in GAMES:
-        config = table_config(await house.game(game), None, 4)
+        config = table_config(await host.game(game), None, 4)
         config.timing.pause_seconds, config.timing.action_seconds, config.timing.cut_seconds = (
             0.2,
             120,
             60,
         )
-        await house.open_table(game, config)
-        bots = await house.bots(game, 4)
+        await host.open_table(game, config)
+        bots = await host.bots(game, 4)
         tasks.append(
             playing.create_task(play_hands(bots, game, None, think_seconds=0.1, on_seated=note))
         )
@@ -144,13 +144,13 @@ async def play_through_faults(cluster, house, playing):
 
 async def check_room(cluster, address, key):
     async with Client(address, operator_token(key), retry_seconds=180) as client:
-        house = House(client, key)
+        host = BotHost(client, key)
         pinned = [
             each.public_key
             for each in (await client.hands.ListDealerKeys(ListDealerKeysRequest())).keys
         ]
         async with asyncio.TaskGroup() as playing:
-            tallies, tasks = await play_through_faults(cluster, house, playing)
+            tallies, tasks = await play_through_faults(cluster, host, playing)
             token = mint_token(key, "auditor", ["auditor"])
             audit = await dealerd("audit", "--address", address, "--token", token)
             assert audit.returncode == 0, audit.stdout + audit.stderr
@@ -158,7 +158,7 @@ async def check_room(cluster, address, key):
                 task.cancel()
         assert [problem for tally in tallies for problem in tally.problems] == []
         for game in GAMES:
-            [bot] = await house.bots(game, 1)
+            [bot] = await host.bots(game, 1)
             found = await bot.hands.GetProof(GetProofRequest(table_id=game, number=1))
             assert verify(proof_from_json(found.proof_json.encode()), pinned).cards
             assert (await bot.wallet.GetBalance(GetBalanceRequest())).balances

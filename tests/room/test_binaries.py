@@ -10,8 +10,8 @@ import asyncpg
 import pytest
 
 from dealerd.runtime.errors import CannotStart
-from dealerd_services.cli.room import binaries
-from dealerd_services.cli.room.room import LocalRoom
+from dealerd_services.local_room import binaries
+from dealerd_services.local_room.room import LocalRoom
 from tests.support.servers import supervised
 
 

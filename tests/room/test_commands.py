@@ -1,6 +1,5 @@
 """The commands for keys, tokens and migrations, and how a command reaches a room."""
 
-import importlib
 import stat
 
 import pytest
@@ -11,11 +10,11 @@ from dealerd.runtime.auth import Authenticator
 from dealerd.runtime.errors import CannotStart, Unauthenticated, Unavailable
 from dealerd.runtime.keys import Keyring
 from dealerd.runtime.settings import ServerSettings
-from dealerd_services.cli import keys as keys_command
-from dealerd_services.cli import token
-from dealerd_services.cli.connection import connect
-from dealerd_services.cli.main import COMMANDS
-from dealerd_services.cli.room.keyfiles import KeyFiles
+from dealerd_services.cli.common.connection import connect
+from dealerd_services.cli.deploying import keys as keys_command
+from dealerd_services.cli.main import COMMANDS, import_command
+from dealerd_services.cli.operating import token
+from dealerd_services.local_room.keyfiles import KeyFiles
 from tests.support.commands import dealerd
 from tests.support.servers import supervised
 
@@ -44,7 +43,7 @@ def door(files):
 
 @pytest.mark.parametrize("name", [name for panel in COMMANDS.values() for name in panel])
 def test_every_listed_command_has_help(name):
-    assert "Usage" in run(importlib.import_module(f"dealerd_services.cli.{name}"), "--help")
+    assert "Usage" in run(import_command(name), "--help")
 
 
 def test_keys_are_private_and_never_replaced(files):

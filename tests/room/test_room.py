@@ -9,14 +9,14 @@ import pytest
 from dealerd.api.v1 import wallet_pb2 as pb
 from dealerd.api.v1.wallet_pb2_grpc import WalletServiceStub
 from dealerd.runtime.errors import CannotStart
-from dealerd_services.cli.connection import Connection
-from dealerd_services.cli.room.ports import Ports
-from dealerd_services.cli.room.room import LocalRoom
+from dealerd_services.cli.common.connection import RoomConnection
+from dealerd_services.local_room.ports import Ports
+from dealerd_services.local_room.room import LocalRoom
 from tests.support.waiting import wait_until
 
 
 async def call_wallet(room, method, request):
-    wallet = Connection(",".join(room.addresses("wallet")), folder=room.folder)
+    wallet = RoomConnection(",".join(room.addresses("wallet")), folder=room.folder)
     async with wallet.channel() as channel:
         return await wallet.call(getattr(WalletServiceStub(channel), method), request)
 

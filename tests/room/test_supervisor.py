@@ -9,8 +9,8 @@ import pytest
 
 from dealerd.runtime.addresses import split_address
 from dealerd.runtime.errors import CannotStart
-from dealerd_services.cli.room import supervisor as supervising
-from dealerd_services.cli.room.supervisor import Child
+from dealerd_services.local_room import supervisor as supervising
+from dealerd_services.local_room.supervisor import Child
 from tests.support.servers import supervised
 from tests.support.waiting import wait_until
 

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from dealerd_services.cli.room.folder import RoomFolder
+from dealerd_services.local_room.folder import RoomFolder
 from tests.support.commands import DEALERD, dealerd
 from tests.support.waiting import wait_until
 

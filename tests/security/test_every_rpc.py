@@ -16,10 +16,10 @@ from dealerd.runtime.access import ACCESS, ANYONE, authorize
 from dealerd.runtime.auth import Caller
 from dealerd.runtime.errors import PermissionDenied
 from dealerd.runtime.tokens import Role, mint_service_token
-from dealerd_services.cli.audit import audit_room
-from dealerd_services.cli.house import NO_BRAKES
-from dealerd_services.cli.room.keyfiles import EDGE_SECRETS
-from dealerd_services.cli.room.room import LocalRoom
+from dealerd_services.bot_host import NO_RATE_LIMITS
+from dealerd_services.cli.operating.audit import audit_room
+from dealerd_services.local_room.keyfiles import EDGE_SECRETS
+from dealerd_services.local_room.room import LocalRoom
 from tests.support.servers import run_apart
 
 FILES = [name for _, name, _ in pkgutil.iter_modules(v1.__path__) if name.endswith("_pb2")]
@@ -45,7 +45,7 @@ TURNED_AWAY = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIE
 @pytest.fixture(scope="module")
 def room():
     """A room that these tests may batter."""
-    room = LocalRoom(fast=True, env=NO_BRAKES)
+    room = LocalRoom(fast=True, env=NO_RATE_LIMITS)
     run_apart(room.__aenter__())
     yield room
     run_apart(room.__aexit__())

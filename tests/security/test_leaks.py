@@ -13,8 +13,8 @@ from dealerd.api.v1.table_service_pb2 import ActRequest, GetTableRequest
 from dealerd.client import Refused
 from dealerd.client.bots import play_hands
 from dealerd.poker.variants import GAMES
-from dealerd_services.cli.house import NO_BRAKES
-from dealerd_services.cli.room.room import LocalRoom
+from dealerd_services.bot_host import NO_RATE_LIMITS
+from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.table.play import telling
 from tests.security.leaks import leaks_in, leaks_to, needles_of
 from tests.support.club import Club, refused
@@ -92,7 +92,7 @@ async def test_no_hidden_card_or_seed_gets_out_and_a_planted_one_is_found():
     async with contextlib.AsyncExitStack() as stack:
         services, env = (
             ("table", "dealer", "evaluator", "wallet"),
-            {**NO_BRAKES, "DEALERD_LOG_LEVEL": "debug"},
+            {**NO_RATE_LIMITS, "DEALERD_LOG_LEVEL": "debug"},
         )
         room = await stack.enter_async_context(
             LocalRoom(services=services, replicas={"table": 2}, fast=True, env=env)

@@ -8,8 +8,8 @@ import grpc
 from dealerd.api.v1 import table_service_pb2 as api
 from dealerd.api.v1.table_service_pb2_grpc import TableServiceStub
 from dealerd.api.v1.wallet_pb2 import GetBalanceRequest
-from dealerd_services.cli.room.ports import Ports
-from dealerd_services.cli.room.room import LocalRoom
+from dealerd_services.local_room.ports import Ports
+from dealerd_services.local_room.room import LocalRoom
 from tests.support.certificates import Authority
 from tests.support.club import Club, refused
 from tests.support.issuers import Issuer

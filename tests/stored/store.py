@@ -12,9 +12,9 @@ from dealerd.api.v1.hands_pb2 import GetProofRequest
 from dealerd.api.v1.table_service_pb2 import AddChipsRequest
 from dealerd.api.v1.tables_pb2 import Rake
 from dealerd.formats.phh import write_hand
-from dealerd_services.cli.room.binaries import postgres_folder
-from dealerd_services.cli.room.keyfiles import KEYRINGS
-from dealerd_services.cli.room.room import LocalRoom
+from dealerd_services.local_room.binaries import postgres_folder
+from dealerd_services.local_room.keyfiles import KEYRINGS
+from dealerd_services.local_room.room import LocalRoom
 from tests.support.club import Club, passively
 
 # Each game, with the answers that its last hand has had.

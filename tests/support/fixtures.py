@@ -12,10 +12,10 @@ from dealerd.runtime.peers import Peer
 from dealerd.runtime.serving import running
 from dealerd.runtime.settings import PeerSettings
 from dealerd.runtime.tokens import Role, mint_token
-from dealerd_services.cli.house import NO_BRAKES
-from dealerd_services.cli.room.keyfiles import EDGE_SECRETS, HOLDERS, SIGNING_KEY, KeyFiles
-from dealerd_services.cli.room.room import LocalRoom
-from dealerd_services.cli.room.services import service_child
+from dealerd_services.bot_host import NO_RATE_LIMITS
+from dealerd_services.local_room.keyfiles import EDGE_SECRETS, HOLDERS, SIGNING_KEY, KeyFiles
+from dealerd_services.local_room.room import LocalRoom
+from dealerd_services.local_room.services import service_child
 from tests.support.club import Club
 from tests.support.servers import NatsServer, PostgresServer, run_apart, supervised
 
@@ -132,7 +132,7 @@ def spawn_service(keys):
 @pytest.fixture(scope="session")
 def room():
     """A fast room that many tests share: use your own players and tables, and break nothing."""
-    room = LocalRoom(fast=True, guests=True, env=NO_BRAKES)
+    room = LocalRoom(fast=True, guests=True, env=NO_RATE_LIMITS)
     run_apart(room.__aenter__())
     yield room
     run_apart(room.__aexit__())

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import asyncpg
 
-from dealerd_services.cli.room.nats import nats_url, prepare_nats
-from dealerd_services.cli.room.ports import Ports
-from dealerd_services.cli.room.postgres import Postgres
-from dealerd_services.cli.room.supervisor import Supervisor, halt
+from dealerd_services.local_room.nats import nats_url, prepare_nats
+from dealerd_services.local_room.ports import Ports
+from dealerd_services.local_room.postgres import Postgres
+from dealerd_services.local_room.supervisor import Supervisor, halt
 
 
 @contextlib.contextmanager

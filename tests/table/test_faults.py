@@ -15,9 +15,9 @@ from dealerd.api.v1.tables_pb2 import TABLE_STATUS_FROZEN
 from dealerd.client import Refused
 from dealerd.fairness import verify
 from dealerd.formats.proofs import proof_from_json
-from dealerd_services.cli.house import NO_BRAKES
-from dealerd_services.cli.room.room import LocalRoom
-from dealerd_services.cli.room.rotation import Step, rotate
+from dealerd_services.bot_host import NO_RATE_LIMITS
+from dealerd_services.local_room.room import LocalRoom
+from dealerd_services.local_room.rotation import RotationStep, rotate
 from dealerd_services.table.store.journal import PostgresJournal
 from dealerd_services.table.store.records import Append, Fenced, shard_of
 from dealerd_services.table.store.retention import trim
@@ -31,7 +31,7 @@ from tests.support.waiting import wait_until
 @pytest.fixture(scope="module")
 def room():
     services = ("table", "dealer", "evaluator", "wallet")
-    room = LocalRoom(services=services, replicas={"table": 2}, fast=True, env=NO_BRAKES)
+    room = LocalRoom(services=services, replicas={"table": 2}, fast=True, env=NO_RATE_LIMITS)
     run_apart(room.__aenter__())
     yield room
     run_apart(room.__aexit__())
@@ -223,7 +223,7 @@ async def test_keys_rotate_in_mid_hand_and_retention_keeps_hands_and_the_hand_in
     await trim(database, timedelta(0), timedelta(days=1))
     kept = await database.fetchval("SELECT min(sequence) FROM journal WHERE table_id = $1", game.id)
     assert kept == game.hands[0].summary.sequence + 1
-    for step in (Step.ADD, Step.USE):
+    for step in (RotationStep.ADD, RotationStep.USE):
         for name in ("deck_keys", "journal_keys"):
             rotate(room.folder.keys, name, step)
         await room.rolling_restart("dealer", "table")

@@ -7,8 +7,8 @@ import pytest
 
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.runtime.errors import InvalidArgument
-from dealerd_services.cli.amounts import PLAY, BadAmount, format_amount, parse_amount
-from dealerd_services.cli.moments import parse_moment
+from dealerd_services.cli.common.amounts import PLAY, BadAmount, format_amount, parse_amount
+from dealerd_services.cli.common.datetimes import parse_datetime
 
 EUR = Currency(code="EUR", decimal_places=2)
 
@@ -61,7 +61,7 @@ def test_what_is_printed_reads_back():
 
 
 def test_times_put_the_year_first():
-    assert parse_moment("2026-03-14 20:00+01:00", "x") == datetime(2026, 3, 14, 19, tzinfo=UTC)
+    assert parse_datetime("2026-03-14 20:00+01:00", "x") == datetime(2026, 3, 14, 19, tzinfo=UTC)
     for text in ("03/04/2026", "20260304", "2026-02-30", "tonight"):
         with pytest.raises(InvalidArgument, match=r"^--from: .*year first"):
-            parse_moment(text, "--from")
+            parse_datetime(text, "--from")

@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from dealerd.runtime.errors import Refused
-from dealerd_services.cli import report, wallet
+from dealerd_services.cli.operating import report, wallet
 from tests.support.commands import dealerd
 
 

@@ -6,14 +6,14 @@ from typing import Final
 from dealerd.poker.actions import Action, BringIn, Call, Check, Fold, RaiseTo
 from dealerd.poker.cards import UNKNOWN
 from dealerd.poker.events import Acted, Event, Move, ReshuffleCause, Reshuffled, RoundEnded
-from dealerd.poker.felt import LIVE_POSTS, Felt, Player
+from dealerd.poker.hand_state import LIVE_POSTS, HandState, PlayerState
 from dealerd.poker.limits import sizing_for
 from dealerd.poker.phases import Bet, Opener
 from dealerd.poker.pots import gather
 from dealerd.poker.prompts import describe_raise, not_offered
 from dealerd.poker.ranking import has_jacks_or_better
 from dealerd.poker.refusals import RuleRefusal, WrongAmount
-from dealerd.poker.stage import Events, Stage, Step
+from dealerd.poker.running_phase import Events, Progress, RunningPhase
 from dealerd.poker.waits import ActionsWanted, Prompt, PromptKind, RaiseRange, ReshuffleWanted
 
 # Looking a member up on its enum costs more than the rest of a check or a call.
@@ -23,58 +23,58 @@ _CALL: Final = Move.CALL
 _TO_BET: Final = PromptKind.BET
 
 
-def anyone_can_act(felt: Felt) -> bool:
+def anyone_can_act(state: HandState) -> bool:
     """Whether a round that began now would give anybody a turn (B4, B5)."""
-    active = [player for player in felt.live if player.stack]
+    active = [player for player in state.live if player.stack]
     if len(active) == 1:
-        return any(player.wager > active[0].wager for player in felt.live)
+        return any(player.wager > active[0].wager for player in state.live)
     return bool(active)
 
 
-class Betting(Stage):
-    def __init__(self, felt: Felt, phase: Bet, opener: int) -> None:
-        first_round = felt.rounds == 1
+class Betting(RunningPhase):
+    def __init__(self, state: HandState, phase: Bet, opener: int) -> None:
+        first_round = state.rounds == 1
         blind = bring_in = 0
         if first_round and phase.opener is Opener.UPCARDS:
-            bring_in = felt.rules.bring_in
-        elif first_round and not felt.redeals:
-            posts = [post.amount for post in felt.setup.posts if post.kind in LIVE_POSTS]
+            bring_in = state.rules.bring_in
+        elif first_round and not state.redeals:
+            posts = [post.amount for post in state.setup.posts if post.kind in LIVE_POSTS]
             blind = max(posts, default=0)
 
-        self._felt = felt
+        self._state = state
         self._high = blind or bring_in
-        self._turns = deque([player for player in felt.live_from(opener) if player.stack])
+        self._turns = deque([player for player in state.live_from(opener) if player.stack])
         self._active = len(self._turns)
-        self._sizing = sizing_for(felt, phase, blind, bring_in > 0, self._active)
+        self._sizing = sizing_for(state, phase, blind, bring_in > 0, self._active)
         self._marks: dict[int, int] = {}
         self._unopened = not blind
-        self._bring_in_due = bring_in > 0 and felt.players[opener].stack > 0
-        self._needs_jacks = felt.redeals < phase.jacks_to_open and self._unopened
+        self._bring_in_due = bring_in > 0 and state.players[opener].stack > 0
+        self._needs_jacks = state.redeals < phase.jacks_to_open and self._unopened
         self._ended = False
 
-    def proceed(self) -> Step:
-        felt = self._felt
+    def proceed(self) -> Progress:
+        state = self._state
         if self._ended:
             if self._needs_jacks and self._active > 1:  # V3
-                return ReshuffleWanted(ReshuffleCause.REDEAL, felt.deck + 1, felt.rules.deck)
+                return ReshuffleWanted(ReshuffleCause.REDEAL, state.deck + 1, state.rules.deck)
             return None
-        if not self._turns or len(felt.live) == 1:
-            return gather(felt)
+        if not self._turns or len(state.live) == 1:
+            return gather(state)
 
         player = self._turns[0]
         if self._bring_in_due:
             return ActionsWanted((self._bring_in_prompt(player),))
         high = self._high
         if self._active == 1:  # B4
-            high = max([other.wager for other in felt.live])
+            high = max([other.wager for other in state.live])
             if high == player.wager:
-                return gather(felt)
+                return gather(state)
         owed = high - player.wager
         call = owed if owed < player.stack else player.stack
         prompt = Prompt(player.seat, _TO_BET, True, not owed, call, self._raise_range(player))
         return ActionsWanted((prompt,))
 
-    def _bring_in_prompt(self, player: Player) -> Prompt:
+    def _bring_in_prompt(self, player: PlayerState) -> Prompt:
         return Prompt(
             player.seat,
             PromptKind.BRING_IN,
@@ -82,7 +82,7 @@ class Betting(Stage):
             bring_in=min(self._high, player.stack),
         )
 
-    def _raise_range(self, player: Player) -> RaiseRange | None:
+    def _raise_range(self, player: PlayerState) -> RaiseRange | None:
         high = self._high
         if player.wager + player.stack <= high or not self._could_be_called(player):
             return None
@@ -90,8 +90,8 @@ class Betting(Stage):
             return None
         return self._sizing.raise_range(player, high, self._marks.get(player.seat), self._unopened)
 
-    def _could_be_called(self, player: Player) -> bool:
-        for other in self._felt.live:
+    def _could_be_called(self, player: PlayerState) -> bool:
+        for other in self._state.live:
             if other.wager + other.stack > self._high and other is not player:  # B4
                 return True
         return False
@@ -116,7 +116,7 @@ class Betting(Stage):
             raise not_offered(prompt, "U1" if self._bring_in_due else "B2")
         return (Acted(player.seat, move, amount, player.wager + amount, player.stack - amount),)
 
-    def _bad_raise(self, prompt: Prompt, player: Player, total: int) -> RuleRefusal:
+    def _bad_raise(self, prompt: Prompt, player: PlayerState, total: int) -> RuleRefusal:
         legal, mark = prompt.raise_to, self._marks.get(player.seat)
         if legal is not None:
             rule = self._sizing.rule_against(mark, type(total) is int and total > legal.largest)
@@ -144,14 +144,14 @@ class Betting(Stage):
             self._needs_jacks = False
 
     def _lift(self, seat: int, wager: int) -> None:
-        felt = self._felt
+        state = self._state
         self._sizing.lift(self._high, wager, self._active)
         self._high = wager
         self._unopened = self._needs_jacks = False
-        self._turns = deque([player for player in felt.live_from(seat)[1:] if player.stack])
-        felt.first_to_show = seat  # S2
-        if felt.rounds == 1 and not felt.first_bettor:  # V2
-            felt.first_bettor = seat
+        self._turns = deque([player for player in state.live_from(seat)[1:] if player.stack])
+        state.first_to_show = seat  # S2
+        if state.rounds == 1 and not state.first_bettor:  # V2
+            state.first_bettor = seat
 
 
 def _allows(legal: RaiseRange, total: int) -> bool:
@@ -162,5 +162,5 @@ def _allows(legal: RaiseRange, total: int) -> bool:
     return legal.smallest <= total <= legal.largest
 
 
-def _may_open(player: Player) -> bool:
+def _may_open(player: PlayerState) -> bool:
     return UNKNOWN in player.cards or has_jacks_or_better(player.cards)

@@ -5,10 +5,10 @@ from collections import deque
 from dealerd.poker.actions import Action
 from dealerd.poker.cards import RANKS, UNKNOWN, rank_of
 from dealerd.poker.events import Burned, CardsDealt, Drew, Event, ReshuffleCause
-from dealerd.poker.felt import Felt, Player
+from dealerd.poker.hand_state import HandState, PlayerState
 from dealerd.poker.phases import Draw, DrawLimit
 from dealerd.poker.prompts import chosen_cards
-from dealerd.poker.stage import Events, Stage, Step
+from dealerd.poker.running_phase import Events, Progress, RunningPhase
 from dealerd.poker.waits import (
     TO_BURN,
     ActionsWanted,
@@ -20,30 +20,30 @@ from dealerd.poker.waits import (
 )
 
 
-class Drawing(Stage):
-    def __init__(self, felt: Felt, phase: Draw) -> None:
-        self._felt = felt
+class Drawing(RunningPhase):
+    def __init__(self, state: HandState, phase: Draw) -> None:
+        self._state = state
         self._phase = phase
-        self._turns = deque(felt.live)
-        self._burn_due = felt.stub_size > 0
+        self._turns = deque(state.live)
+        self._burn_due = state.stub_size > 0
         self._drawer = self._discarded = self._owed = 0
 
-    def proceed(self) -> Step:
-        felt = self._felt
+    def proceed(self) -> Progress:
+        state = self._state
         if self._burn_due:
-            return CardsWanted(felt.deck, felt.position, (TO_BURN,))
-        if self._owed and felt.stub_size:
-            takers = (self._drawer,) * min(self._owed, felt.stub_size)
-            return CardsWanted(felt.deck, felt.position, takers)
+            return CardsWanted(state.deck, state.position, (TO_BURN,))
+        if self._owed and state.stub_size:
+            takers = (self._drawer,) * min(self._owed, state.stub_size)
+            return CardsWanted(state.deck, state.position, takers)
         if self._owed:  # D5
-            others = tuple(sorted(felt.muck[: -self._discarded]))
-            return ReshuffleWanted(ReshuffleCause.DRAW, felt.deck + 1, others)
+            others = tuple(sorted(state.muck[: -self._discarded]))
+            return ReshuffleWanted(ReshuffleCause.DRAW, state.deck + 1, others)
         if not self._turns:
             return None
         player = self._turns[0]
         return ActionsWanted((Prompt(player.seat, PromptKind.DRAW, cards=self._choice(player)),))
 
-    def _choice(self, player: Player) -> CardChoice:
+    def _choice(self, player: PlayerState) -> CardChoice:
         held, fewest = tuple(player.cards), self._phase.forfeit
         match self._phase.limit:
             case DrawLimit.ANY:
@@ -53,7 +53,7 @@ class Drawing(Stage):
             case DrawLimit.THREE_OR_ACE:
                 ranks = "A"
             case DrawLimit.THREE_OR_ACE_OR_WILD:
-                showdown = self._felt.rules.showdown
+                showdown = self._state.rules.showdown
                 ranks = "A" + "".join(half.wild for half in (showdown.high, showdown.low) if half)
         keepers = tuple(card for card in held if card == UNKNOWN or RANKS[rank_of(card)] in ranks)
         return CardChoice(held, fewest, 4 if keepers else 3, keepers)

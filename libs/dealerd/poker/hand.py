@@ -3,18 +3,18 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Final, TypeVar
 
-from dealerd.poker import course, prompts
+from dealerd.poker import phase_order, prompts
 from dealerd.poker.actions import Action
 from dealerd.poker.cards import Card, Cards
 from dealerd.poker.dealing import hand_out
 from dealerd.poker.events import Event, HandShown, HandVoided, PhaseStarted, Pot
-from dealerd.poker.felt import EFFECTS, Felt, Player
 from dealerd.poker.hand_setup import HandSetup
+from dealerd.poker.hand_state import EFFECTS, HandState, PlayerState
 from dealerd.poker.pots import gathered_pots
 from dealerd.poker.ranking import RankedHand
 from dealerd.poker.refusals import BadConfiguration, IllegalAction, OutOfTurn, WrongCards
+from dealerd.poker.running_phase import Events, RunningPhase
 from dealerd.poker.showdown import settle
-from dealerd.poker.stage import Events, Stage
 from dealerd.poker.waits import (
     ActionsWanted,
     CardsWanted,
@@ -26,7 +26,7 @@ from dealerd.poker.waits import (
 
 _W = TypeVar("_W", CardsWanted, ReshuffleWanted, RanksWanted)
 _WAITS: Final = (ActionsWanted, CardsWanted, ReshuffleWanted, RanksWanted)
-_NO_PHASE: Final = Stage()
+_NO_PHASE: Final = RunningPhase()
 
 
 class Hand:
@@ -37,50 +37,50 @@ class Hand:
     """
 
     def __init__(self, setup: HandSetup) -> None:
-        self._felt = Felt(setup)
-        self._stage = _NO_PHASE
+        self._state = HandState(setup)
+        self._phase = _NO_PHASE
         self._waiting: Wait | None = None
 
     @property
     def setup(self) -> HandSetup:
         """What was fixed before the hand started."""
-        return self._felt.setup
+        return self._state.setup
 
     @property
-    def players(self) -> Mapping[int, Player]:
+    def players(self) -> Mapping[int, PlayerState]:
         """Everyone dealt in, by seat and in seat order. Their face-down cards are secret."""
-        return self._felt.players
+        return self._state.players
 
     @property
     def boards(self) -> tuple[Cards, ...]:
         """The board, which may be empty, and a second one if it is run twice."""
-        return tuple(map(tuple, self._felt.boards))
+        return tuple(map(tuple, self._state.boards))
 
     @property
     def pots(self) -> tuple[Pot, ...]:
         """The chips in the middle without this round's wagers, the main pot first."""
-        return gathered_pots(self._felt) if self._felt.pot else ()
+        return gathered_pots(self._state) if self._state.pot else ()
 
     @property
     def rake(self) -> int:
         """What the house has taken."""
-        return self._felt.rake
+        return self._state.rake
 
     @property
     def over(self) -> bool:
         """Whether the hand has ended or was voided."""
-        return self._felt.over
+        return self._state.over
 
     @property
     def voided(self) -> bool:
         """Whether the hand was called off (G7)."""
-        return self._felt.voided
+        return self._state.voided
 
     @property
     def waiting(self) -> Wait | None:
         """What must be supplied next. None before the start and after the end."""
-        if self._waiting is None and not self._felt.over:
-            step = self._stage.proceed()
+        if self._waiting is None and not self._state.over:
+            step = self._phase.proceed()
             if isinstance(step, _WAITS):
                 self._waiting = step
         return self._waiting
@@ -103,36 +103,36 @@ class Hand:
 
     def start(self) -> list[Event]:
         """Take the forced bets and ask for the first cards."""
-        felt = self._felt
-        if felt.started or felt.over:
+        state = self._state
+        if state.started or state.over:
             raise OutOfTurn("G5", "the hand has already started")
-        if len(felt.players) < 2 or min([player.stack for player in felt.live]) < 1:
+        if len(state.players) < 2 or min([player.stack for player in state.live]) < 1:
             raise BadConfiguration("G4", "a hand needs two players or more, all with chips")
-        return self._play(course.opening(felt))
+        return self._play(phase_order.opening(state))
 
     def act(self, seat: int, action: Action) -> list[Event]:
         """Answer a seat's prompt."""
         prompt = self.prompt_for(seat)
         if prompt is None:
             raise self._not_wanted(f"seat {seat}")
-        return self._play(self._stage.judge(prompt, action))
+        return self._play(self._phase.judge(prompt, action))
 
     def supply_cards(self, cards: Sequence[Card]) -> list[Event]:
         """Answer `CardsWanted` with the top cards of the stub, burns included."""
         wanted = self._expect(CardsWanted, "cards")
-        return self._play(hand_out(self._felt, wanted, tuple(cards)))
+        return self._play(hand_out(self._state, wanted, tuple(cards)))
 
     def supply_reshuffle(self) -> list[Event]:
         """Answer `ReshuffleWanted`: the further deck is ready."""
         wanted = self._expect(ReshuffleWanted, "a reshuffle")
-        return self._play(course.reshuffle(self._felt, wanted))
+        return self._play(phase_order.reshuffle(self._state, wanted))
 
     def supply_ranks(
         self, ranked: Sequence[RankedHand | None], show: Collection[int] = ()
     ) -> list[Event]:
         """Answer `RanksWanted`. The seats in `show` turn up their hands even if beaten (S3)."""
         wanted = self._expect(RanksWanted, "ranks")
-        return self._play(settle(self._felt, wanted, ranked, show))
+        return self._play(settle(self._state, wanted, ranked, show))
 
     def show(self, seat: int) -> list[Event]:
         """Turn up a hand by choice once the hand is over (S1, S3)."""
@@ -149,7 +149,7 @@ class Hand:
         if len(cards) != len(held):
             raise WrongCards("D1", f"seat {seat} holds {len(held)} cards, not {len(cards)}")
         held[:] = cards
-        self._felt.undealt.difference_update(cards)
+        self._state.undealt.difference_update(cards)
         self._waiting = None
 
     def void(self) -> list[Event]:
@@ -162,12 +162,12 @@ class Hand:
         """Replay the next of a hand's events. Nothing is judged, so that never fails."""
         self._waiting = None
         if type(event) is PhaseStarted:
-            self._stage = course.begin(self._felt, event)
+            self._phase = phase_order.begin(self._state, event)
             return
         effect = EFFECTS.get(type(event))
         if effect is not None:
-            effect(self._felt, event)
-        self._stage.note(event)
+            effect(self._state, event)
+        self._phase.note(event)
 
     def _play(self, events: Events) -> list[Event]:
         played = []
@@ -175,9 +175,9 @@ class Hand:
             for event in events:
                 self.apply(event)
                 played.append(event)
-            if self._felt.over:
+            if self._state.over:
                 return played
-            step = self._stage.proceed() or course.after_phase(self._felt)
+            step = self._phase.proceed() or phase_order.after_phase(self._state)
             if isinstance(step, _WAITS):
                 self._waiting = step
                 return played

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from dealerd.poker.cards import rank_of
 from dealerd.poker.events import PostKind
-from dealerd.poker.felt import Felt, Player
+from dealerd.poker.hand_state import HandState, PlayerState
 from dealerd.poker.openers import known_upcards
 from dealerd.poker.phases import Bet, BigBet
 from dealerd.poker.rules import Limit
@@ -19,7 +19,7 @@ class Sizing(ABC):
 
     @abstractmethod
     def raise_range(
-        self, player: Player, high: int, mark: int | None, opens: bool
+        self, player: PlayerState, high: int, mark: int | None, opens: bool
     ) -> RaiseRange | None:
         """What a player who can beat `high` may raise to. `mark` is None if they have not acted."""
 
@@ -33,12 +33,12 @@ class Sizing(ABC):
 
 
 class NoLimit(Sizing):
-    def __init__(self, felt: Felt, blind: int) -> None:
-        self._step = max(blind, felt.rules.min_bet or felt.rules.big_blind)  # B6, F9
+    def __init__(self, state: HandState, blind: int) -> None:
+        self._step = max(blind, state.rules.min_bet or state.rules.big_blind)  # B6, F9
         self.mark = blind
 
     def raise_range(
-        self, player: Player, high: int, mark: int | None, opens: bool
+        self, player: PlayerState, high: int, mark: int | None, opens: bool
     ) -> RaiseRange | None:
         if mark is not None and high - mark < self._step:  # B8
             return None
@@ -57,48 +57,52 @@ class NoLimit(Sizing):
 
 
 class PotLimit(NoLimit):
-    def __init__(self, felt: Felt, blind: int) -> None:
-        super().__init__(felt, blind)
-        self._felt = felt
-        self._unposted = _unposted_blinds(felt) if blind else 0
+    def __init__(self, state: HandState, blind: int) -> None:
+        super().__init__(state, blind)
+        self._state = state
+        self._unposted = _unposted_blinds(state) if blind else 0
 
     def raise_range(
-        self, player: Player, high: int, mark: int | None, opens: bool
+        self, player: PlayerState, high: int, mark: int | None, opens: bool
     ) -> RaiseRange | None:
         legal = super().raise_range(player, high, mark, opens)
         if legal is None:
             return None
-        wagers = sum([other.wager for other in self._felt.players.values()])
-        pot_raise = high + self._felt.pot + wagers + self._unposted + high - player.wager  # B9
+        wagers = sum([other.wager for other in self._state.players.values()])
+        pot_raise = high + self._state.pot + wagers + self._unposted + high - player.wager  # B9
         largest = max(legal.smallest, min(legal.largest, pot_raise))
         return RaiseRange(legal.smallest, largest, opens, False)
 
 
-def _unposted_blinds(felt: Felt) -> int:
+def _unposted_blinds(state: HandState) -> int:
     """A short or missing blind counts as fully posted (B9)."""
     blinds = (PostKind.SMALL_BLIND, PostKind.BIG_BLIND)
-    posted = sum(felt.players[post.seat].wager for post in felt.setup.posts if post.kind in blinds)
-    return max(0, felt.rules.small_blind + felt.rules.big_blind - posted)
+    posted = sum(
+        state.players[post.seat].wager for post in state.setup.posts if post.kind in blinds
+    )
+    return max(0, state.rules.small_blind + state.rules.big_blind - posted)
 
 
 class FixedLimit(Sizing):
     """Here `mark` is the number of counted wagers."""
 
-    def __init__(self, felt: Felt, phase: Bet, blind: int, bring_in: bool, active: int) -> None:
-        rules = felt.rules
+    def __init__(
+        self, state: HandState, phase: Bet, blind: int, bring_in: bool, active: int
+    ) -> None:
+        rules = state.rules
         self._unit = rules.big_bet if phase.big else rules.small_bet
-        self._largest_unit = rules.big_bet if _big_bet_allowed(felt, phase) else self._unit
+        self._largest_unit = rules.big_bet if _big_bet_allowed(state, phase) else self._unit
         self._level = blind
         self._incomplete = bring_in
         self._cap = rules.cap
-        self._uncaps = rules.uncap_heads_up and (felt.setup.last_two or not rules.tournament)
+        self._uncaps = rules.uncap_heads_up and (state.setup.last_two or not rules.tournament)
         self._capped = False
         self.mark = 0
         if blind:
             self._count(active)
 
     def raise_range(
-        self, player: Player, high: int, mark: int | None, opens: bool
+        self, player: PlayerState, high: int, mark: int | None, opens: bool
     ) -> RaiseRange | None:
         if self._capped or mark == self.mark:  # B12, B11
             return None
@@ -126,17 +130,17 @@ class FixedLimit(Sizing):
         self._capped = 0 < self._cap <= self.mark and not (self._uncaps and active <= 2)
 
 
-def _big_bet_allowed(felt: Felt, phase: Bet) -> bool:
+def _big_bet_allowed(state: HandState, phase: Bet) -> bool:
     if phase.big_option is not BigBet.PAIR:
         return phase.big_option is BigBet.ALWAYS
-    showing = [known_upcards(player) for player in felt.live]
+    showing = [known_upcards(player) for player in state.live]
     return any(len(set(map(rank_of, cards))) < len(cards) for cards in showing)
 
 
-def sizing_for(felt: Felt, phase: Bet, blind: int, bring_in: bool, active: int) -> Sizing:
+def sizing_for(state: HandState, phase: Bet, blind: int, bring_in: bool, active: int) -> Sizing:
     """The sizing of a round that starts with a full `blind` to match, or with a bring-in."""
-    if felt.rules.limit is Limit.NO_LIMIT:
-        return NoLimit(felt, blind)
-    if felt.rules.limit is Limit.POT_LIMIT:
-        return PotLimit(felt, blind)
-    return FixedLimit(felt, phase, blind, bring_in, active)
+    if state.rules.limit is Limit.NO_LIMIT:
+        return NoLimit(state, blind)
+    if state.rules.limit is Limit.POT_LIMIT:
+        return PotLimit(state, blind)
+    return FixedLimit(state, phase, blind, bring_in, active)

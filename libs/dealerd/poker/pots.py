@@ -13,25 +13,25 @@ from dealerd.poker.events import (
     RoundEnded,
     UncalledReturned,
 )
-from dealerd.poker.felt import LIVE_POSTS, Felt
 from dealerd.poker.hand_setup import Post
+from dealerd.poker.hand_state import LIVE_POSTS, HandState
 
 
-def post(felt: Felt, posts: Iterable[Post]) -> Iterator[Event]:
+def post(state: HandState, posts: Iterable[Post]) -> Iterator[Event]:
     """Take forced bets. A short player posts what they have (F7)."""
     for due in posts:
-        player = felt.players[due.seat]
+        player = state.players[due.seat]
         amount = min(due.amount, player.stack)
         if not amount:
             continue
         live = amount if due.kind in LIVE_POSTS else 0
-        pot = felt.pot + amount - live
+        pot = state.pot + amount - live
         yield Posted(due.seat, due.kind, amount, player.wager + live, player.stack - amount, pot)
 
 
-def gather(felt: Felt) -> Iterator[Event]:
+def gather(state: HandState) -> Iterator[Event]:
     """End a round: return what nobody matched, and put the wagers into the pots."""
-    players = felt.players.values()
+    players = state.players.values()
     second, largest = sorted([player.wager for player in players])[-2:]
     if largest > second:  # P1
         bettor = next(player for player in players if player.wager == largest)
@@ -40,10 +40,10 @@ def gather(felt: Felt) -> Iterator[Event]:
         )
 
     totals = {player.seat: player.paid + player.wager for player in players}
-    pots = layer_pots(felt, totals)
+    pots = layer_pots(state, totals)
     last = pots[-1]
     if len(pots) > 1 and len(last.contenders) == 1:
-        owner = felt.players[last.contenders[0]]
+        owner = state.players[last.contenders[0]]
         if totals[owner.seat] - sorted(totals.values())[-2] == last.amount:  # P2: one contributor
             wager = max(0, owner.wager - last.amount)
             yield UncalledReturned(owner.seat, last.amount, wager, owner.stack + last.amount)
@@ -51,16 +51,16 @@ def gather(felt: Felt) -> Iterator[Event]:
     yield RoundEnded(pots)
 
 
-def gathered_pots(felt: Felt) -> tuple[Pot, ...]:
+def gathered_pots(state: HandState) -> tuple[Pot, ...]:
     """The pots, without this round's wagers."""
-    return layer_pots(felt, {seat: player.paid for seat, player in felt.players.items()})
+    return layer_pots(state, {seat: player.paid for seat, player in state.players.items()})
 
 
-def layer_pots(felt: Felt, totals: dict[int, int]) -> tuple[Pot, ...]:
+def layer_pots(state: HandState, totals: dict[int, int]) -> tuple[Pot, ...]:
     """The main pot and the side pots, given what each seat has put in (P2, P3)."""
-    contenders = [player.seat for player in felt.live]
+    contenders = [player.seat for player in state.live]
     tops = sorted({totals[seat] for seat in contenders})
-    left = sum(totals.values()) + felt.dead_money
+    left = sum(totals.values()) + state.dead_money
     pots = []
     for top in tops[:-1]:
         above = sum([total - top for total in totals.values() if total > top])
@@ -70,14 +70,14 @@ def layer_pots(felt: Felt, totals: dict[int, int]) -> tuple[Pot, ...]:
     return (*pots, Pot(left, tuple(contenders)))
 
 
-def rake_of(felt: Felt, pots: Sequence[Pot]) -> list[int]:
+def rake_of(state: HandState, pots: Sequence[Pot]) -> list[int]:
     """What each pot pays the house (C2)."""
-    rake = felt.rules.rake
-    no_flop = len(felt.live) == 1 and felt.rounds == 1
+    rake = state.rules.rake
+    no_flop = len(state.live) == 1 and state.rounds == 1
     if not rake.basis_points or (no_flop and rake.no_flop_no_drop):
         return [0] * len(pots)
     shares = []
-    room = rake.cap or felt.pot
+    room = rake.cap or state.pot
     for pot in pots:
         shares.append(min(room, pot.amount * rake.basis_points // 10_000))
         room -= shares[-1]
@@ -91,23 +91,23 @@ def divide(amount: int, ways: int) -> list[int]:
 
 
 def award(
-    felt: Felt, pot: int, run: int, half: Half | None, amount: int, winners: Sequence[int]
+    state: HandState, pot: int, run: int, half: Half | None, amount: int, winners: Sequence[int]
 ) -> Iterator[Event]:
     """Share chips among winners, who come in the order in which they get odd chips."""
     for seat, share in zip(winners, divide(amount, len(winners)), strict=True):
         if share:
-            yield PotAwarded(pot, run, half, seat, share, felt.players[seat].stack + share)
+            yield PotAwarded(pot, run, half, seat, share, state.players[seat].stack + share)
 
 
-def end_by_folds(felt: Felt) -> Iterator[Event]:
+def end_by_folds(state: HandState) -> Iterator[Event]:
     """The last live player wins without showing (S1)."""
-    (rake,) = rake_of(felt, gathered_pots(felt))
+    (rake,) = rake_of(state, gathered_pots(state))
     if rake:
         yield RakeTaken(0, rake)
-    yield from award(felt, 0, 0, None, felt.pot, [felt.live[0].seat])
-    yield hand_ended(felt)
+    yield from award(state, 0, 0, None, state.pot, [state.live[0].seat])
+    yield hand_ended(state)
 
 
-def hand_ended(felt: Felt) -> HandEnded:
-    stacks = [(seat, felt.players[seat].stack) for seat, _ in felt.setup.stacks]
-    return HandEnded(tuple(stacks), felt.rake)
+def hand_ended(state: HandState) -> HandEnded:
+    stacks = [(seat, state.players[seat].stack) for seat, _ in state.setup.stacks]
+    return HandEnded(tuple(stacks), state.rake)

@@ -4,28 +4,28 @@ from collections.abc import Sequence
 
 from dealerd.poker.actions import Action, Agree, Decline
 from dealerd.poker.events import Event, RunItTwiceAnswered
-from dealerd.poker.felt import Felt
+from dealerd.poker.hand_state import HandState
 from dealerd.poker.phases import Deal, Phase
 from dealerd.poker.prompts import not_offered
-from dealerd.poker.stage import Events, Stage, Step
+from dealerd.poker.running_phase import Events, Progress, RunningPhase
 from dealerd.poker.waits import ActionsWanted, Prompt, PromptKind
 
 
-def can_run_twice(felt: Felt, remaining: Sequence[Phase]) -> bool:
+def can_run_twice(state: HandState, remaining: Sequence[Phase]) -> bool:
     """Whether to make the offer, when these phases remain and none of them is a betting round."""
-    if not felt.rules.run_it_twice or felt.runs_part_at is not None:
+    if not state.rules.run_it_twice or state.runs_part_at is not None:
         return False
     streets = [phase.board for phase in remaining if isinstance(phase, Deal) and phase.board]
     one_run = sum(streets) + len(streets)
-    return 0 < len(streets) == len(remaining) and 2 * one_run <= felt.stub_size
+    return 0 < len(streets) == len(remaining) and 2 * one_run <= state.stub_size
 
 
-class AgreeingRuns(Stage):
-    def __init__(self, felt: Felt) -> None:
-        self._boards = felt.boards
-        self._undecided = [player.seat for player in felt.live]
+class AgreeingRuns(RunningPhase):
+    def __init__(self, state: HandState) -> None:
+        self._boards = state.boards
+        self._undecided = [player.seat for player in state.live]
 
-    def proceed(self) -> Step:
+    def proceed(self) -> Progress:
         kind = PromptKind.RUN_IT_TWICE
         prompts = tuple(Prompt(seat, kind, agree=True, decline=True) for seat in self._undecided)
         return ActionsWanted(prompts) if prompts else None

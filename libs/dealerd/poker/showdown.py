@@ -5,12 +5,12 @@ from typing import TypeAlias
 
 from dealerd.poker.cards import UNKNOWN
 from dealerd.poker.events import Event, Half, HandMucked, HandRanked, HandShown, Pot, RakeTaken
-from dealerd.poker.felt import Felt
+from dealerd.poker.hand_state import HandState
 from dealerd.poker.openers import ace_low_order
 from dealerd.poker.pots import award, divide, gathered_pots, hand_ended, rake_of
 from dealerd.poker.ranking import RankedHand, Ranking, best_hand
 from dealerd.poker.refusals import WrongCards
-from dealerd.poker.stage import Events, Stage, Step
+from dealerd.poker.running_phase import Events, Progress, RunningPhase
 from dealerd.poker.waits import HandToRank, RanksWanted
 
 _Contests: TypeAlias = dict[tuple[int, Half], dict[int, RankedHand]]
@@ -22,29 +22,32 @@ def rank_hands(wanted: RanksWanted) -> list[RankedHand | None]:
     return [best_hand(hand.ranking, hand.hole, hand.board) for hand in wanted.hands]
 
 
-def _halves(felt: Felt) -> list[tuple[Half, Ranking]]:
-    showdown = felt.rules.showdown
+def _halves(state: HandState) -> list[tuple[Half, Ranking]]:
+    showdown = state.rules.showdown
     halves = ((Half.HIGH, showdown.high), (Half.LOW, showdown.low))
     return [(half, ranking) for half, ranking in halves if ranking is not None]
 
 
-class AwaitingRanks(Stage):
-    def __init__(self, felt: Felt) -> None:
-        self._felt = felt
+class AwaitingRanks(RunningPhase):
+    def __init__(self, state: HandState) -> None:
+        self._state = state
 
-    def proceed(self) -> Step:
-        felt = self._felt
+    def proceed(self) -> Progress:
+        state = self._state
         hands = [
             HandToRank(player.seat, run, half, ranking, tuple(player.cards), tuple(board))
-            for run, board in enumerate(felt.boards)
-            for half, ranking in _halves(felt)
-            for player in felt.live
+            for run, board in enumerate(state.boards)
+            for half, ranking in _halves(state)
+            for player in state.live
         ]
         return RanksWanted(tuple(hands))
 
 
 def settle(
-    felt: Felt, wanted: RanksWanted, ranked: Sequence[RankedHand | None], show: Collection[int]
+    state: HandState,
+    wanted: RanksWanted,
+    ranked: Sequence[RankedHand | None],
+    show: Collection[int],
 ) -> Events:
     """The events from the first hand shown to the end. `show` are the seats that never muck."""
     if len(ranked) != len(wanted.hands):
@@ -56,15 +59,15 @@ def settle(
             contest[hand.seat] = best
         elif hand.half is wanted.hands[0].half:
             raise WrongCards("S3", f"seat {hand.seat} must have a {hand.half} hand")
-    return _showdown(felt, contests, show)
+    return _showdown(state, contests, show)
 
 
-def _showdown(felt: Felt, contests: _Contests, show: Collection[int]) -> Iterator[Event]:
-    pots = gathered_pots(felt)
-    for player in felt.live_from(felt.first_to_show):
+def _showdown(state: HandState, contests: _Contests, show: Collection[int]) -> Iterator[Event]:
+    pots = gathered_pots(state)
+    for player in state.live_from(state.first_to_show):
         seat = player.seat
         if not player.shown:
-            if seat not in show and not _leads(felt, seat, pots, contests):
+            if seat not in show and not _leads(state, seat, pots, contests):
                 yield HandMucked(seat)
                 continue
             yield HandShown(seat, tuple(player.cards))
@@ -72,24 +75,24 @@ def _showdown(felt: Felt, contests: _Contests, show: Collection[int]) -> Iterato
             if best := contest.get(seat):
                 yield HandRanked(seat, run, half, best.cards, best.description)
 
-    rakes = rake_of(felt, pots)
+    rakes = rake_of(state, pots)
     for number, rake in enumerate(rakes):
         if rake:
             yield RakeTaken(number, rake)
     for number, pot in enumerate(pots):
-        for run, amount in enumerate(divide(pot.amount - rakes[number], len(felt.boards))):
-            claims = _winners(felt, pot, run, contests)
+        for run, amount in enumerate(divide(pot.amount - rakes[number], len(state.boards))):
+            claims = _winners(state, pot, run, contests)
             for (half, winners), share in zip(claims, divide(amount, len(claims)), strict=True):
-                yield from award(felt, number, run, half, share, winners)
-    yield hand_ended(felt)
+                yield from award(state, number, run, half, share, winners)
+    yield hand_ended(state)
 
 
-def _leads(felt: Felt, seat: int, pots: Sequence[Pot], contests: _Contests) -> bool:
+def _leads(state: HandState, seat: int, pots: Sequence[Pot], contests: _Contests) -> bool:
     """Whether the hand beats or ties all those shown so far, for some pot or half (S3)."""
     for pot in pots:
         if seat not in pot.contenders:
             continue
-        shown = [other for other in pot.contenders if felt.players[other].shown]
+        shown = [other for other in pot.contenders if state.players[other].shown]
         for contest in contests.values():
             to_beat = [contest[other].strength for other in shown if other in contest]
             if seat in contest and (not to_beat or contest[seat].strength >= max(to_beat)):
@@ -97,7 +100,9 @@ def _leads(felt: Felt, seat: int, pots: Sequence[Pot], contests: _Contests) -> b
     return False
 
 
-def _winners(felt: Felt, pot: Pot, run: int, contests: _Contests) -> list[tuple[Half, list[int]]]:
+def _winners(
+    state: HandState, pot: Pot, run: int, contests: _Contests
+) -> list[tuple[Half, list[int]]]:
     """Each half that somebody claims, high first, with its winners in odd-chip order (P4, P5)."""
     claims = []
     for (contest_run, half), contest in contests.items():
@@ -106,14 +111,14 @@ def _winners(felt: Felt, pot: Pot, run: int, contests: _Contests) -> list[tuple[
             continue
         best = max(strengths.values())
         winners = [seat for seat, strength in strengths.items() if strength == best]
-        if felt.rules.stud:
-            winners.sort(key=lambda seat: _odd_chip_order(felt, seat, half))
+        if state.rules.stud:
+            winners.sort(key=lambda seat: _odd_chip_order(state, seat, half))
         claims.append((half, winners))
     return claims
 
 
-def _odd_chip_order(felt: Felt, seat: int, half: Half) -> int:
-    cards = [card for card in felt.players[seat].cards if card != UNKNOWN]
+def _odd_chip_order(state: HandState, seat: int, half: Half) -> int:
+    cards = [card for card in state.players[seat].cards if card != UNKNOWN]
     if half is Half.HIGH:
         return -max(cards, default=0)
     return min(map(ace_low_order, cards), default=0)

@@ -4,23 +4,23 @@ from collections import deque
 
 from dealerd.poker.actions import Action, Decline
 from dealerd.poker.events import CardsSwapped, Event, TradeDeclined, TradeOffered
-from dealerd.poker.felt import Felt, Player
+from dealerd.poker.hand_state import HandState, PlayerState
 from dealerd.poker.phases import Trade
 from dealerd.poker.prompts import chosen_cards
-from dealerd.poker.stage import Events, Stage, Step
+from dealerd.poker.running_phase import Events, Progress, RunningPhase
 from dealerd.poker.waits import ActionsWanted, CardChoice, Prompt, PromptKind
 
 
-class Trading(Stage):
-    def __init__(self, felt: Felt, phase: Trade) -> None:
-        self._felt = felt
+class Trading(RunningPhase):
+    def __init__(self, state: HandState, phase: Trade) -> None:
+        self._state = state
         self._laps_left = phase.laps
-        self._offerers = deque(felt.live)
+        self._offerers = deque(state.live)
         self._swapped = False
         self._offer: TradeOffered | None = None
-        self._to_ask: deque[Player] = deque()
+        self._to_ask: deque[PlayerState] = deque()
 
-    def proceed(self) -> Step:
+    def proceed(self) -> Progress:
         if self._offer is not None:
             player, count = self._to_ask[0], len(self._offer.cards)
             kind, offered_by = PromptKind.TRADE_REPLY, self._offer.seat
@@ -46,7 +46,7 @@ class Trading(Stage):
         match event:
             case TradeOffered():
                 self._offer = event
-                self._to_ask = deque(self._felt.live_from(event.seat)[1:])
+                self._to_ask = deque(self._state.live_from(event.seat)[1:])
             case TradeDeclined() if event.offered_by and len(self._to_ask) > 1:
                 self._to_ask.popleft()
             case TradeDeclined():
@@ -61,4 +61,4 @@ class Trading(Stage):
         if not self._offerers and self._swapped and self._laps_left > 1:
             self._laps_left -= 1
             self._swapped = False
-            self._offerers.extend(self._felt.live)
+            self._offerers.extend(self._state.live)

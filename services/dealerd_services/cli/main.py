@@ -4,42 +4,52 @@ import importlib
 import os
 import sys
 from importlib import metadata
-from typing import Annotated, NoReturn
+from types import ModuleType
+from typing import Annotated, NamedTuple, NoReturn
 
 import typer
 
+
+class _Command(NamedTuple):
+    package: str
+    """It holds a module of the command's name."""
+    summary: str
+
+
+# By the panel of `dealerd --help` that lists them.
 COMMANDS = {
     "Try it": {
-        "up": "Run a local room.",
-        "play": "Sit at a table in the terminal.",
-        "demo": "Let bots play in a temporary room, and audit the books.",
-        "bots": "Seat bots in a running room.",
-        "status": "Show a local room's addresses and processes.",
+        "up": _Command("operating", "Run a local room."),
+        "play": _Command("playing", "Sit at a table in the terminal."),
+        "demo": _Command("playing", "Let bots play in a temporary room, and audit the books."),
+        "bots": _Command("playing", "Seat bots in a running room."),
+        "status": _Command("operating", "Show a local room's addresses and processes."),
     },
     "Run a room": {
-        "table": "Create, list and direct tables.",
-        "wallet": "Move and look at players' money.",
-        "tournament": "Create, list and direct tournaments.",
-        "hands": "List, show and export finished hands.",
-        "report": "Report players' results, rake and a trial balance.",
-        "audit": "Check the books.",
-        "token": "Mint a token.",
+        "table": _Command("operating", "Create, list and direct tables."),
+        "wallet": _Command("operating", "Move and look at players' money."),
+        "tournament": _Command("operating", "Create, list and direct tournaments."),
+        "hands": _Command("operating", "List, show and export finished hands."),
+        "report": _Command("operating", "Report players' results, rake and a trial balance."),
+        "audit": _Command("operating", "Check the books."),
+        "token": _Command("operating", "Mint a token."),
     },
     "Deploy": {
-        "serve": "Run one service.",
-        "keys": "Generate and rotate keys.",
-        "migrate": "Bring the database's schemas up to date.",
-        "load": "Put a room under load.",
-        "bench": "Measure this machine.",
+        "serve": _Command("deploying", "Run one service."),
+        "keys": _Command("deploying", "Generate and rotate keys."),
+        "migrate": _Command("deploying", "Bring the database's schemas up to date."),
+        "load": _Command("deploying", "Put a room under load."),
+        "bench": _Command("deploying", "Measure this machine."),
     },
     "Offline": {
-        "verify": "Check proofs of the deal.",
-        "replay": "Replay hand histories under the rules.",
-        "rank": "Rank hands.",
-        "odds": "Work out each hand's chance to win.",
-        "rng": "Print decks from the production shuffle.",
+        "verify": _Command("offline", "Check proofs of the deal."),
+        "replay": _Command("offline", "Replay hand histories under the rules."),
+        "rank": _Command("offline", "Rank hands."),
+        "odds": _Command("offline", "Work out each hand's chance to win."),
+        "rng": _Command("offline", "Print decks from the production shuffle."),
     },
 }
+_BY_NAME = {name: command for panel in COMMANDS.values() for name, command in panel.items()}
 
 _INTERRUPTED = 130
 
@@ -51,7 +61,7 @@ def main() -> None:
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     name, *arguments = sys.argv[1:] or [""]
     try:
-        if any(name in commands for commands in COMMANDS.values()):
+        if name in _BY_NAME:
             _run(name, arguments)
         else:
             _overview()(prog_name="dealerd")
@@ -61,9 +71,12 @@ def main() -> None:
         _explain(error)
 
 
+def import_command(name: str) -> ModuleType:
+    return importlib.import_module(f"dealerd_services.cli.{_BY_NAME[name].package}.{name}")
+
+
 def _run(name: str, arguments: list[str]) -> None:
-    module = importlib.import_module(f"dealerd_services.cli.{name}")
-    command = typer.main.get_command(module.app)
+    command = typer.main.get_command(import_command(name).app)
     command.params = [each for each in command.params if "_completion" not in str(each.name)]
     command.main(arguments, prog_name=f"dealerd {name}")
 
@@ -81,8 +94,8 @@ def _overview() -> typer.Typer:
         """A poker dealer backend. Start with `dealerd up --demo`."""
 
     for panel, commands in COMMANDS.items():
-        for name, summary in commands.items():
-            app.command(name, help=summary, rich_help_panel=panel)(lambda: None)
+        for name, command in commands.items():
+            app.command(name, help=command.summary, rich_help_panel=panel)(lambda: None)
     return app
 
 

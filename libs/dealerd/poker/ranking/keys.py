@@ -35,7 +35,7 @@ def card_keys(wild: str = "") -> tuple[int, ...]:
     )
 
 
-class Table(dict[int, int]):
+class StrengthTable(dict[int, int]):
     """Strengths by rank key. Each is worked out by the rule when it is first asked for."""
 
     def __init__(self, rule: Callable[[Sequence[int], int], int]) -> None:

@@ -8,24 +8,24 @@ from typing import Final
 
 from dealerd.poker.cards import FULL_DECK, RANKS, Card, Cards, rank_of
 from dealerd.poker.ranking import orders
-from dealerd.poker.ranking.keys import EMPTY_HAND, FLUSH_BITS, SUIT_BITS, Table, card_keys
+from dealerd.poker.ranking.keys import EMPTY_HAND, FLUSH_BITS, SUIT_BITS, StrengthTable, card_keys
 from dealerd.poker.ranking.rankings import Kind, Ranking
 from dealerd.poker.ranking.values import NO_HAND, Category, category_of, pips_of, reverse
 
-UNSUITED: Final[dict[Kind, Table]] = {
-    "high": Table(orders.STANDARD.unsuited),
-    "short-deck": Table(orders.SHORT.unsuited),
-    "short-deck-trips": Table(orders.SHORT_TRIPS.unsuited),
-    "ace-to-five": Table(orders.ace_to_five),
-    "eight-low": Table(orders.eight_low),
-    "deuce-to-seven": Table(orders.deuce_to_seven),
-    "badugi": Table(orders.badugi),
+UNSUITED: Final[dict[Kind, StrengthTable]] = {
+    "high": StrengthTable(orders.STANDARD.unsuited),
+    "short-deck": StrengthTable(orders.SHORT.unsuited),
+    "short-deck-trips": StrengthTable(orders.SHORT_TRIPS.unsuited),
+    "ace-to-five": StrengthTable(orders.ace_to_five),
+    "eight-low": StrengthTable(orders.eight_low),
+    "deuce-to-seven": StrengthTable(orders.deuce_to_seven),
+    "badugi": StrengthTable(orders.badugi),
 }
-SUITED: Final[dict[Kind, Table]] = {
-    "high": Table(orders.STANDARD.suited),
-    "short-deck": Table(orders.SHORT.suited),
-    "short-deck-trips": Table(orders.SHORT_TRIPS.suited),
-    "deuce-to-seven": Table(partial(orders.deuce_to_seven, suited=True)),
+SUITED: Final[dict[Kind, StrengthTable]] = {
+    "high": StrengthTable(orders.STANDARD.suited),
+    "short-deck": StrengthTable(orders.SHORT.suited),
+    "short-deck-trips": StrengthTable(orders.SHORT_TRIPS.suited),
+    "deuce-to-seven": StrengthTable(partial(orders.deuce_to_seven, suited=True)),
 }
 _FLUSHES: Final = (Category.FLUSH, Category.STRAIGHT_FLUSH)
 _WILD_RANK: Final = 13
@@ -137,14 +137,14 @@ class OmahaReader(Reader):
                 if key >> 4 * suit & 8:
                     yield self._of_suit(hole, suit), self._of_suit(board, suit)
 
-    def _best(self, table: Table, hole: Sequence[Card], board: Sequence[Card]) -> int:
+    def _best(self, table: StrengthTable, hole: Sequence[Card], board: Sequence[Card]) -> int:
         keys = self._rank_keys
         twos = {keys[a] + keys[b] for a, b in combinations(hole, 2)}
         threes = {keys[a] + keys[b] + keys[c] for a, b, c in combinations(board, 3)}
         return max([table[two + three] for two in twos for three in threes], default=NO_HAND)
 
     def _find(
-        self, table: Table, hole: Sequence[Card], board: Sequence[Card], strength: int
+        self, table: StrengthTable, hole: Sequence[Card], board: Sequence[Card], strength: int
     ) -> Cards:
         keys = self._rank_keys
         threes = {keys[a] + keys[b] + keys[c]: (a, b, c) for a, b, c in combinations(board, 3)}
@@ -164,7 +164,7 @@ class OmahaEightLowReader(OmahaReader):
         low_ranks = "A2345678" + ranking.wild
         self._can_play = tuple(RANKS[rank_of(card)] in low_ranks for card in FULL_DECK).__getitem__
 
-    def _best(self, table: Table, hole: Sequence[Card], board: Sequence[Card]) -> int:
+    def _best(self, table: StrengthTable, hole: Sequence[Card], board: Sequence[Card]) -> int:
         low_board = list(filter(self._can_play, board))
         if len(low_board) < 3:
             return NO_HAND

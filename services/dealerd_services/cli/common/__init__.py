@@ -1,0 +1,1 @@
+"""What the commands share: options, reaching a room, reading values, and printing."""

@@ -1,0 +1,41 @@
+"""What the operator's commands share beyond printing."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Annotated, Any
+
+import typer
+
+from dealerd.api.v1.common_pb2 import AdminAction
+from dealerd.api.v1.ledger_pb2 import Currency
+from dealerd.api.v1.wallet_pb2 import ListCurrenciesRequest
+from dealerd.client import Player, pages
+from dealerd_services.cli.common.output import clock_time, print_json, print_table
+
+Last = Annotated[int, typer.Option(min=0, metavar="N", help="Only the newest N; 0 for all.")]
+
+_PAGE = 200
+
+
+async def currencies_of(staff: Player) -> list[Currency]:
+    return list((await staff.wallet.ListCurrencies(ListCurrenciesRequest())).currencies)
+
+
+async def collect(
+    method: Callable[[Any], Awaitable[Any]], request: Any, field: str, most: int = 0
+) -> list[Any]:
+    """The items of a paged list: all, or the first `most`."""
+    request.page_size = min(most or _PAGE, _PAGE)
+    items: list[Any] = []
+    async for page in pages(method, request):
+        items += getattr(page, field)
+        if 0 < most <= len(items):
+            break
+    return items[: most or None]
+
+
+def print_actions(actions: Sequence[AdminAction], as_json: bool) -> None:
+    if as_json:
+        print_json({"actions": actions})
+        return
+    rows = [(clock_time(a.time), a.actor, a.action, a.target, a.reason, a.detail) for a in actions]
+    print_table(("Time", "Who", "Did", "To", "Why", "Detail"), rows)

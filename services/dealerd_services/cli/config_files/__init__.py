@@ -1,0 +1,1 @@
+"""Tables' and tournaments' settings as an operator writes them, in TOML or as flags."""

@@ -1,0 +1,110 @@
+"""A cash table's settings, from what an operator wrote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+from msgspec.structs import replace
+
+from dealerd.api.v1.ledger_pb2 import Currency
+from dealerd.api.v1.tables_pb2 import Rake, TableConfig
+from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
+from dealerd.poker import BadConfiguration, Limit, Stakes, stakes_of_size
+from dealerd.runtime.checks import check_slug
+from dealerd.runtime.errors import InvalidArgument
+from dealerd_services.cli.common.amounts import find_currency, parse_amount
+from dealerd_services.cli.common.ids import trimmed
+from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
+from dealerd_services.table.api.configs import cash_config_from
+
+KEYS: Final = (
+    *("id", "name", "game", "limit", "stakes", "ante", "bring_in", "seats", "currency"),
+    *("min_buy_in", "max_buy_in", "rake", "rake_cap", "no_flop_no_drop"),
+    *("private", "invite", "options", "timing"),
+)
+
+
+@dataclass(frozen=True)
+class Declared:
+    table_id: str
+    config: TableConfig
+    invited: set[str] | None
+    """None where the invitations are left as they are."""
+
+
+def read_tables(path: Path, currencies: Sequence[Currency]) -> list[Declared]:
+    """Every `[[table]]` of a file, checked before any is opened."""
+    document = ConfigReader(read_toml(path), ["table"], str(path))
+    declared: dict[str, Declared] = {}
+    for number, values in enumerate(document.items("table"), 1):
+        form = ConfigReader(values, KEYS, f"{path}, table {number}")
+        table = declare(form, currencies)
+        if declared.setdefault(table.table_id, table) is not table:
+            raise form.fault("id", f"{table.table_id} is declared twice")
+    if not declared:
+        raise InvalidArgument(f"{path} declares no [[table]]")
+    return list(declared.values())
+
+
+def declare(form: ConfigReader, currencies: Sequence[Currency]) -> Declared:
+    currency = find_currency(form.text("currency", "PLAY"), currencies)
+    game, limit = form.text("game", "holdem").lower(), form.limit()
+    options = form.part("options", None).texts()
+    config = TableConfig(
+        name=form.text("name"),
+        game_id=game,
+        limit=LIMIT_NUMBERS[limit],
+        stakes=stakes_message(_stakes(form, game, limit, options, currency)),
+        options=options,
+        seats=form.count("seats"),
+        currency=currency.code,
+        min_buy_in=form.amount("min_buy_in", currency),
+        max_buy_in=form.amount("max_buy_in", currency),
+        rake=_rake(form, currency),
+        timing=form.timing(),
+        invitation_only=form.switch("private", default="invite" in form),
+    )
+    table_id = form.text("id", None).lower()
+    try:
+        cash_config_from(check_slug(table_id, "id"), config)
+    except InvalidArgument as refused:
+        raise InvalidArgument(form.place + refused.message) from None
+    invited = {trimmed(str(player)) for player in form.items("invite")}
+    return Declared(table_id, config, invited if "invite" in form else None)
+
+
+def _rake(form: ConfigReader, currency: Currency) -> Rake:
+    cap = form.amount("rake_cap", currency)
+    if cap == 0:
+        raise form.fault("rake_cap", "of 0 is ambiguous: leave it out for no cap, or set no rake")
+    if cap and "rake" not in form:
+        raise form.fault("rake_cap", "needs a rake, such as 5%")
+    return Rake(
+        basis_points=form.basis_points("rake", form.text("rake", "0")),
+        cap=cap or 0,
+        no_flop_no_drop=form.switch("no_flop_no_drop", default=True),
+    )
+
+
+def _stakes(
+    form: ConfigReader, game: str, limit: Limit | None, options: dict[str, str], currency: Currency
+) -> Stakes:
+    """`5/10` names the blinds, or at fixed limit the small and the big bet (F1)."""
+    parts = form.text("stakes", None).split("/")
+    sizes = [parse_amount(part, currency, f"{form.place}stakes") for part in parts]
+    try:
+        stakes = stakes_of_size(game, limit, sizes[0], options=options)
+    except BadConfiguration as refusal:
+        raise InvalidArgument(f"{form.place}{refusal}") from None
+    if len(sizes) == 2 and stakes.small_bet is not None:
+        stakes = Stakes(small_bet=sizes[0], big_bet=sizes[1])
+    elif len(sizes) == 2 and stakes.big_blind is not None:
+        stakes = Stakes(small_blind=sizes[0], big_blind=sizes[1])
+    elif len(sizes) > 1:
+        legal = (
+            "the ante" if stakes.ante else "the smallest bet" if stakes.min_bet else "one or two"
+        )
+        raise form.fault("stakes", f"has {len(sizes)} sizes, and {game} takes {legal}")
+    named = {name: form.amount(name, currency) for name in ("ante", "bring_in") if name in form}
+    return replace(stakes, **named)

@@ -1,0 +1,1 @@
+"""The commands that deploy a room: services, keys, schemas, and measuring them."""

@@ -1,0 +1,39 @@
+"""`dealerd migrate`: bring schemas up to date, ahead of the services."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from dealerd.runtime.database import open_database
+from dealerd.runtime.logs import configure_logs
+from dealerd.runtime.settings import DatabaseSettings, load_settings
+from dealerd_services import SCHEMAS
+
+app = typer.Typer()
+
+
+@app.command()
+def migrate(
+    services: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SERVICE]...", help=f"{', '.join(SCHEMAS)}; all by default."),
+    ] = None,
+) -> None:
+    """Apply the missing migrations to the database of DEALERD_DATABASE_URL.
+
+    Each service does the same when it starts, so this is only needed to do it beforehand.
+    """
+    if not set(services or ()) <= set(SCHEMAS):
+        raise typer.BadParameter(f"SERVICE must be one of {', '.join(SCHEMAS)}")
+    settings = load_settings(DatabaseSettings)
+    configure_logs("migrate", "warning")
+    for service in services or SCHEMAS:
+        version = asyncio.run(_migrate(settings, service))
+        print(f"The schema {SCHEMAS[service]} is at version {version}.")
+
+
+async def _migrate(settings: DatabaseSettings, service: str) -> int:
+    package = f"dealerd_services.{service}"
+    async with open_database(settings, SCHEMAS[service], package, wait=False) as pool:
+        return int(await pool.fetchval("SELECT max(version) FROM migrations"))

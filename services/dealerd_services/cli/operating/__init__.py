@@ -1,0 +1,1 @@
+"""The commands that run a room: its tables, tournaments, money and records."""

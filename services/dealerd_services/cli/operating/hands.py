@@ -1,0 +1,228 @@
+"""`dealerd hands`: find finished hands, read them, and export them."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import typer
+
+from dealerd.api.v1 import hands_pb2 as pb
+from dealerd.api.v1.events_pb2 import HandSummary
+from dealerd.api.v1.wallet_pb2 import GetTransactionRequest
+from dealerd.client import Client, InvalidArgument, NotFound, PermissionDenied, Player
+from dealerd.formats.phh import write_hand
+from dealerd.formats.story import format_chips, tell
+from dealerd_services.cli.common.clients import open_client, open_operator
+from dealerd_services.cli.common.connection import RoomConnection, reaches_room
+from dealerd_services.cli.common.datetimes import parse_datetime
+from dealerd_services.cli.common.ids import slug, trimmed
+from dealerd_services.cli.common.lists import Last, collect, currencies_of
+from dealerd_services.cli.common.output import Json, clock_time, print_json, print_table, say
+from dealerd_services.cli.operating.wallet import print_transaction
+
+app = typer.Typer(no_args_is_help=True, help="List, show and export finished hands.")
+
+Hand = Annotated[str, typer.Argument(metavar="TABLE/NUMBER", help="Such as main/17.")]
+Table = Annotated[str, typer.Option(metavar="ID", help="Only at this table.")]
+PlayerId = Annotated[
+    str, typer.Option(metavar="ID", help="Only those that this player was in.", callback=trimmed)
+]
+Since = Annotated[str, typer.Option("--from", metavar="TIME", help="Such as 2026-03-14T20:00.")]
+Until = Annotated[str, typer.Option(metavar="TIME", help="Not included.")]
+Viewer = Annotated[
+    str,
+    typer.Option(
+        "--as", metavar="PLAYER", help="In a local room: as this player saw it.", callback=trimmed
+    ),
+]
+Full = Annotated[
+    bool, typer.Option("--full", help="For auditors: every card. The look is recorded.")
+]
+Why = Annotated[str, typer.Option("--reason", metavar="TEXT", help="With --full: why.")]
+
+
+@app.command("list")
+@reaches_room
+async def list_hands(
+    room: RoomConnection,
+    table: Table = "",
+    player: PlayerId = "",
+    since: Since = "",
+    until: Until = "",
+    last: Last = 20,
+    as_json: Json = False,
+) -> None:
+    """Find hands, newest first."""
+    async with open_operator(room) as staff:
+        hands = await collect(
+            staff.hands.ListHands, _query(table, player, since, until), "hands", last
+        )
+        decimals = await _decimals(staff)
+    if as_json:
+        print_json({"hands": hands})
+        return
+    rows = []
+    for hand in hands:
+        pot, rake = (format_chips(n, decimals.get(hand.currency, 0)) for n in (hand.pot, hand.rake))
+        winners = [
+            each.player_id for each in hand.players if each.finishing_stack > each.starting_stack
+        ]
+        outcome = "void" if hand.voided else ", ".join(winners)
+        name = f"{hand.table_id}/{hand.number}"
+        rows.append(
+            (name, clock_time(hand.end_time), hand.game_id, len(hand.players), pot, rake, outcome)
+        )
+    heads = ("Hand", "Ended", "Game", "Players", "Pot", "Rake", "Won by")
+    print_table(heads, rows, right=heads[3:6])
+
+
+@app.command()
+@reaches_room
+async def show(
+    room: RoomConnection,
+    hand: Hand,
+    viewer: Viewer = "",
+    full: Full = False,
+    reason: Why = "",
+    as_json: Json = False,
+) -> None:
+    """Tell a hand as a story, with its ledger entries."""
+    async with _open(room, viewer) as client:
+        found = await _fetch(client, *_parse(hand), full, reason)
+        currencies = await currencies_of(client)
+        posted = None
+        if transaction_id := found.summary.transaction_id:
+            with contextlib.suppress(PermissionDenied, NotFound):
+                request = GetTransactionRequest(transaction_id=transaction_id)
+                posted = (await client.wallet.GetTransaction(request)).posted
+    if as_json:
+        print_json({"hand": found, "transaction": posted})
+        return
+    places = {currency.code: currency.decimal_places for currency in currencies}
+    print("\n".join(tell(found.updates, places.get(found.summary.currency, 0))))
+    if posted:
+        print()
+        print_transaction(posted, currencies)
+    if isinstance(found, pb.AuditHandResponse):
+        print()
+        for number, deck in enumerate(found.decks):
+            say(f"Deck {number}: {' '.join(deck.names)}")
+        for problem in found.problems:
+            say(f"PROBLEM  {problem}")
+        if found.problems:
+            raise typer.Exit(1)
+        say("Every deck is the seed's own shuffle, and every card came from its place.")
+
+
+@app.command()
+@reaches_room
+async def export(
+    room: RoomConnection,
+    hands: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TABLE/NUMBER]...", help="By default all that pass the filters."),
+    ] = None,
+    table: Table = "",
+    player: PlayerId = "",
+    since: Since = "",
+    until: Until = "",
+    last: Last = 0,
+    viewer: Viewer = "",
+    full: Full = False,
+    reason: Why = "",
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="A new .phhs or .phh file."),
+    ] = None,
+) -> None:
+    """Write hands as PHH, oldest first, with no card that the caller did not see."""
+    async with _open(room, viewer) as client:
+        wanted = [_parse(hand) for hand in hands or ()]
+        if not wanted:
+            query = _query(table, player, since, until)
+            found: list[HandSummary] = await collect(client.hands.ListHands, query, "hands", last)
+            wanted = [(each.table_id, each.number) for each in reversed(found)]
+        single = output is not None and output.suffix.lower() == ".phh"
+        if single and len(wanted) != 1:
+            raise InvalidArgument(f"a .phh file holds one hand, not {len(wanted)}: write a .phhs")
+        decimals = await _decimals(client)
+        with _writing(output) as file:
+            for key, (table_id, number) in enumerate(wanted, 1):
+                hand = await _fetch(client, table_id, number, full, reason)
+                places = decimals.get(hand.summary.currency, 0)
+                file.write(write_hand(hand.updates, decimals=places, key=None if single else key))
+    if output is not None:
+        say(f"Wrote {len(wanted):,} hand{'s' * (len(wanted) != 1)} to {output}.")
+
+
+@app.command()
+@reaches_room
+async def proof(room: RoomConnection, hand: Hand, viewer: Viewer = "") -> None:
+    """Print the proof of a hand's deal, for `dealerd verify`."""
+    table_id, number = _parse(hand)
+    async with _open(room, viewer) as client:
+        found = await client.hands.GetProof(pb.GetProofRequest(table_id=table_id, number=number))
+    print(found.proof_json)
+
+
+@app.command()
+@reaches_room
+async def keys(room: RoomConnection) -> None:
+    """Print the dealer's public keys, for `dealerd verify --key`."""
+    async with open_client(room, room.given_token or "", retry_seconds=5) as client:
+        listed = await client.hands.ListDealerKeys(pb.ListDealerKeysRequest())
+    rows = [(key.key_id, key.public_key.hex(), "in use" * key.current) for key in listed.keys]
+    print_table(("Id", "Public key", ""), rows)
+
+
+def _open(room: RoomConnection, viewer: str) -> Client:
+    if viewer and room.given_token:
+        raise InvalidArgument("a token says who is looking: give --token or --as, not both")
+    return open_client(room, room.token(viewer), retry_seconds=5) if viewer else open_operator(room)
+
+
+def _parse(hand: str) -> tuple[str, int]:
+    table_id, _, number = hand.strip().removeprefix("hand/").rpartition("/")
+    if not (table_id and number.isdecimal() and len(number) < 19):
+        raise InvalidArgument(f"{hand!r} is not a hand: write its table and number, like main/17")
+    return table_id.lower(), int(number)
+
+
+def _query(table: str, player: str, since: str, until: str) -> pb.ListHandsRequest:
+    query = pb.ListHandsRequest(table_id=slug(table), player_id=player)
+    if since:
+        query.since.FromDatetime(parse_datetime(since, "--from"))
+    if until:
+        query.until.FromDatetime(parse_datetime(until, "--until"))
+    return query
+
+
+async def _decimals(client: Player) -> dict[str, int]:
+    return {currency.code: currency.decimal_places for currency in await currencies_of(client)}
+
+
+async def _fetch(
+    client: Player, table_id: str, number: int, full: bool, reason: str
+) -> pb.GetHandResponse | pb.AuditHandResponse:
+    if not full:
+        return await client.hands.GetHand(pb.GetHandRequest(table_id=table_id, number=number))
+    if not reason.strip():
+        raise InvalidArgument("--full shows hidden cards, and needs a --reason for the record")
+    request = pb.AuditHandRequest(table_id=table_id, number=number, reason=reason)
+    return await client.hands.AuditHand(request)
+
+
+@contextlib.contextmanager
+def _writing(path: Path | None) -> Iterator[TextIO]:
+    """A file that exists is not overwritten, and one that is cut short is not left."""
+    if path is None:
+        yield sys.stdout
+        return
+    with path.open("x", encoding="utf-8") as file:
+        try:
+            yield file
+        except BaseException:
+            path.unlink()
+            raise

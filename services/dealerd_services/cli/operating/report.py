@@ -1,0 +1,122 @@
+"""`dealerd report`: closing the books for a period."""
+
+import csv
+import io
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from dealerd.api.v1.wallet_pb2 import GetReportRequest, GetReportResponse
+from dealerd.formats.story import printable
+from dealerd_services.cli.common.amounts import format_amount
+from dealerd_services.cli.common.connection import RoomConnection, reaches_room
+from dealerd_services.cli.common.datetimes import parse_datetime
+from dealerd_services.cli.common.output import Json, plain, print_json, print_table
+from dealerd_services.cli.operating.wallet import Code, Desk, open_desk
+
+app = typer.Typer()
+
+_SECONDS = 600
+# Each part of a report: its title, the columns that name a row, and those that hold money.
+_PARTS = {
+    "players": (
+        "Players",
+        ("player_id", "currency"),
+        ("deposits", "withdrawals", "cash_games", "tournaments", "net"),
+    ),
+    "rake": ("Rake and fees", ("table_id", "tournament_id", "currency"), ("amount",)),
+    "trial_balance": (
+        "Trial balance",
+        ("account", "currency"),
+        ("opening", "credits", "debits", "closing"),
+    ),
+}
+
+
+@app.command()
+@reaches_room
+async def report(
+    room: RoomConnection,
+    start: Annotated[
+        str, typer.Option("--from", metavar="TIME", help="Such as 2026-03-14 or 2026-03-14T20:00.")
+    ] = "",
+    end: Annotated[
+        str, typer.Option("--until", metavar="TIME", help="Not included. By default now.")
+    ] = "",
+    code: Code = "",
+    as_json: Json = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
+) -> None:
+    """Show each player's result, each table's rake and a trial balance for a period."""
+    if as_json and as_csv:
+        raise typer.BadParameter("give --json or --csv, not both")
+    request = GetReportRequest()
+    if start:
+        request.start_time.FromDatetime(parse_datetime(start, "--from"))
+    if end:
+        request.end_time.FromDatetime(parse_datetime(end, "--until"))
+    async with open_desk(room) as desk:
+        request.currency = code and desk.currency(code).code
+        whole = await _all_pages(desk, request)
+
+    parts = {name: [plain(row) for row in getattr(whole, name)] for name in _PARTS}
+    if as_json:
+        period = {"start_time": request.start_time if start else None, "end_time": whole.end_time}
+        print_json({**period, "currencies": desk.currencies, **parts})
+    elif as_csv:
+        _print_csv(parts, desk)
+    else:
+        # To the microsecond, so that the end can be the next report's --from.
+        since = plain(request.start_time) if start else "the beginning"
+        print(f"From {since} until {plain(whole.end_time)}")
+        _print_tables(parts, desk)
+
+
+async def _all_pages(desk: Desk, request: GetReportRequest) -> GetReportResponse:
+    whole = GetReportResponse()
+    while True:
+        page = await desk.room.call(desk.stub.GetReport, request, timeout=_SECONDS)
+        whole.MergeFrom(page)
+        request.page_token = page.next_page_token
+        if not page.next_page_token:
+            return whole
+
+
+def _print_tables(parts: dict[str, list[dict[str, Any]]], desk: Desk) -> None:
+    for name, (title, labels, sums) in _PARTS.items():
+        print(f"\n{title}")
+        heads = [
+            column.removesuffix("_id").replace("_", " ").capitalize() for column in labels + sums
+        ]
+        rows = [
+            [row[label] for label in labels] + [desk.amount(row[s], row["currency"]) for s in sums]
+            for row in parts[name]
+        ]
+        print_table(heads, rows, right=heads[len(labels) :])
+
+
+def _print_csv(parts: dict[str, list[dict[str, Any]]], desk: Desk) -> None:
+    labels = dict.fromkeys(label for _, some, _ in _PARTS.values() for label in some)
+    sums = [name for _, _, some in _PARTS.values() for name in some]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, ["section", *labels, *sums])
+    writer.writeheader()
+    for section, rows in parts.items():
+        for row in rows:
+            currency = desk.currency(row["currency"])
+            cells = {
+                name: _text(value)
+                if name in labels
+                else format_amount(value, currency, grouped=False)
+                for name, value in row.items()
+            }
+            writer.writerow({"section": section, **cells})
+    # Without a byte order mark, Excel reads names in other scripts as Latin-1.
+    sys.stdout.buffer.write(text.getvalue().encode("utf-8-sig"))
+
+
+def _text(value: str) -> str:
+    """A spreadsheet may take what does not start with a letter for a formula, number or date."""
+    value = printable(value)
+    return value if not value or value[0].isalpha() else f"'{value}"

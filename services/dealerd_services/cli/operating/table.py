@@ -1,0 +1,346 @@
+"""`dealerd table`: open and direct cash tables."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dealerd.api.v1 import admin_pb2 as admin
+from dealerd.api.v1.table_service_pb2 import GetTableRequest, ListGamesRequest, ListTablesRequest
+from dealerd.api.v1.tables_pb2 import TABLE_STATUS_CLOSED, TABLE_STATUS_CLOSING, TableInfo
+from dealerd.client import NotFound, Player, Refused
+from dealerd.formats.story import describe_game, format_chips
+from dealerd_services.cli.common.clients import open_operator
+from dealerd_services.cli.common.connection import RoomConnection, reaches_room
+from dealerd_services.cli.common.game_options import Game, Options, read_options
+from dealerd_services.cli.common.ids import PlayerId, slug, slug_argument
+from dealerd_services.cli.common.lists import Last, collect, currencies_of, print_actions
+from dealerd_services.cli.common.output import (
+    NO_REASON,
+    Json,
+    Reason,
+    plain,
+    print_json,
+    print_table,
+    say,
+)
+from dealerd_services.cli.config_files.reader import ConfigReader
+from dealerd_services.cli.config_files.table import KEYS, Declared, declare, read_tables
+
+app = typer.Typer(no_args_is_help=True, help="Create, list and direct cash tables.")
+
+TableId = Annotated[str, slug_argument("TABLE")]
+
+
+def _text(metavar: str, help_text: str) -> Any:
+    return typer.Option(metavar=metavar, help=help_text)
+
+
+@app.command()
+@reaches_room
+async def create(
+    room: RoomConnection,
+    table_id: TableId,
+    stakes: Annotated[str, _text("A/B", "The blinds; at fixed limit, the small and big bet.")],
+    game: Game = "holdem",
+    limit: Annotated[str | None, _text("nl|pl|fl", "By default the game's own.")] = None,
+    name: Annotated[str | None, _text("TEXT", "The name in the lobby.")] = None,
+    seats: Annotated[str | None, _text("N", "By default 6.")] = None,
+    currency: Annotated[str, _text("CODE", "The currency.")] = "PLAY",
+    ante: Annotated[str | None, _text("AMOUNT", "The ante.")] = None,
+    min_buy_in: Annotated[str | None, _text("AMOUNT", "By default 40 big blinds.")] = None,
+    max_buy_in: Annotated[str | None, _text("AMOUNT", "By default 100; 0 for none.")] = None,
+    rake: Annotated[str | None, _text("PERCENT", "Such as 5%.")] = None,
+    rake_cap: Annotated[
+        str | None, _text("AMOUNT", "The most from one hand. By default no cap.")
+    ] = None,
+    private: Annotated[bool, typer.Option("--private", help="By invitation only.")] = False,
+    options: Options = None,
+    timing: Annotated[
+        list[str] | None, _text("NAME=TIME", "A clock, such as action_seconds=30. Repeatable.")
+    ] = None,
+    reason: Reason = NO_REASON,
+    as_json: Json = False,
+) -> None:
+    """Open a table. `dealerd table apply` opens many from a file."""
+    values = {
+        "id": table_id,
+        "name": name,
+        "game": game,
+        "limit": limit,
+        "stakes": stakes,
+        "seats": seats,
+        "currency": currency,
+        "ante": ante,
+        "private": private,
+        "min_buy_in": min_buy_in,
+        "max_buy_in": max_buy_in,
+        "rake": rake,
+        "rake_cap": rake_cap,
+        "options": read_options(options),
+        "timing": read_options(timing),
+    }
+    async with open_operator(room) as staff:
+        table = declare(ConfigReader(values, KEYS), await currencies_of(staff))
+        request = admin.CreateTableRequest(
+            table_id=table.table_id, config=table.config, reason=reason
+        )
+        _report((await staff.admin.CreateTable(request)).table, as_json)
+
+
+@app.command()
+@reaches_room
+async def apply(
+    room: RoomConnection,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="TOML, with a table array.")],
+    reason: Reason = NO_REASON,
+    as_json: Json = False,
+) -> None:
+    """Open the tables that a file declares, and bring those that exist into line with it.
+
+    Applying it again changes nothing. Tables that it leaves out are left alone.
+    """
+    outcomes = {}
+    failed = False
+    async with open_operator(room) as staff:
+        for table in read_tables(file, await currencies_of(staff)):
+            try:
+                outcomes[table.table_id] = await _apply(staff, table, reason)
+            except Refused as refused:
+                outcomes[table.table_id], failed = f"refused: {refused}", True
+    if as_json:
+        print_json({"tables": outcomes})
+    else:
+        print_table(("Table", "Outcome"), outcomes.items())
+    raise typer.Exit(int(failed))
+
+
+async def _apply(staff: Player, table: Declared, reason: str) -> str:
+    fields: dict[str, Any] = {"table_id": table.table_id, "reason": reason}
+    try:
+        before = (await staff.tables.GetTable(GetTableRequest(table_id=table.table_id))).snapshot
+    except NotFound:
+        await staff.admin.CreateTable(admin.CreateTableRequest(config=table.config, **fields))
+        outcome = "created"
+    else:
+        if before.table.status in (TABLE_STATUS_CLOSING, TABLE_STATUS_CLOSED):
+            return "closed, and left so"
+        after = await staff.admin.UpdateTable(
+            admin.UpdateTableRequest(config=table.config, **fields)
+        )
+        outcome = "unchanged" if after.table.config == before.table.config else "updated"
+        if before.table.config.invitation_only and not table.config.invitation_only:
+            outcome = "updated, and open to all"
+    if table.invited is not None:
+        invited = set(await _invitations(staff, table.table_id))
+        for player_id in (*sorted(invited - table.invited), *sorted(table.invited - invited)):
+            await staff.admin.InvitePlayer(
+                admin.InvitePlayerRequest(
+                    player_id=player_id, revoke=player_id in invited, **fields
+                )
+            )
+            outcome = outcome.replace("unchanged", "updated")
+    return outcome
+
+
+async def _invitations(staff: Player, table_id: str) -> list[str]:
+    request = admin.ListInvitationsRequest(table_id=table_id)
+    return list((await staff.admin.ListInvitations(request)).player_ids)
+
+
+@app.command("list")
+@reaches_room
+async def list_tables(
+    room: RoomConnection,
+    game: Annotated[str, _text("ID", "Only this game.")] = "",
+    tournament: Annotated[str, _text("ID", "This tournament's tables instead.")] = "",
+    closed: Annotated[bool, typer.Option("--all", help="Closed tables too.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List the tables, with their live figures."""
+    request = ListTablesRequest(
+        game_id=game.lower(), tournament_id=slug(tournament), include_closed=closed
+    )
+    async with open_operator(room) as staff:
+        tables = await collect(staff.tables.ListTables, request, "tables")
+    if as_json:
+        print_json({"tables": tables})
+        return
+    heads = ("Table", "Game", "Currency", "Status", "Seats", "Waiting", "Hands", "Pot", "Name")
+    print_table(heads, map(_row, tables), right=heads[4:8])
+
+
+def _row(table: TableInfo) -> tuple[object, ...]:
+    config = table.config
+    status = plain(table)["status"] + (", private" if config.invitation_only else "")
+    pot = format_chips(table.average_pot, table.currency_decimals)
+    seats = f"{table.seats_taken}/{config.seats}"
+    return (
+        table.id,
+        _game(table),
+        config.currency,
+        status,
+        seats,
+        table.waiting,
+        table.hands,
+        pot,
+        config.name,
+    )
+
+
+def _game(table: TableInfo) -> str:
+    config = table.config
+    return describe_game(config.game_id, config.limit, config.stakes, table.currency_decimals)
+
+
+@app.command()
+@reaches_room
+async def show(room: RoomConnection, table_id: TableId, as_json: Json = False) -> None:
+    """Show who sits at a table, who waits and who is invited."""
+    async with open_operator(room) as staff:
+        snapshot = (await staff.tables.GetTable(GetTableRequest(table_id=table_id))).snapshot
+        invited = await _invitations(staff, table_id)
+    if as_json:
+        print_json({**plain(snapshot), "invited": invited})
+        return
+    _report(snapshot.table, as_json)
+    if snapshot.HasField("hand"):
+        say(f"Hand {snapshot.hand.start.number} is in play.")
+    decimals = snapshot.table.currency_decimals
+    rows = [
+        (
+            seat.seat,
+            seat.player_id,
+            seat.name,
+            format_chips(seat.stack, decimals),
+            plain(seat)["status"],
+        )
+        for seat in snapshot.seats
+    ]
+    print_table(("Seat", "Player", "Name", "Stack", "Status"), rows, right=("Seat", "Stack"))
+    if snapshot.waitlist:
+        say(f"Waiting: {', '.join(snapshot.waitlist)}")
+    if invited:
+        say(f"Invited: {', '.join(invited)}")
+
+
+def _director(method: str, summary: str) -> Callable[..., None]:
+    async def direct(
+        room: RoomConnection, table_id: TableId, reason: Reason = NO_REASON, as_json: Json = False
+    ) -> None:
+        request = getattr(admin, f"{method}Request")(table_id=table_id, reason=reason)
+        async with open_operator(room) as staff:
+            _report((await getattr(staff.admin, method)(request)).table, as_json)
+
+    direct.__doc__ = summary
+    return reaches_room(direct)
+
+
+app.command("pause")(_director("PauseTable", "Deal no hand after this one."))
+app.command("resume")(_director("ResumeTable", "Deal again, after a pause or a fault."))
+app.command("close")(_director("CloseTable", "Finish this hand, cash everyone out, and close."))
+
+
+@app.command()
+@reaches_room
+async def kick(
+    room: RoomConnection,
+    table_id: TableId,
+    player: PlayerId,
+    reason: Reason = NO_REASON,
+    as_json: Json = False,
+) -> None:
+    """Remove a player, with their chips, when this hand ends."""
+    request = admin.KickPlayerRequest(table_id=table_id, player_id=player, reason=reason)
+    async with open_operator(room) as staff:
+        table = (await staff.admin.KickPlayer(request)).table
+    _report(table, as_json, f"{player} is being removed from {table.id}.")
+
+
+@app.command()
+@reaches_room
+async def void(
+    room: RoomConnection,
+    table_id: TableId,
+    hand: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=2**63 - 1, metavar="N", help="Its number. By default the hand in play."
+        ),
+    ] = None,
+    reason: Reason = NO_REASON,
+    as_json: Json = False,
+) -> None:
+    """Call off the hand in play, and restore the stacks (rule G7)."""
+    async with open_operator(room) as staff:
+        if hand is None:
+            looked = await staff.tables.GetTable(GetTableRequest(table_id=table_id))
+            hand = looked.snapshot.hand.start.number
+        request = admin.VoidHandRequest(table_id=table_id, hand_number=hand, reason=reason)
+        table = (await staff.admin.VoidHand(request)).table
+    _report(table, as_json, f"Hand {hand} at {table.id} is void.")
+
+
+@app.command()
+@reaches_room
+async def invite(
+    room: RoomConnection,
+    table_id: TableId,
+    player: PlayerId,
+    revoke: Annotated[bool, typer.Option("--revoke", help="Take the invitation back.")] = False,
+    reason: Reason = NO_REASON,
+    as_json: Json = False,
+) -> None:
+    """Let a player see and join a private table."""
+    request = admin.InvitePlayerRequest(
+        table_id=table_id, player_id=player, revoke=revoke, reason=reason
+    )
+    async with open_operator(room) as staff:
+        table = (await staff.admin.InvitePlayer(request)).table
+    _report(table, as_json, f"{player} is {'no longer ' * revoke}invited to {table.id}.")
+
+
+@app.command()
+@reaches_room
+async def actions(
+    room: RoomConnection,
+    table_id: Annotated[str, slug_argument("[TABLE]", "Only this table.")] = "",
+    looks: Annotated[bool, typer.Option("--looks", help="Only auditors' looks at hands.")] = False,
+    last: Last = 50,
+    as_json: Json = False,
+) -> None:
+    """List who did what to tables, when and why, newest first."""
+    request = admin.ListAdminActionsRequest(table_id=table_id, action="audit_hand" * looks)
+    async with open_operator(room) as staff:
+        print_actions(
+            await collect(staff.admin.ListAdminActions, request, "actions", last), as_json
+        )
+
+
+@app.command()
+@reaches_room
+async def games(room: RoomConnection, as_json: Json = False) -> None:
+    """List the games, with their seats and options."""
+    async with open_operator(room) as staff:
+        listed = await staff.tables.ListGames(ListGamesRequest())
+    if as_json:
+        print_json(listed)
+        return
+    rows = [
+        (game.id, game.name, f"2-{game.max_seats}", ", ".join(each.name for each in game.options))
+        for game in listed.games
+    ]
+    print_table(("Game", "Name", "Seats", "Options"), rows)
+
+
+def _report(table: TableInfo, as_json: bool, sentence: str = "") -> None:
+    if as_json:
+        print_json(table)
+        return
+    terms = f"{_game(table)} {table.config.currency}".strip()
+    terms += f", {table.config.seats} seats"
+    if (rake := table.config.rake).basis_points:
+        cap = f"up to {format_chips(rake.cap, table.currency_decimals)}" if rake.cap else "uncapped"
+        terms += f", rake {rake.basis_points / 100:g}% {cap}"
+    say(sentence or f"{table.id} is {plain(table)['status']}: {terms}.")

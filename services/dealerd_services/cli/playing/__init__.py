@@ -1,0 +1,1 @@
+"""The commands that play: a person in the terminal, or bots."""
