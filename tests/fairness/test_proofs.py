@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from dealerd.client.bots import choose_action
-from dealerd.client.checking import Deal, check_hand
+from dealerd.client.checking import ExpectedDeal, check_hand
 from dealerd.fairness import BadProof, audit_decks, verify
 from dealerd.formats.proofs import build_proof, proof_from_json, proof_to_json
 from dealerd.poker.variants import GAMES
@@ -25,7 +25,7 @@ from tests.support.paper_table import PaperHand, greedy
 
 def problem_of(hand, player, keys=None):
     updates = hand.seen[player]
-    deal = Deal(
+    deal = ExpectedDeal(
         "paper", 1, told(updates, "hand_started")[0].commitment.root, hand.cuts[player], True
     )
     pinned = keys or Services(None)._dealer.public_keys.values()

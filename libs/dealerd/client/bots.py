@@ -107,7 +107,7 @@ class Bot:
         try:
             while not closing.done():
                 self._needed.clear()
-                await self._look_after_seat()
+                await self._maintain_seat()
                 await self._needed.wait()
             closing.result()
         finally:
@@ -163,7 +163,7 @@ class Bot:
         seat = self.table.seat
         return seat is not None and not (seat.stack or seat.pending_chips or seat.in_hand)
 
-    async def _look_after_seat(self) -> None:
+    async def _maintain_seat(self) -> None:
         if self._refused:
             (prompt, error), self._refused = self._refused, None
             if not await self._soon(lambda: not self._is_open(prompt)):

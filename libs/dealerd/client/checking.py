@@ -32,7 +32,7 @@ class FinishedHand:
 
 
 @dataclass(frozen=True, slots=True)
-class Deal:
+class ExpectedDeal:
     """What a viewer notes when a hand starts, to hold the room to it at the end."""
 
     table_id: str
@@ -64,12 +64,14 @@ class Cuts:
             del self._secrets[next(iter(self._secrets))]
         return sealed
 
-    def enter(self, started: HandStarted) -> Deal | None:
+    def enter(self, started: HandStarted) -> ExpectedDeal | None:
         """The deal, if the player is in it. Its secret leaves the store: it serves one root."""
         for stated in started.statement.seats:
             if stated.player_id == self._player_id:
                 cut = self._secrets.pop(stated.sealed_cut, None)
-                deal = Deal(self.table_id, started.number, started.commitment.root, cut, self.owed)
+                deal = ExpectedDeal(
+                    self.table_id, started.number, started.commitment.root, cut, self.owed
+                )
                 self.owed = True
                 return deal
         return None
@@ -79,7 +81,7 @@ def check_hand(
     summary: HandSummary,
     updates: Sequence[TableUpdate],
     player_id: str,
-    deal: Deal,
+    deal: ExpectedDeal,
     keys: Collection[bytes] | None,
 ) -> FinishedHand:
     proof = None

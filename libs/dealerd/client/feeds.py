@@ -12,32 +12,22 @@ from dealerd.api.v1.tournament_service_pb2_grpc import TournamentServiceStub
 from dealerd.api.v1.tournaments_pb2 import ENTRY_STATUS_PLACED, ENTRY_STATUS_REFUNDED
 from dealerd.api.v1.updates_pb2 import TableMessage, TableSnapshot, TableUpdate, WatchEnded
 from dealerd.client.calls import Connection
-from dealerd.client.retries import is_passing
+from dealerd.client.retries import is_retryable
 from dealerd.client.state import EFFECTS, TableState
-from dealerd.client.stream import PlayStream
+from dealerd.client.stream import ReconnectingStream
 from dealerd.client.tokens import Token
-from dealerd.client.viewer import Viewer, ignore
+from dealerd.client.viewer import Feed, Viewer, ignore
 from dealerd.runtime.errors import Refused, ResourceExhausted, Unavailable
 
-_FIRST_LOOK_SECONDS = 0.25
-_LATEST_LOOK_SECONDS = 8.0
+_FIRST_POLL_SECONDS = 0.25
+_LONGEST_POLL_SECONDS = 8.0
 _MILESTONES = {"hand_started", "hand_ended", "player_left", "table_changed"}
 
 
-class Feed:
-    """One table. It has no state until its first snapshot."""
-
-    def __init__(self, table_id: str) -> None:
-        self.table_id = table_id
-        self.state: TableState | None = None
-        self.hand: list[TableUpdate] = []
-        self.viewers: dict[str, Viewer] = {}
-
-
-class Feeds:
+class TableFeeds:
     def __init__(self, connection: Connection, opener: Token) -> None:
         self._connection = connection
-        self._stream = PlayStream(connection, opener, self)
+        self._stream = ReconnectingStream(connection, opener, self)
         self._feeds: dict[str, Feed] = {}
         self._followers: dict[tuple[str, str], Viewer] = {}
         self._unseated: dict[Viewer, asyncio.Task[None]] = {}
@@ -59,7 +49,7 @@ class Feeds:
         viewer = await self.new_viewer(token, tournament_id)
         follower = self._followers.setdefault((tournament_id, viewer.player_id), viewer)
         if follower is viewer:
-            self._await_seat(viewer, _LATEST_LOOK_SECONDS)
+            self._await_seat(viewer, _LONGEST_POLL_SECONDS)
             await self._ask(viewer, WatchRequest(tournament_id=tournament_id))
         return follower
 
@@ -118,23 +108,23 @@ class Feeds:
         viewers = tuple(feed.viewers.values())
         for viewer in viewers:
             if viewer.on_update:
-                viewer.tell(viewer.on_update, update)
+                viewer.notify(viewer.on_update, update)
         # A hand's start is told before its first prompt, and its end after its last cards.
         for milestone, fact in milestones:
             if milestone == "hand_started":
                 for viewer in viewers:
                     viewer.start_hand(feed.table_id, fact)
         for private in update.private:
-            confidant = feed.viewers.get(private.player_id)
-            if confidant:
-                confidant.confide(private)
+            recipient = feed.viewers.get(private.player_id)
+            if recipient:
+                recipient.apply_private(private)
         for milestone, fact in milestones:
-            self._conclude(feed, milestone, fact)
+            self._apply_milestone(feed, milestone, fact)
         for viewer in viewers:
             if viewer.waiters:
                 viewer.wake()
 
-    def _conclude(self, feed: Feed, kind: str, fact: Any) -> None:
+    def _apply_milestone(self, feed: Feed, kind: str, fact: Any) -> None:
         if kind == "hand_ended":
             updates, feed.hand = feed.hand, []
             for viewer in tuple(feed.viewers.values()):
@@ -151,7 +141,7 @@ class Feeds:
         viewer.chips_taken = left.chips
         if viewer.tournament_id:
             self._displace(viewer)
-            self._await_seat(viewer, _FIRST_LOOK_SECONDS)
+            self._await_seat(viewer, _FIRST_POLL_SECONDS)
         else:
             viewer.end()
 
@@ -167,7 +157,7 @@ class Feeds:
                 follower = self._followers.get((table.tournament_id, seat.player_id))
                 if follower and any(part.player_id == seat.player_id for part in snapshot.private):
                     self._place(follower, table.id)
-                    self._stop_looking(follower)
+                    self._stop_polling(follower)
         feed = self._feeds.get(table.id)
         if feed is None:
             return
@@ -187,7 +177,7 @@ class Feeds:
             return
         refused = Refused.from_refusal(ended.refusal)
         viewers = list(feed.viewers.values())
-        if is_passing(refused) or isinstance(refused, ResourceExhausted):
+        if is_retryable(refused) or isinstance(refused, ResourceExhausted):
             self._resume_table(feed)
             self._resume_tournaments([viewer for viewer in viewers if viewer.tournament_id])
         else:
@@ -204,7 +194,7 @@ class Feeds:
         together: dict[tuple[str, Feed | None], list[Viewer]] = defaultdict(list)
         for follower in followers:
             together[follower.tournament_id, follower.feed].append(follower)
-            self._await_seat(follower, _FIRST_LOOK_SECONDS)
+            self._await_seat(follower, _FIRST_POLL_SECONDS)
         for (tournament_id, feed), viewers in together.items():
             for group in [viewers] if feed else [[viewer] for viewer in viewers]:
                 self._watch_again(group, WatchRequest(tournament_id=tournament_id))
@@ -215,7 +205,7 @@ class Feeds:
                 return
             staying = [viewer for viewer in viewers if not viewer.ended]
             # One player's refusal, such as an expired token, is not the others'.
-            if len(viewers) > 1 and isinstance(outcome, Refused) and not is_passing(outcome):
+            if len(viewers) > 1 and isinstance(outcome, Refused) and not is_retryable(outcome):
                 for viewer in staying:
                     request.after_sequence = 0
                     self._watch_again([viewer], request)
@@ -225,7 +215,7 @@ class Feeds:
 
         first, *others = (viewer.player_id for viewer in viewers)
         command = PlayCommand(player_id=first, also_player_ids=others, watch=request)
-        self._stream.send(command, check, fleeting=True)
+        self._stream.send(command, check, transient=True)
 
     def _place(self, viewer: Viewer, table_id: str) -> Feed:
         feed = self._feeds.setdefault(table_id, Feed(table_id))
@@ -251,31 +241,31 @@ class Feeds:
         elif feed and viewer.player_id in feed.viewers:
             command.unwatch_table_id = feed.table_id
         if command.HasField("command") and not isinstance(viewer.error, Refused):
-            self._stream.send(command, ignore, fleeting=True)
+            self._stream.send(command, ignore, transient=True)
         self._displace(viewer)
-        self._stop_looking(viewer)
+        self._stop_polling(viewer)
         if viewer.tournament_id:
             del self._followers[viewer.tournament_id, viewer.player_id]
 
     def _await_seat(self, follower: Viewer, seconds: float) -> None:
-        self._stop_looking(follower)
-        self._unseated[follower] = self._connection.spawn(self._look(follower, seconds))
+        self._stop_polling(follower)
+        self._unseated[follower] = self._connection.spawn(self._poll_entry(follower, seconds))
 
-    def _stop_looking(self, follower: Viewer) -> None:
+    def _stop_polling(self, follower: Viewer) -> None:
         if follower in self._unseated:
             self._unseated.pop(follower).cancel()
 
-    async def _look(self, follower: Viewer, seconds: float) -> None:
+    async def _poll_entry(self, follower: Viewer, seconds: float) -> None:
         """A table cannot say whether a player was moved or is out, but the tournament can."""
         tournaments = TournamentServiceStub(self._connection.channel_for(follower.token))
         request = GetTournamentRequest(tournament_id=follower.tournament_id, max_standings=1)
         while True:
             await asyncio.sleep(seconds)
-            seconds = min(2 * seconds, _LATEST_LOOK_SECONDS)
+            seconds = min(2 * seconds, _LONGEST_POLL_SECONDS)
             try:
                 view = (await tournaments.GetTournament(request)).view
             except Refused as refused:
-                if not is_passing(refused):
+                if not is_retryable(refused):
                     follower.end(refused)
                 continue
             out = view.own_entry.status in (ENTRY_STATUS_PLACED, ENTRY_STATUS_REFUNDED)

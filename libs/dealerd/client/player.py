@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncGenerator, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import grpc
 
@@ -26,19 +26,17 @@ from dealerd.api.v1.tournaments_pb2 import (
 )
 from dealerd.client.calls import Connection
 from dealerd.client.checking import Cuts
-from dealerd.client.feeds import Feeds
+from dealerd.client.feeds import TableFeeds
 from dealerd.client.retries import Retries
 from dealerd.client.table import Table
 from dealerd.client.tokens import Token, TokenSource
+from dealerd.client.viewer import Viewer
 from dealerd.runtime.addresses import is_loopback, split_address
 from dealerd.runtime.channels import open_channel
 from dealerd.runtime.errors import CannotStart, InvalidArgument, Refused, Unavailable
 
-if TYPE_CHECKING:
-    from dealerd.client.viewer import Viewer
-
 _ENDED = (TOURNAMENT_STATUS_FINISHED, TOURNAMENT_STATUS_CANCELLED)
-_FAREWELL_SECONDS = 2
+_LEAVE_SECONDS = 2
 
 
 class Player:
@@ -48,7 +46,7 @@ class Player:
     Their calls get a request id if they have none, are retried, and fail with `Refused`.
     """
 
-    def __init__(self, connection: Connection, token: Token, feeds: Feeds) -> None:
+    def __init__(self, connection: Connection, token: Token, feeds: TableFeeds) -> None:
         self._connection = connection
         self._token = token
         self._feeds = feeds
@@ -119,7 +117,7 @@ class Player:
         except BaseException:
             table.close()
             with contextlib.suppress(Refused, TimeoutError):
-                async with asyncio.timeout(_FAREWELL_SECONDS):
+                async with asyncio.timeout(_LEAVE_SECONDS):
                     await self.tables.LeaveWaitlist(LeaveWaitlistRequest(table_id=table_id))
             raise
 
@@ -144,7 +142,7 @@ class Player:
             except Refused as refused:
                 await retries.wait(refused)
 
-    async def _watch(self, table_id: str, cuts: Cuts | None = None) -> "Viewer":
+    async def _watch(self, table_id: str, cuts: Cuts | None = None) -> Viewer:
         fresh = await self._feeds.new_viewer(self._token)
         fresh.cuts = cuts
         viewer = self._feeds.viewer_at(table_id, self.id) or fresh
@@ -181,12 +179,12 @@ class Client(Player):
             raise InvalidArgument(str(error)) from None
         keys = None if dealer_keys is None else frozenset(dealer_keys)
         connection = Connection(address, channel, retry_seconds, cut, verify, keys)
-        super().__init__(connection, own, Feeds(connection, own))
+        super().__init__(connection, own, TableFeeds(connection, own))
 
     def attach(self, token: TokenSource, *, own_stream: bool = False) -> Player:
         """Another caller on this connection, and unless `own_stream` on this `Play` stream."""
         theirs = Token(token)
-        feeds = Feeds(self._connection, theirs) if own_stream else self._feeds
+        feeds = TableFeeds(self._connection, theirs) if own_stream else self._feeds
         return Player(self._connection, theirs, feeds)
 
     async def close(self) -> None:

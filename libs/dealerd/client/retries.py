@@ -1,4 +1,4 @@
-"""Which failures pass by themselves, and how long to wait before another try."""
+"""Which failures are worth another try, and how long to wait before it."""
 
 import asyncio
 import random
@@ -11,7 +11,7 @@ from dealerd.runtime.errors import RateLimited, Refused, TokenExpired, Unavailab
 
 _FIRST_SECONDS = 0.05
 _LONGEST_SECONDS = 2.0
-_PASSING = {
+_RETRYABLE = {
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.DEADLINE_EXCEEDED,
     grpc.StatusCode.ABORTED,
@@ -24,13 +24,13 @@ _BROKEN = {"INTERNAL", "UNKNOWN"}
 def failure_of(error: grpc.aio.AioRpcError, address: str) -> Refused:
     """A failed call as a typed error."""
     refused = Refused.from_rpc_error(error)
-    if error.trailing_metadata() or not (refused.code in _PASSING or refused.reason in _BROKEN):
+    if error.trailing_metadata() or not (refused.code in _RETRYABLE or refused.reason in _BROKEN):
         return refused
     return Unavailable(f"no room answers at {address} ({refused.message})")
 
 
-def is_passing(refused: Refused) -> bool:
-    return refused.code in _PASSING or isinstance(refused, RateLimited)
+def is_retryable(refused: Refused) -> bool:
+    return refused.code in _RETRYABLE or isinstance(refused, RateLimited)
 
 
 class Retries:
@@ -55,7 +55,7 @@ class Retries:
         now = time.monotonic()
         if self._give_up_at is None:
             self._give_up_at = now + self._seconds
-        if not is_passing(refused) or now >= self._give_up_at:
+        if not is_retryable(refused) or now >= self._give_up_at:
             return None
         asked = refused.metadata.get("retry_after_ms", "")
         if asked.isdecimal():

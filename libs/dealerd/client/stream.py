@@ -29,8 +29,8 @@ Outcome: TypeAlias = Callable[[int | Exception], None]
 """Takes the sequence number at which a command took effect, or why it did not."""
 
 
-class Audience(Protocol):
-    """Who a stream's news is for."""
+class StreamListener(Protocol):
+    """Takes a stream's messages, and hears what becomes of its connection."""
 
     def receive(self, message: TableMessage) -> None: ...
 
@@ -42,22 +42,22 @@ class Audience(Protocol):
 
 
 class _Pending:
-    __slots__ = ("command", "fleeting", "outcome", "retries")
+    __slots__ = ("command", "outcome", "retries", "transient")
 
-    def __init__(self, command: PlayCommand, outcome: Outcome, fleeting: bool) -> None:
+    def __init__(self, command: PlayCommand, outcome: Outcome, transient: bool) -> None:
         self.command = command
         self.outcome = outcome
-        self.fleeting = fleeting
+        self.transient = transient
         self.retries: Retries | None = None
 
 
-class PlayStream:
+class ReconnectingStream:
     """It opens with its first command. Commands made in one turn of the loop travel together."""
 
-    def __init__(self, connection: Connection, opener: Token, audience: Audience) -> None:
+    def __init__(self, connection: Connection, opener: Token, listener: StreamListener) -> None:
         self._connection = connection
         self._opener = opener
-        self._audience = audience
+        self._listener = listener
         self._tokens: dict[str, Token] = {}
         self._renewals: dict[str, asyncio.Task[None]] = {}
         self._tags = itertools.count(1)
@@ -80,10 +80,10 @@ class PlayStream:
         if token.renewable:
             self._renewals[player_id] = self._connection.spawn(self._renew(token))
 
-    def send(self, command: PlayCommand, outcome: Outcome, *, fleeting: bool = False) -> None:
-        """Send it until it is answered. A fleeting command is dropped with its connection."""
+    def send(self, command: PlayCommand, outcome: Outcome, *, transient: bool = False) -> None:
+        """Send it until it is answered. A transient command is dropped with its connection."""
         command.tag = tag = next(self._tags)
-        self._pending[tag] = _Pending(command, outcome, fleeting)
+        self._pending[tag] = _Pending(command, outcome, transient)
         self._outbox.append(command)
         self._filled.set()
         if self._running is None:
@@ -108,7 +108,7 @@ class PlayStream:
         try:
             while True:
                 try:
-                    await self._converse(retries)
+                    await self._run_connection(retries)
                 except Refused as refused:
                     await retries.wait(refused)
                 await self._start_over()
@@ -118,7 +118,7 @@ class PlayStream:
         except Exception as error:
             self._give_up(error)
 
-    async def _converse(self, retries: Retries) -> None:
+    async def _run_connection(self, retries: Retries) -> None:
         """One connection, from its opening to the refusal that ends it."""
         metadata = await self._opener.metadata()
         call = TableServiceStub(self._connection.channel).Play(metadata=metadata)
@@ -142,7 +142,7 @@ class PlayStream:
         raise Unavailable("the room ended the stream")
 
     async def _read(self, call: "_Call", retries: Retries) -> None:
-        receive = self._audience.receive
+        receive = self._listener.receive
         async for response in call:
             self._heard_at = time.monotonic()
             for message in response.messages:
@@ -195,12 +195,12 @@ class PlayStream:
     async def _start_over(self) -> None:
         """Queue what a new connection needs: the players, their watches, the open commands."""
         texts = {player_id: await token.text() for player_id, token in list(self._tokens.items())}
-        self._pending = {tag: sent for tag, sent in self._pending.items() if not sent.fleeting}
+        self._pending = {tag: sent for tag, sent in self._pending.items() if not sent.transient}
         unanswered = [sent.command for sent in self._pending.values()]
         self._outbox.clear()
         for player_id, text in texts.items():
-            self._present(player_id, text)
-        self._audience.resume()
+            self._send_token(player_id, text)
+        self._listener.resume()
         self._outbox += unanswered
         self._filled.set()
 
@@ -208,26 +208,26 @@ class PlayStream:
         while True:
             await asyncio.sleep(token.renew_at - time.time())
             try:
-                self._present(token.subject, await token.text())
+                self._send_token(token.subject, await token.text())
             except Exception as error:
                 self._drop(token.subject, error)
                 return
 
-    def _present(self, player_id: str, text: str) -> None:
+    def _send_token(self, player_id: str, text: str) -> None:
         def check(outcome: int | Exception) -> None:
             if isinstance(outcome, Exception):
                 self._drop(player_id, outcome)
 
-        self.send(PlayCommand(attach_token=text), check, fleeting=True)
+        self.send(PlayCommand(attach_token=text), check, transient=True)
 
     def _drop(self, player_id: str, error: Exception) -> None:
         self._tokens.pop(player_id, None)
         if player_id in self._renewals:
             self._renewals.pop(player_id).cancel()
-        self._audience.fail(error, player_id)
+        self._listener.fail(error, player_id)
 
     def _give_up(self, error: Exception) -> None:
-        self._audience.fail(error)
+        self._listener.fail(error)
         while self._pending:
             self._pending.pop(next(iter(self._pending))).outcome(error)
         for renewal in self._renewals.values():

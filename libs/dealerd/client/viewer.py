@@ -1,8 +1,8 @@
-"""One player's side of a table: their prompt, cards and cuts, and who listens for them."""
+"""A watched table, and each player's side of it."""
 
 import asyncio
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from dealerd.api.v1.events_pb2 import HandStarted, HandSummary
 from dealerd.api.v1.hands_pb2 import GetHandRequest
@@ -12,14 +12,12 @@ from dealerd.api.v1.table_service_pb2 import CutRequest, PlayCommand
 from dealerd.api.v1.tables_pb2 import Preferences
 from dealerd.api.v1.updates_pb2 import PrivateUpdate, TableSnapshot, TableUpdate
 from dealerd.client.calls import Connection
-from dealerd.client.checking import Cuts, Deal, FinishedHand, check_hand
-from dealerd.client.retries import is_passing
-from dealerd.client.stream import PlayStream
+from dealerd.client.checking import Cuts, ExpectedDeal, FinishedHand, check_hand
+from dealerd.client.retries import is_retryable
+from dealerd.client.state import TableState
+from dealerd.client.stream import ReconnectingStream
 from dealerd.client.tokens import Token
 from dealerd.runtime.errors import Refused
-
-if TYPE_CHECKING:
-    from dealerd.client.feeds import Feed
 
 _News = TypeVar("_News")
 
@@ -28,11 +26,23 @@ def ignore(_: object) -> None:
     """The outcome of a command that nobody waits for."""
 
 
+class Feed:
+    """One watched table, shared by its viewers. It has no state until its first snapshot."""
+
+    def __init__(self, table_id: str) -> None:
+        self.table_id = table_id
+        self.state: TableState | None = None
+        self.hand: list[TableUpdate] = []
+        self.viewers: dict[str, Viewer] = {}
+
+
 class Viewer:
+    """One player at a table: their prompt, cards and cuts, and the listeners for them."""
+
     def __init__(
         self,
         connection: Connection,
-        stream: PlayStream,
+        stream: ReconnectingStream,
         token: Token,
         release: Callable[["Viewer"], None],
         tournament_id: str = "",
@@ -50,7 +60,7 @@ class Viewer:
         self.advance_action = AdvanceAction()
         self.last_prompt: Prompt | None = None
         self.cuts: Cuts | None = None
-        self._deal: Deal | None = None
+        self._deal: ExpectedDeal | None = None
 
         self.on_prompt: list[Callable[[Prompt], object]] = []
         self.on_update: list[Callable[[TableUpdate], object]] = []
@@ -63,7 +73,7 @@ class Viewer:
         self.error: Exception | None = None
         self.chips_taken = 0
 
-    def tell(self, listeners: list[Callable[[_News], object]], news: _News) -> None:
+    def notify(self, listeners: list[Callable[[_News], object]], news: _News) -> None:
         """A listener's exception ends this watch, and spares the others on the stream."""
         try:
             for listener in tuple(listeners):
@@ -97,7 +107,7 @@ class Viewer:
             self._release(self)
             self.wake()
 
-    def move_to(self, feed: "Feed") -> None:
+    def move_to(self, feed: Feed) -> None:
         self.feed = feed
         self.last_prompt = None
         if self.tournament_id:
@@ -111,7 +121,7 @@ class Viewer:
         if deal and (deal.table_id, deal.number) != (table_id, started.number):
             self.recover_hand()
         self.holding = ()
-        self.tell(self.on_snapshot, snapshot)
+        self.notify(self.on_snapshot, snapshot)
         if snapshot.HasField("hand") and self._deal is None:
             self.start_hand(table_id, started, cutting=snapshot.hand.cutting)
         seated = any(seat.player_id == self.player_id for seat in snapshot.seats)
@@ -119,10 +129,10 @@ class Viewer:
             self._cut(CutRequest(table_id=table_id))
         for private in snapshot.private:
             if private.player_id == self.player_id:
-                self.confide(private)
+                self.apply_private(private)
         self.wake()
 
-    def confide(self, private: PrivateUpdate) -> None:
+    def apply_private(self, private: PrivateUpdate) -> None:
         if private.HasField("holding"):
             self.holding = private.holding.names
         if private.HasField("preferences"):
@@ -132,17 +142,17 @@ class Viewer:
         if private.HasField("prompt"):
             known, self.last_prompt = self.last_prompt, private.prompt
             if known is None or known.id != private.prompt.id:
-                self.tell(self.on_prompt, private.prompt)
+                self.notify(self.on_prompt, private.prompt)
 
     def start_hand(self, table_id: str, started: HandStarted, *, cutting: bool = True) -> None:
         deal = self._cuts_at(table_id).enter(started) if self.connection.cut else None
-        self._deal = deal or Deal(table_id, started.number, started.commitment.root)
+        self._deal = deal or ExpectedDeal(table_id, started.number, started.commitment.root)
         if deal and deal.cut and cutting:
             self._cut(CutRequest(table_id=table_id, hand_number=deal.number, cut=deal.cut))
         elif deal:
             self._cut(CutRequest(table_id=table_id))
         if self.on_hand_start:
-            self.tell(self.on_hand_start, started)
+            self.notify(self.on_hand_start, started)
 
     def end_hand(self, summary: HandSummary, updates: Sequence[TableUpdate]) -> None:
         deal, self._deal = self._deal, None
@@ -157,24 +167,26 @@ class Viewer:
             return None
         return self.connection.spawn(self._fetch(deal))
 
-    async def _fetch(self, deal: Deal) -> None:
+    async def _fetch(self, deal: ExpectedDeal) -> None:
         hands = HandServiceStub(self.connection.channel_for(self.token))
         try:
             hand = await hands.GetHand(GetHandRequest(table_id=deal.table_id, number=deal.number))
         except Refused as refused:
             summary = HandSummary(table_id=deal.table_id, number=deal.number)
             problem = f"the end of the hand was missed, and cannot be fetched: {refused}"
-            self.tell(self.on_hand, FinishedHand(summary, (), problem=problem))
+            self.notify(self.on_hand, FinishedHand(summary, (), problem=problem))
         else:
             self._finish(deal, hand.summary, hand.updates)
         self.wake()
 
-    def _finish(self, deal: Deal, summary: HandSummary, updates: Sequence[TableUpdate]) -> None:
+    def _finish(
+        self, deal: ExpectedDeal, summary: HandSummary, updates: Sequence[TableUpdate]
+    ) -> None:
         if self.connection.verify:
             keys = self.connection.dealer_keys
-            self.tell(self.on_hand, check_hand(summary, updates, self.player_id, deal, keys))
+            self.notify(self.on_hand, check_hand(summary, updates, self.player_id, deal, keys))
         elif self.on_hand:
-            self.tell(self.on_hand, FinishedHand(summary, updates))
+            self.notify(self.on_hand, FinishedHand(summary, updates))
 
     def _cuts_at(self, table_id: str) -> Cuts:
         if self.cuts is None:
@@ -186,7 +198,7 @@ class Viewer:
         request.next_sealed_cut = cuts.seal()
 
         def seal_if_refused(outcome: int | Exception) -> None:
-            refused = isinstance(outcome, Refused) and not is_passing(outcome)
+            refused = isinstance(outcome, Refused) and not is_retryable(outcome)
             if refused and request.cut and not self.ended and self.cuts is cuts:
                 self._cut(CutRequest(table_id=request.table_id))
 

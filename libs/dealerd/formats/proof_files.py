@@ -119,7 +119,7 @@ class _Twice(_Tagged, tag="twice"):
 _Step: TypeAlias = _Deal | _Discard | _Give | _Show | _Fold | _Redeal | _Twice
 
 
-class _File(_Strict):
+class _ProofFile(_Strict):
     format: Literal["dealerd-proof"]
     version: int
     statement: _Statement
@@ -132,7 +132,7 @@ class _File(_Strict):
 def proof_to_json(proof: Proof) -> str:
     """The proof as a self-contained JSON document."""
     statement = proof.statement
-    file = _File(
+    file = _ProofFile(
         _FORMAT,
         _VERSION,
         _Statement(
@@ -196,7 +196,7 @@ def proof_from_json(document: str | bytes) -> Proof:
     )
 
 
-def _read_file(document: str | bytes) -> _File:
+def _read_file(document: str | bytes) -> _ProofFile:
     if len(document) > MAX_PROOF_BYTES:
         raise BadProof("format", f"a proof is at most {MAX_PROOF_BYTES} bytes")
     try:
@@ -212,7 +212,7 @@ def _read_file(document: str | bytes) -> _File:
     if data.get("version") != _VERSION:
         raise BadProof("format", f"this verifier reads only version {_VERSION} of the format")
     try:
-        return msgspec.convert(data, _File)
+        return msgspec.convert(data, _ProofFile)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise BadProof("format", ascii(str(error))[1:-1][:300]) from None
 

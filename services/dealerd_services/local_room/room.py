@@ -118,7 +118,7 @@ class LocalRoom:
         return self
 
     async def __aexit__(self, *_error: object) -> None:
-        await _to_the_end(self._resources.close)
+        await _in_thread_to_end(self._resources.close)
 
     async def _open(self) -> None:
         keep = self._resources
@@ -159,7 +159,9 @@ class LocalRoom:
         password = self.folder.keys.password("nats")
         self.nats_url = nats_url(address, password)
         log = self.folder.logs / "nats.log"
-        child = await _to_the_end(lambda: prepare_nats(self.data / "nats", address, password, log))
+        child = await _in_thread_to_end(
+            lambda: prepare_nats(self.data / "nats", address, password, log)
+        )
         self._supervisor.adopt(child)
 
     async def _start_postgres(self) -> None:
@@ -174,7 +176,7 @@ class LocalRoom:
         )
         self._resources.callback(postgres.close)
         log = self.folder.logs / "postgres.log"
-        child = await _to_the_end(lambda: postgres.prepare(log, throwaway=self._data is None))
+        child = await _in_thread_to_end(lambda: postgres.prepare(log, throwaway=self._data is None))
         await self._supervisor.adopt(child).ready()
 
         passwords = {}
@@ -229,7 +231,7 @@ class LocalRoom:
         self.folder.publish(RoomInfo(self.addresses(), self.web, self.nats_url, listed))
 
 
-async def _to_the_end(work: Callable[[], T]) -> T:
+async def _in_thread_to_end(work: Callable[[], T]) -> T:
     """Run in a thread. A cancellation waits for it, or its processes would outlast the room."""
     running = asyncio.ensure_future(asyncio.to_thread(work))
     try:

@@ -95,9 +95,9 @@ class Child:
         deadline = time.monotonic() + _READY_SECONDS
         while not await self.probe():
             if self._failures - failures_before >= self.attempts:
-                raise CannotStart(f"the {self.name} does not start: {self._last_words()}")
+                raise CannotStart(f"the {self.name} does not start: {self._last_log_line()}")
             if time.monotonic() > deadline:
-                raise CannotStart(f"the {self.name} is still not ready: {self._last_words()}")
+                raise CannotStart(f"the {self.name} is still not ready: {self._last_log_line()}")
             await asyncio.sleep(_POLL_SECONDS)
 
     async def stop(self, *, kill: bool = False) -> int | None:
@@ -165,7 +165,7 @@ class Child:
             keeper.join()
         self._keeper = None
 
-    def _last_words(self) -> str:
+    def _last_log_line(self) -> str:
         lines = self.log.read_text(errors="replace").strip().splitlines() or ["it says nothing"]
         return f"{lines[-1].removeprefix('dealerd: ')[:400]} (see {self.log})"
 

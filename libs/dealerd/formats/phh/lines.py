@@ -26,7 +26,7 @@ _FORMS: Final = [
 
 
 @dataclass(slots=True)
-class Line:
+class ActionLine:
     place: str
     """Its number and text, for messages."""
     verb: str
@@ -37,7 +37,7 @@ class Line:
     shows_own: bool = False
 
 
-def lines_of(fields: Fields) -> list[Line]:
+def lines_of(fields: Fields) -> list[ActionLine]:
     lines = []
     for index, action in enumerate(fields.actions, 1):
         if text := " ".join(action.partition("#")[0].split()):
@@ -45,7 +45,7 @@ def lines_of(fields: Fields) -> list[Line]:
     return lines
 
 
-def _line(text: str, place: str, fields: Fields) -> Line:
+def _line(text: str, place: str, fields: Fields) -> ActionLine:
     match = next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
     if match is None:
         raise BadHistory(f"{place}: PHH has no such action")
@@ -60,4 +60,4 @@ def _line(text: str, place: str, fields: Fields) -> Line:
     amount = int(parts.get("count", 0))
     if "amount" in parts:
         amount = fields.chips(number(parts["amount"], place, as_text=True), place)
-    return Line(place, parts["verb"], seat, cards, amount, "own" in parts)
+    return ActionLine(place, parts["verb"], seat, cards, amount, "own" in parts)

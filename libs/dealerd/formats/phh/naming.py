@@ -9,7 +9,7 @@ from dealerd.poker.phases import Pass, Trade
 from dealerd.poker.refusals import WrongCards
 
 
-class Naming:
+class UnknownCards:
     def __init__(self, hand: Hand) -> None:
         self._hand = hand
         self._discarded: set[Card] = set()

@@ -9,8 +9,8 @@ from typing import Any, Final
 
 from dealerd.formats.phh.errors import BadHistory
 from dealerd.formats.phh.fields import Fields
-from dealerd.formats.phh.lines import BOARD, Line, lines_of
-from dealerd.formats.phh.naming import Naming
+from dealerd.formats.phh.lines import BOARD, ActionLine, lines_of
+from dealerd.formats.phh.naming import UnknownCards
 from dealerd.formats.phh.setups import setup_of
 from dealerd.poker import Hand, RuleRefusal, actions
 from dealerd.poker.cards import UNKNOWN, Card
@@ -70,7 +70,7 @@ class _Replay:
         self.place = "before the first action"
         self._hand = Hand(setup_of(fields))
         self._lines = deque(lines_of(fields))
-        self._naming = Naming(self._hand)
+        self._unknown_cards = UnknownCards(self._hand)
         self._runs = fields.get("_runs", int, 1)
         self._voided = fields.get("_voided", bool, False)
         self._phase = PhaseStarted(0, PhaseKind.DEAL)
@@ -102,7 +102,7 @@ class _Replay:
         return [hand.players[seat].stack for seat in sorted(hand.players)]
 
     def _note(self, events: Sequence[Event]) -> None:
-        self._naming.note(events)
+        self._unknown_cards.note(events)
         for event in events:
             if type(event) is PhaseStarted:
                 self._phase, self._round_is_new = event, True
@@ -111,7 +111,7 @@ class _Replay:
             elif type(event) is RoundEnded:
                 self._idle_check_allowed = True
 
-    def _next(self) -> Line:
+    def _next(self) -> ActionLine:
         if not self._lines:
             raise BadHistory(f"the actions stop before the hand ends, after {self.place} (rule B3)")
         line = self._lines.popleft()
@@ -135,7 +135,7 @@ class _Replay:
             if not (line.cards or line.shows_own):
                 self._mucked.append(line.seat)
             elif line.cards:
-                self._naming.show(line.seat, line.cards)
+                self._unknown_cards.show(line.seat, line.cards)
 
     def _answer(self, prompts: Sequence[Prompt]) -> list[Event]:
         hand = self._hand
@@ -157,7 +157,7 @@ class _Replay:
         if may_open and self._round_is_new and phase.kind is PhaseKind.BET:
             hand.apply(PhaseStarted(phase.index, phase.kind, opener=seat))
 
-    def _action(self, line: Line, prompt: Prompt) -> actions.Action:
+    def _action(self, line: ActionLine, prompt: Prompt) -> actions.Action:
         match line.verb:
             case "f":
                 return actions.Fold()
@@ -177,10 +177,10 @@ class _Replay:
             )
         if line.amount:
             return actions.ChooseCards(prompt.cards.among[: line.amount])
-        self._naming.choose(line.seat, line.cards)
+        self._unknown_cards.choose(line.seat, line.cards)
         return actions.ChooseCards(tuple(line.cards))
 
-    def _raise_total(self, line: Line, prompt: Prompt) -> int:
+    def _raise_total(self, line: ActionLine, prompt: Prompt) -> int:
         """A raise just big enough to put all others all-in has the result of a full one."""
         others = [p for p in self._hand.players.values() if p.seat != line.seat and not p.folded]
         covers_all = line.amount >= max(player.wager + player.stack for player in others)
