@@ -1,18 +1,21 @@
 """Named secrets that can be rotated, and sealing under keys derived from them."""
 
 import functools
-import hmac
 import os
 import re
 import secrets
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 SHORTEST_SECRET = 32
 
 _KEY_ID = re.compile(r"[A-Za-z0-9_.-]{1,32}")
 _FORMAT = b"\x01"
+_SALT = b"dealerd keyring v1"
+_KEY_BYTES = 32
 _NONCE_BYTES = 12
 _CACHED_CIPHERS = 8192
 
@@ -33,7 +36,7 @@ class Keyring:
     """
 
     def __init__(self, setting: str) -> None:
-        self._roots: dict[str, bytes] = {}
+        self._secrets: dict[str, bytes] = {}
         for entry in setting.split(","):
             key_id, _, secret = entry.strip().partition(":")
             if not _KEY_ID.fullmatch(key_id) or len(secret) < SHORTEST_SECRET:
@@ -41,11 +44,10 @@ class Keyring:
                     f"must be a comma list of ID:SECRET, each secret of at least {SHORTEST_SECRET}"
                     " random characters (`dealerd keys generate` makes one)"
                 )
-            if key_id in self._roots:
+            if key_id in self._secrets:
                 raise ValueError("must not use one key id twice")
-            # HKDF-Extract, since a secret is text and not a uniform key.
-            self._roots[key_id] = hmac.digest(b"dealerd keyring v1", secret.encode(), "sha256")
-        self.ids = tuple(self._roots)
+            self._secrets[key_id] = secret.encode()
+        self.ids = tuple(self._secrets)
         self.current_id = self.ids[0]
         self._cipher = functools.lru_cache(_CACHED_CIPHERS)(self._new_cipher)
 
@@ -54,7 +56,7 @@ class Keyring:
 
     def derive(self, purpose: str, key_id: str | None = None) -> bytes:
         """32 bytes that depend only on the key (by default the current one) and the purpose."""
-        return self._expand(key_id or self.current_id, b"derive\0" + purpose.encode())
+        return self._derive_key(key_id or self.current_id, b"derive\0" + purpose.encode())
 
     def seal(self, context: bytes, plaintext: bytes, bound: bytes = b"") -> bytes:
         """Encrypt under the key of `context`, such as one hand. Opening needs the same `bound`.
@@ -84,10 +86,9 @@ class Keyring:
             raise SealBroken("the blob was altered, or sealed for something else") from None
 
     def _new_cipher(self, key_id: str, context: bytes) -> AESGCM:
-        return AESGCM(self._expand(key_id, b"seal\0" + context))
+        return AESGCM(self._derive_key(key_id, b"seal\0" + context))
 
-    def _expand(self, key_id: str, info: bytes) -> bytes:
-        """One block of HKDF-Expand."""
-        if key_id not in self._roots:
+    def _derive_key(self, key_id: str, info: bytes) -> bytes:
+        if key_id not in self._secrets:
             raise SealBroken(f"the keyring has no key {key_id!r}")
-        return hmac.digest(self._roots[key_id], info + b"\x01", "sha256")
+        return HKDF(SHA256(), _KEY_BYTES, _SALT, info).derive(self._secrets[key_id])
