@@ -3,6 +3,7 @@
 import asyncio
 import urllib.request
 
+import grpc
 import pytest
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
@@ -22,6 +23,22 @@ async def test_a_refusal_arrives_typed_however_long_its_text(start_service, toke
     assert isinstance(missing, NotFound)
     assert missing.metadata == {"table_id": "main"}
     assert (await refusal(ann.get("♠" * 20_000))).reason == "NOT_FOUND"
+
+
+async def test_a_refusal_keeps_its_reason_whatever_it_quotes(start_service, token):
+    ann = (await start_service())(token("ann"))
+    for name in ("a\0b", "100%", "%41", " padded ", "two\r\nlines", "\x7f♠"):
+        assert (await refusal(ann.get(name))).metadata == {"table_id": name}
+
+
+async def test_a_refusal_has_the_trailer_that_version_0_1_0_sent(start_service, token):
+    ann = (await start_service())(token("ann"))
+    with pytest.raises(grpc.aio.AioRpcError) as failed:
+        await ann.get("t")
+    assert failed.value.trailing_metadata()["grpc-status-details-bin"] == (
+        b"\x08\x05\x12\x13there is no table t\x1aO\n(type.googleapis.com/google.rpc.ErrorInfo"
+        b"\x12#\n\tNOT_FOUND\x12\x07dealerd\x1a\r\n\x08table_id\x12\x01t"
+    )
 
 
 async def test_a_bug_tells_nothing_and_an_outage_says_to_repeat(start_service, token):

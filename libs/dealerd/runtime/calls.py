@@ -13,11 +13,11 @@ from typing import Any, NoReturn, TypeAlias
 import grpc
 import structlog
 from google.protobuf.message import DecodeError
+from grpc_status import rpc_status
 
 from dealerd.runtime.access import ACCESS, ANYONE, AccessControl, authorize
 from dealerd.runtime.auth import ANONYMOUS, Caller
 from dealerd.runtime.errors import (
-    DETAILS_KEY,
     Internal,
     InvalidArgument,
     PermissionDenied,
@@ -231,8 +231,7 @@ class Method:
         refused = self._as_refusal(error)
         RPC_CALLS.labels(*self._labels, refused.code.name).inc()
         log.debug("call refused", method=self._path, reason=refused.reason)
-        details = ((DETAILS_KEY, refused.to_status().SerializeToString()),)
-        await context.abort(refused.code, refused.message, details)
+        await context.abort_with_status(rpc_status.to_status(refused.to_status()))
 
     def _as_refusal(self, error: Exception) -> Refused:
         if isinstance(error, Refused):

@@ -1,16 +1,16 @@
 """Typed refusals, and how they travel: as a gRPC status, or as a `Refusal` inside a batch."""
 
 import re
-from typing import Any
+from typing import cast
 
 import grpc
 from google.protobuf.message import DecodeError
 from google.rpc import error_details_pb2, status_pb2
+from grpc_status import rpc_status
 
 from dealerd.api.v1 import common_pb2
 
 DOMAIN = "dealerd"
-DETAILS_KEY = "grpc-status-details-bin"
 
 # A status travels in trailers, which gRPC drops above 8 KiB. The message is in there twice, once
 # percent-encoded, and it may quote what a user sent.
@@ -73,18 +73,15 @@ class Refused(Exception):
 
 def error_info(error: grpc.aio.AioRpcError) -> error_details_pb2.ErrorInfo | None:
     """What a dealerd server said about a failed call. None means that none answered."""
-    trailers: Any = error.trailing_metadata() or ()
     info = error_details_pb2.ErrorInfo()
-    for key, value in trailers:
-        if key != DETAILS_KEY:
-            continue
-        try:
-            details = status_pb2.Status.FromString(value).details
-            if any(detail.Unpack(info) and info.domain == DOMAIN for detail in details):
-                return info
-        except DecodeError:
-            return None
-    return None
+    try:
+        # The error has the three methods of a finished call that this reads.
+        status = rpc_status.from_call(cast("grpc.Call", error))
+        details = status.details if status else ()
+        found = any(detail.Unpack(info) and info.domain == DOMAIN for detail in details)
+    except (DecodeError, ValueError):
+        return None
+    return info if found else None
 
 
 def _clip(text: str, size: int) -> str:
