@@ -1,12 +1,15 @@
 """Migrations and the pool, on real PostgreSQL."""
 
 import asyncio
+import contextlib
+import os
 import secrets
+import signal
 
 import asyncpg
 import pytest
 
-from dealerd.runtime.database import open_database
+from dealerd.runtime.database import Pool, open_database
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.outages import is_outage
 from dealerd.runtime.settings import DatabaseSettings
@@ -78,3 +81,55 @@ async def test_a_query_that_hangs_is_an_outage_and_the_pool_goes_on(release):
         with pytest.raises(asyncpg.UndefinedTableError) as bug:
             await pool.execute("SELECT FROM nowhere")
         assert not is_outage(bug.value)
+
+
+@contextlib.asynccontextmanager
+async def stopped_backend(pool):
+    """Stops the server's process behind the pool's next connection, with its socket open."""
+    process = await pool.fetchval("SELECT pg_backend_pid()")
+    os.kill(process, signal.SIGSTOP)
+    try:
+        yield process
+    finally:
+        os.kill(process, signal.SIGCONT)
+
+
+async def test_a_query_to_a_stopped_server_is_given_up_with_its_connection(release):
+    # No timeout of the pool's could end the wait for the server to confirm a cancellation.
+    async with release(FIRST, database_timeout_seconds=3600) as pool:
+        async with stopped_backend(pool) as process:
+            with pytest.raises(TimeoutError):
+                await pool.fetchval("SELECT 1", timeout=0.02)
+            assert await pool.fetchval("SELECT pg_backend_pid()") != process
+
+        async with stopped_backend(pool) as process:
+            with pytest.raises(TimeoutError):
+                async with pool.acquire() as connection, asyncio.timeout(0.02):
+                    await connection.execute("SELECT 1")
+            assert await pool.fetchval("SELECT pg_backend_pid()") != process
+
+
+async def test_a_transaction_that_fails_or_is_cancelled_changes_nothing(release):
+    async with release(FIRST) as pool:
+        with pytest.raises(KeyError):  # noqa: PT012
+            async with pool.acquire() as connection, connection.transaction():
+                await connection.execute(SECOND)
+                raise KeyError
+        with pytest.raises(TimeoutError):  # noqa: PT012
+            async with (
+                pool.acquire() as connection,
+                asyncio.timeout(None) as deadline,
+                connection.transaction(),
+            ):
+                await connection.execute(SECOND)
+                deadline.reschedule(0)
+                await connection.execute("SELECT pg_sleep(0.1)")
+        async with pool.acquire() as connection, connection.transaction():
+            await connection.execute(SECOND)
+        assert await pool.fetchval("SELECT count FROM chips") == 11
+
+
+async def test_the_wait_for_a_free_connection_is_bounded(database_url):
+    async with asyncpg.create_pool(database_url, min_size=1, max_size=1) as full, full.acquire():
+        with pytest.raises(TimeoutError):
+            await Pool(full, acquire_seconds=0.02).fetchval("SELECT 1")

@@ -4,12 +4,12 @@ import asyncio
 import contextlib
 import functools
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 import asyncpg
 import structlog
-from asyncpg.transaction import Transaction
+from asyncpg.pool import PoolAcquireContext, PoolConnectionProxy
 
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.migrations import migrate
@@ -18,16 +18,7 @@ from dealerd.runtime.settings import DatabaseSettings
 
 log = structlog.get_logger()
 
-if TYPE_CHECKING:
-    Pool: TypeAlias = asyncpg.Pool[asyncpg.Record]
-    Connection: TypeAlias = (
-        asyncpg.Connection[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
-    )
-    _Base: TypeAlias = Any
-    _BasePool: TypeAlias = Any
-else:
-    Pool = _BasePool = asyncpg.Pool
-    Connection = _Base = asyncpg.Connection
+Connection: TypeAlias = PoolConnectionProxy
 
 _SERVER_SETTINGS = {
     # Compiling a plan costs more than any of our statements takes.
@@ -38,7 +29,7 @@ _SERVER_SETTINGS = {
 _CLOSE_SECONDS = 2
 
 
-def _hanging_up(method: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
+def _terminating(method: Callable[..., Awaitable[Any]]) -> Callable[..., Any]:
     @functools.wraps(method)
     async def query(connection: Any, *args: Any, **kwargs: Any) -> Any:
         try:
@@ -50,41 +41,71 @@ def _hanging_up(method: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitabl
     return query
 
 
-class _Transaction(Transaction):
-    __slots__ = ()
-
-    async def __aexit__(self, kind: Any, error: Any, traceback: Any) -> None:
-        # The server rolls back by itself, and trying would hide the error or the cancellation.
-        if error is None or not self._connection.is_closed():  # type: ignore[attr-defined]
-            await super().__aexit__(kind, error, traceback)
-
-
-class _ImpatientConnection(_Base):  # type: ignore[misc]
-    """Hangs up on a query that is given up.
+class _TerminatingConnection(asyncpg.Connection):
+    """A connection that is closed when a query on it times out or is cancelled.
 
     asyncpg would wait for the server to confirm the cancellation, which a stopped one never does.
     """
 
     __slots__ = ()
 
-    execute = _hanging_up(asyncpg.Connection.execute)
-    executemany = _hanging_up(asyncpg.Connection.executemany)
-    fetch = _hanging_up(asyncpg.Connection.fetch)
-    fetchrow = _hanging_up(asyncpg.Connection.fetchrow)
-    fetchval = _hanging_up(asyncpg.Connection.fetchval)
+    execute = _terminating(asyncpg.Connection.execute)
+    executemany = _terminating(asyncpg.Connection.executemany)
+    fetch = _terminating(asyncpg.Connection.fetch)
+    fetchrow = _terminating(asyncpg.Connection.fetchrow)
+    fetchval = _terminating(asyncpg.Connection.fetchval)
 
-    def transaction(
-        self, *, isolation: Any = None, readonly: bool = False, deferrable: bool = False
-    ) -> Transaction:
-        self._check_open()
-        return _Transaction(self, isolation, readonly, deferrable)
+    @contextlib.asynccontextmanager
+    async def transaction(self, **options: Any) -> AsyncIterator[None]:  # type: ignore[override]
+        transaction = super().transaction(**options)
+        await transaction.start()
+        try:
+            yield
+        except BaseException:
+            # Without a connection the server rolls back, and trying would hide the error.
+            if not self.is_closed():
+                await transaction.rollback()
+            raise
+        await transaction.commit()
 
 
-class _ImpatientPool(_BasePool):  # type: ignore[misc]
-    acquire_seconds: float
+class Pool:
+    """asyncpg's pool, with a bound on the wait for a free connection."""
 
-    def acquire(self, *, timeout: float | None = None) -> Any:
-        return super().acquire(timeout=timeout or self.acquire_seconds)
+    def __init__(self, pool: asyncpg.Pool, acquire_seconds: float) -> None:
+        self._pool = pool
+        self._acquire_seconds = acquire_seconds
+
+    def acquire(self) -> PoolAcquireContext:
+        """A connection for an `async with` block. If awaited instead, it must be released."""
+        return self._pool.acquire(timeout=self._acquire_seconds)
+
+    async def release(self, connection: Connection) -> None:
+        await self._pool.release(connection)
+
+    async def execute(self, query: str, *args: object, timeout: float | None = None) -> str:
+        async with self.acquire() as connection:
+            return await connection.execute(query, *args, timeout=timeout)
+
+    async def executemany(self, query: str, rows: Iterable[Sequence[object]]) -> None:
+        async with self.acquire() as connection:
+            await connection.executemany(query, rows)
+
+    async def fetch(
+        self, query: str, *args: object, timeout: float | None = None
+    ) -> list[asyncpg.Record]:
+        async with self.acquire() as connection:
+            return await connection.fetch(query, *args, timeout=timeout)
+
+    async def fetchrow(
+        self, query: str, *args: object, timeout: float | None = None
+    ) -> asyncpg.Record | None:
+        async with self.acquire() as connection:
+            return await connection.fetchrow(query, *args, timeout=timeout)
+
+    async def fetchval(self, query: str, *args: object, timeout: float | None = None) -> Any:
+        async with self.acquire() as connection:
+            return await connection.fetchval(query, *args, timeout=timeout)
 
 
 async def _keep_session(_connection: object) -> None:
@@ -102,16 +123,14 @@ async def open_database(
 ) -> AsyncIterator[Pool]:
     """Wait for the database, apply `package`'s migrations to `schema`, and give a pool."""
     password = settings.database_password
-    pool = _ImpatientPool(
+    connections = await asyncpg.create_pool(
         settings.database_url.get_secret_value(),
         password=password.get_secret_value() if password else None,
         min_size=0,
         max_size=settings.database_pool_size,
         max_queries=10_000_000,
         max_inactive_connection_lifetime=300,
-        loop=None,
-        connection_class=_ImpatientConnection,
-        record_class=asyncpg.Record,
+        connection_class=_TerminatingConnection,
         reset=_keep_session,
         timeout=settings.database_timeout_seconds,
         command_timeout=settings.database_timeout_seconds,
@@ -122,16 +141,15 @@ async def open_database(
             **(server_settings or {}),
         },
     )
-    pool.acquire_seconds = settings.database_timeout_seconds
-    await pool
+    pool = Pool(connections, settings.database_timeout_seconds)
     try:
         await _migrate_when_up(pool, schema, package, wait)
         yield pool
     finally:
         try:
-            await asyncio.wait_for(pool.close(), _CLOSE_SECONDS)
+            await asyncio.wait_for(connections.close(), _CLOSE_SECONDS)
         except Exception:
-            pool.terminate()
+            connections.terminate()
 
 
 async def ping_database(pool: Pool) -> None:

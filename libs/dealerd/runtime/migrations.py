@@ -2,14 +2,11 @@
 
 import re
 from importlib import resources
-from typing import TYPE_CHECKING
 
 import structlog
+from asyncpg.pool import PoolConnectionProxy
 
 from dealerd.runtime.errors import CannotStart
-
-if TYPE_CHECKING:
-    from dealerd.runtime.database import Connection
 
 log = structlog.get_logger()
 
@@ -26,7 +23,7 @@ def known_migrations(package: str) -> list[tuple[str, str]]:
     return [(name, (folder / name).read_text()) for name in names]
 
 
-async def migrate(connection: "Connection", schema: str, package: str) -> None:
+async def migrate(connection: PoolConnectionProxy, schema: str, package: str) -> None:
     """Apply all that are missing, or none. The connection's search path must be the schema."""
     known = known_migrations(package)
     async with connection.transaction():
