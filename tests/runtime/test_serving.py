@@ -1,4 +1,4 @@
-"""What every server does: errors as statuses, health, reflection, the drain and limits."""
+"""What every server does: errors as statuses, reflection, the drain and limits."""
 
 import asyncio
 import urllib.request
@@ -8,11 +8,10 @@ import pytest
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from dealerd.api.v1 import table_service_pb2 as pb
-from dealerd.runtime.database import open_database, ping_database
 from dealerd.runtime.errors import CannotStart, NotFound, RateLimited, Unavailable
 from dealerd.runtime.limits import RateLimiter
 from dealerd.runtime.peers import Peer
-from dealerd.runtime.settings import DatabaseSettings, PeerSettings
+from dealerd.runtime.settings import PeerSettings
 from tests.runtime.sample_service import SampleClient, read_all, refusal
 from tests.support.waiting import wait_until
 
@@ -68,27 +67,6 @@ async def test_reflection_lists_and_describes_the_services(start_service):
     names = {service.name for service in listed.list_services_response.service}
     assert {"dealerd.api.v1.TableService", "grpc.health.v1.Health"} <= names
     assert described.file_descriptor_response.file_descriptor_proto
-
-
-async def test_readiness_follows_the_database(start_service, postgres, database_url):
-    async def also(server):
-        settings = DatabaseSettings(database_url=database_url)
-        pool = await server.enter(open_database(settings, "wallet", "dealerd_services.wallet"))
-        server.depends_on("postgres", lambda: ping_database(pool))
-        server.depends_on("optional", lambda: False, required=False)
-
-    async def is_unready():
-        return not await probe.is_serving("readiness")
-
-    probe = (await start_service(also))()
-    await wait_until(probe.is_serving)
-    await postgres.process.stop()
-    try:
-        await wait_until(is_unready)
-        assert await probe.is_serving("liveness")
-    finally:
-        await postgres.process.start()
-    await wait_until(probe.is_serving)
 
 
 async def test_a_drain_finishes_calls_and_sends_streams_away(

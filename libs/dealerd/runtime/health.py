@@ -1,4 +1,7 @@
-"""gRPC health. `liveness` says that the process runs; `readiness` and `""` that it can work."""
+"""gRPC health, for the process and for each of its dependencies by name.
+
+`liveness` says that the process runs; `readiness` and `""` that it can work.
+"""
 
 import asyncio
 import inspect
@@ -38,7 +41,6 @@ class Health:
         self._checks[name] = (check, required)
 
     async def begin(self) -> None:
-        await self._servicer.set(LIVENESS, health_pb2.HealthCheckResponse.SERVING)
         await self._publish()
 
     async def set_open(self, is_open: bool) -> None:
@@ -64,9 +66,11 @@ class Health:
     async def _publish(self) -> None:
         needed = [name for name, (_, required) in self._checks.items() if required]
         ready = self._open and all(map(self._up.get, needed))
+        serving = {name: self._up.get(name, False) for name in self._checks}
+        serving |= {LIVENESS: True, READINESS: ready, "": ready}
         statuses = health_pb2.HealthCheckResponse
-        for service in ("", READINESS):
-            await self._servicer.set(service, statuses.SERVING if ready else statuses.NOT_SERVING)
+        for name, up in serving.items():
+            await self._servicer.set(name, statuses.SERVING if up else statuses.NOT_SERVING)
 
 
 async def _passes(check: Check) -> bool:
