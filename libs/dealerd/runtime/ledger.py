@@ -1,0 +1,47 @@
+"""The client of the wallet's ledger, for tables and tournaments."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from dealerd.api.v1 import ledger_pb2 as api
+from dealerd.api.v1.ledger_pb2_grpc import LedgerServiceStub
+from dealerd.runtime.errors import Refused
+from dealerd.runtime.peers import Peer
+
+
+def may_be_booked(refusal: Refused) -> bool:
+    """Whether the ledger may hold this very money, although it has refused the transaction.
+
+    Such a transaction may be neither given up nor posted under another id: a person must look.
+    """
+    return refusal.reason == "TRANSACTION_ID_REUSED"
+
+
+class LedgerClient:
+    """Any call may raise `Unavailable`, which leaves its outcome unknown."""
+
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._stub: Any = LedgerServiceStub(peer.channel)
+
+    async def post(self, transactions: Sequence[api.LedgerTransaction]) -> list[Refused | None]:
+        """For each transaction its refusal, or None if it is booked."""
+        request = api.PostTransactionsRequest(transactions=transactions)
+        response = await self._peer.call(self._stub.PostTransactions, request)
+        return [
+            Refused.from_refusal(answer.refusal) if answer.HasField("refusal") else None
+            for answer in response.answers
+        ]
+
+    async def escrow_balances(
+        self, *, table_ids: Iterable[str] = (), tournament_ids: Iterable[str] = ()
+    ) -> list[api.EscrowBalance]:
+        """The seat accounts and prize pools that hold money."""
+        request = api.ListEscrowBalancesRequest(table_ids=table_ids, tournament_ids=tournament_ids)
+        return list((await self._peer.call(self._stub.ListEscrowBalances, request)).balances)
+
+    async def decimal_places(self, currency: str) -> int:
+        """Refuses a currency that the room does not have."""
+        request = api.CheckCurrencyRequest(code=currency)
+        checked = await self._peer.call(self._stub.CheckCurrency, request)
+        return int(checked.currency.decimal_places)
