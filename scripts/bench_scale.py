@@ -18,9 +18,9 @@ from dealerd.client import Client
 from dealerd_services.benchmarks.ledger import ENTRIES_A_HAND, LedgerBench
 from dealerd_services.benchmarks.load import seated_bots
 from dealerd_services.bot_host import NO_RATE_LIMITS, BotHost, operator_token
-from dealerd_services.cli.operating.audit import audit_room
 from dealerd_services.local_room.keyfiles import SIGNING_KEY
 from dealerd_services.local_room.room import LocalRoom
+from dealerd_services.room_audit import audit_room
 
 RATE = 500
 
@@ -41,7 +41,7 @@ def mebibytes(pid):
     )
 
 
-async def run(room, crowd, label, seconds):
+async def run(room, generator, label, seconds):
     """Prints a line, with the servers' CPU time for each action."""
     samples = []
 
@@ -52,9 +52,9 @@ async def run(room, crowd, label, seconds):
             samples.append((time.monotonic(), cpu, mebibytes(room.process("table").pid)))
             await asyncio.sleep(seconds / 11)
 
-    await crowd.stagger()
+    await generator.stagger()
     sampling = asyncio.create_task(sample())
-    measured = await crowd.measure(seconds, len(crowd.tables) / RATE)
+    measured = await generator.measure(seconds, len(generator.tables) / RATE)
     sampling.cancel()
     busy = (samples[-1][1] - samples[0][1]) / (samples[-1][0] - samples[0][0])
     print(
@@ -90,13 +90,13 @@ async def main(seconds):
         pool = await enter(asyncpg.create_pool(room.database_url, min_size=1))
         ledger = LedgerBench(room)
         await ledger.open()
-        async with seated_bots(hosts, 200, own_streams=True) as crowd:
+        async with seated_bots(hosts, 200, own_streams=True) as generator:
             for entries in (100_000, 1_000_000):
                 await grow_ledger(ledger, pool, entries)
-                await run(room, crowd, f"200 tables, {entries:,} ledger entries", 20)
+                await run(room, generator, f"200 tables, {entries:,} ledger entries", 20)
         await ledger.close()
-        async with seated_bots(hosts, 2000, own_streams=True) as crowd:
-            await run(room, crowd, "2,000 tables, 12,000 streams", seconds)
+        async with seated_bots(hosts, 2000, own_streams=True) as generator:
+            await run(room, generator, "2,000 tables, 12,000 streams", seconds)
         print(
             "Problems in the audit:",
             (await audit_room(hosts[0].client, tournaments=False)).problems,

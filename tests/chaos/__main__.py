@@ -16,8 +16,8 @@ os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 from dealerd.api.v1.tables_pb2 import Rake
-from dealerd_services.cli.operating.audit import audit_room
 from dealerd_services.local_room.room import LocalRoom
+from dealerd_services.room_audit import audit_room
 from tests.chaos import judge
 from tests.chaos.crowd import Records, Regular, hold_tournaments, meddle
 from tests.chaos.faults import Faults

@@ -6,7 +6,7 @@ from dealerd.api.v1 import ledger_pb2, tournaments_pb2
 from dealerd.api.v1.hands_pb2 import GetHandRequest, ListHandsRequest
 from dealerd.api.v1.wallet_pb2 import GetStatementRequest
 from dealerd_services.cli.common.lists import collect
-from dealerd_services.cli.operating.audit import audit_room
+from dealerd_services.room_audit import audit_room
 from tests.support.club import FUNDS, told
 from tests.support.streams import published_hands
 from tests.support.waiting import wait_until

@@ -17,9 +17,9 @@ from dealerd.runtime.auth import Caller
 from dealerd.runtime.errors import PermissionDenied
 from dealerd.runtime.tokens import Role, mint_service_token
 from dealerd_services.bot_host import NO_RATE_LIMITS
-from dealerd_services.cli.operating.audit import audit_room
 from dealerd_services.local_room.keyfiles import EDGE_SECRETS
 from dealerd_services.local_room.room import LocalRoom
+from dealerd_services.room_audit import audit_room
 from tests.support.servers import run_apart
 
 FILES = [name for _, name, _ in pkgutil.iter_modules(v1.__path__) if name.endswith("_pb2")]

@@ -16,10 +16,10 @@ from dealerd.client.bots import Bot
 from dealerd.fairness import verify
 from dealerd.formats.phh import read_sections, replay_hand
 from dealerd.formats.proofs import proof_from_json
-from dealerd_services.cli.operating.audit import audit_room
 from dealerd_services.local_room.binaries import postgres_folder
 from dealerd_services.local_room.keyfiles import KeyFiles
 from dealerd_services.local_room.room import LocalRoom
+from dealerd_services.room_audit import audit_room
 from tests.stored.store import fill
 from tests.support.club import Club, Game
 from tests.support.tools import run

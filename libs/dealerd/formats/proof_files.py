@@ -27,6 +27,7 @@ from dealerd.fairness.steps import (
     Shown,
     Step,
 )
+from dealerd.formats.text import decode_text
 from dealerd.poker.cards import RANKS, SUITS, card_name, parse_card
 
 MAX_PROOF_BYTES: Final = 1 << 20
@@ -200,7 +201,7 @@ def _read_file(document: str | bytes) -> _ProofFile:
     if len(document) > MAX_PROOF_BYTES:
         raise BadProof("format", f"a proof is at most {MAX_PROOF_BYTES} bytes")
     try:
-        text = document if isinstance(document, str) else document.decode()
+        text = document if isinstance(document, str) else decode_text(document)
         data = json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_without_repeats)
     except BadProof:
         raise

@@ -26,7 +26,7 @@ _STAGGER: Final = 20
 
 
 @dataclass
-class Measured:
+class Measurement:
     seconds: float = 0
     hands: int = 0
     timeouts: int = 0
@@ -47,34 +47,39 @@ class Measured:
 
 
 class LoadGenerator:
-    """An action's latency runs from when it was due until its update has reached every seat."""
+    """Plays at its tables at a chosen pace, and measures.
+
+    An action's latency runs from when it was due until its update has reached every seat.
+    """
 
     def __init__(self) -> None:
-        self.measured = Measured()
+        self.measured = Measurement()
         self.think_seconds: float | None = None
         """None while nobody plays."""
-        self.tables: list[_Table] = []
+        self.tables: list[_BotTable] = []
         self.rng = Random(1)
-        self.chores: set[asyncio.Future[None]] = set()
+        self.top_ups: set[asyncio.Future[None]] = set()
 
     async def stagger(self) -> None:
         """Tables that open together would also end their hands together, as real ones do not."""
         self.think_seconds = 0
-        await _in_turns(partial(each.play, self.rng.randint(1, _STAGGER)) for each in self.tables)
+        await _run_limited(
+            partial(each.play, self.rng.randint(1, _STAGGER)) for each in self.tables
+        )
         self.think_seconds = None
 
-    async def measure(self, seconds: float, think_seconds: float, tables: int = 0) -> Measured:
+    async def measure(self, seconds: float, think_seconds: float, tables: int = 0) -> Measurement:
         """Each of so many tables, or all, acts this often. With 0, as fast as it can."""
         loop = asyncio.get_running_loop()
         self.think_seconds = think_seconds
         for table in self.tables[: tables or None]:
             table.start(loop.time() + self.rng.uniform(0, think_seconds))
         await asyncio.sleep(_WARM_UP_SECONDS + think_seconds)
-        measured = self.measured = Measured()
+        measured = self.measured = Measurement()
         started = loop.time()
         await asyncio.sleep(seconds)
         measured.seconds = loop.time() - started
-        self.measured, self.think_seconds = Measured(), None
+        self.measured, self.think_seconds = Measurement(), None
         for table in self.tables:
             # An action that is overdue at the end has waited at least so long.
             if table.stop() and think_seconds and table.due < loop.time() - think_seconds:
@@ -82,10 +87,10 @@ class LoadGenerator:
         return measured
 
 
-class _Table:
-    def __init__(self, crowd: LoadGenerator, seats: list[Table], streams: int) -> None:
+class _BotTable:
+    def __init__(self, generator: LoadGenerator, seats: list[Table], streams: int) -> None:
         self.due = 0.0
-        self._crowd = crowd
+        self._generator = generator
         self._seats = seats
         self._streams = streams
         self._loop = asyncio.get_running_loop()
@@ -117,7 +122,7 @@ class _Table:
         return was_playing
 
     def _prompted(self, seat: Table, prompt: Prompt) -> None:
-        think_seconds = self._crowd.think_seconds
+        think_seconds = self._generator.think_seconds
         if not self._playing or think_seconds is None:
             return
         self._actions_left -= 1
@@ -134,7 +139,7 @@ class _Table:
             self._act(seat, prompt)
 
     def _act(self, seat: Table, prompt: Prompt) -> None:
-        roll = self._crowd.rng.random()
+        roll = self._generator.rng.random()
         if roll < RAISING and prompt.HasField("raise_to"):
             action = Action(raise_to=prompt.raise_to.min)
         else:
@@ -143,7 +148,9 @@ class _Table:
             seat.act(action, prompt).add_done_callback(self._answered)
 
     def _answered(self, answer: asyncio.Future[int] | asyncio.Future[None]) -> None:
-        self._crowd.measured.refusals += not answer.cancelled() and answer.exception() is not None
+        self._generator.measured.refusals += (
+            not answer.cancelled() and answer.exception() is not None
+        )
 
     def _updated(self, update: TableUpdate) -> None:
         answered = update.answered_prompt_ids
@@ -152,21 +159,21 @@ class _Table:
             if streams > 1:
                 self._under_way[prompt_id] = (due, streams - 1)
             elif streams:
-                self._crowd.measured.latencies.append(self._loop.time() - due)
+                self._generator.measured.latencies.append(self._loop.time() - due)
         if not answered and any(event.HasField("timed_out") for event in update.events):
-            self._crowd.measured.timeouts += 1
+            self._generator.measured.timeouts += 1
 
     def _restarted(self, _: object) -> None:
-        self._crowd.measured.snapshots += 1
+        self._generator.measured.snapshots += 1
 
     def _hand_ended(self, hand: FinishedHand) -> None:
         """A player who is down to half a stack buys the other half."""
-        self._crowd.measured.hands += 1
+        self._generator.measured.hands += 1
         for player in hand.summary.players:
             if player.finishing_stack < STACK // 2 <= player.starting_stack:
                 buying = asyncio.ensure_future(self._seats[player.seat - 1].add_chips(STACK // 2))
-                self._crowd.chores.add(buying)
-                buying.add_done_callback(self._crowd.chores.discard)
+                self._generator.top_ups.add(buying)
+                buying.add_done_callback(self._generator.top_ups.discard)
                 buying.add_done_callback(self._answered)
 
 
@@ -175,7 +182,7 @@ async def seated_bots(
     hosts: list[BotHost], tables: int, *, own_streams: bool
 ) -> AsyncIterator[LoadGenerator]:
     """Opens the tables, spread over the hosts' connections, and closes them afterwards."""
-    crowd, run = LoadGenerator(), secrets.token_hex(3)
+    generator, run = LoadGenerator(), secrets.token_hex(3)
     timing = Timing(pause_seconds=0, action_seconds=3600, cut_seconds=30, return_window_seconds=0)
     stakes = Stakes(big_blind=BIG_BLIND)
     config = TableConfig(game_id="holdem", stakes=stakes, seats=SEATS, max_buy_in=0, timing=timing)
@@ -189,7 +196,7 @@ async def seated_bots(
         await admin.PauseTable(admin_pb2.PauseTableRequest(table_id=table_id, reason=REASON))
         for player in await host.bots(f"load-{number}", SEATS, own_streams=own_streams):
             seats.append(await player.sit(table_id, STACK))
-        crowd.tables.append(_Table(crowd, seats, SEATS if own_streams else 1))
+        generator.tables.append(_BotTable(generator, seats, SEATS if own_streams else 1))
         await admin.ResumeTable(admin_pb2.ResumeTableRequest(table_id=table_id, reason=REASON))
 
     async def close_table(table_id: str) -> None:
@@ -200,19 +207,19 @@ async def seated_bots(
     # of a second that would be charged to the room.
     gc.disable()
     try:
-        await _in_turns(partial(open_table, number) for number in range(tables))
-        yield crowd
+        await _run_limited(partial(open_table, number) for number in range(tables))
+        yield generator
     finally:
         gc.enable()
-        await _in_turns(partial(close_table, table_id) for table_id in list(opened))
+        await _run_limited(partial(close_table, table_id) for table_id in list(opened))
 
 
-async def _in_turns(chores: Iterable[Callable[[], Awaitable[None]]]) -> None:
-    waiting = iter(chores)
+async def _run_limited(jobs: Iterable[Callable[[], Awaitable[None]]]) -> None:
+    waiting = iter(jobs)
 
     async def work() -> None:
-        for chore in waiting:
-            await chore()
+        for job in waiting:
+            await job()
 
     async with asyncio.TaskGroup() as workers:
         for _ in range(_AT_ONCE):

@@ -1,6 +1,5 @@
 """From a file's bytes to the fields of its hands. A bad hand does not spoil the others."""
 
-import codecs
 import re
 import tomllib
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from itertools import accumulate, pairwise
 from typing import Any, Final
 
 from dealerd.formats.phh.errors import BadHistory
+from dealerd.formats.text import decode_text
 
 MAX_FILE_BYTES: Final = 32 * 1024 * 1024
 MAX_HAND_CHARACTERS: Final = 256 * 1024
@@ -54,8 +54,7 @@ def read_sections(data: bytes) -> Iterator[Section]:
     """The one hand of a `.phh` file, or each of a `.phhs` file. Raises `BadHistory`."""
     if len(data) > MAX_FILE_BYTES:
         raise BadHistory(f"a file may have at most {MAX_FILE_BYTES // 2**20} MiB: split it")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if utf16 else "utf-8-sig", errors="replace")
+    text = decode_text(data, errors="replace")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     headers = list(_HEADER.finditer(text))
     if not headers or _ASSIGNMENT.search(text, 0, headers[0].start()):

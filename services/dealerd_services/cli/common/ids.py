@@ -12,7 +12,7 @@ def trimmed(text: str) -> str:
 
 
 def slug(text: str) -> str:
-    """A table's or a tournament's id. An option that was left out stays so."""
+    """The id of a table, tournament or game. An option that was left out stays so."""
     return text and trimmed(text).lower()
 
 

@@ -1,17 +1,13 @@
-"""What the operator's commands share beyond printing."""
+"""Lists from the room: fetching their pages, and printing an admin log."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from dealerd.api.v1.common_pb2 import AdminAction
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.wallet_pb2 import ListCurrenciesRequest
 from dealerd.client import Player, pages
 from dealerd_services.cli.common.output import clock_time, print_json, print_table
-
-Last = Annotated[int, typer.Option(min=0, metavar="N", help="Only the newest N; 0 for all.")]
 
 _PAGE = 200
 
@@ -21,10 +17,14 @@ async def currencies_of(staff: Player) -> list[Currency]:
 
 
 async def collect(
-    method: Callable[[Any], Awaitable[Any]], request: Any, field: str, most: int = 0
+    method: Callable[[Any], Awaitable[Any]],
+    request: Any,
+    field: str,
+    most: int = 0,
+    page_size: int = _PAGE,
 ) -> list[Any]:
     """The items of a paged list: all, or the first `most`."""
-    request.page_size = min(most or _PAGE, _PAGE)
+    request.page_size = min(most or page_size, page_size)
     items: list[Any] = []
     async for page in pages(method, request):
         items += getattr(page, field)

@@ -1,27 +1,17 @@
-"""What the operator's commands share: their options, and printing tables and JSON."""
+"""Printing sentences, tables and JSON."""
 
 import json
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC
-from typing import Annotated, Any
+from typing import Any
 
-import typer
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 from rich.cells import cell_len
 
 from dealerd.formats.story import printable
-
-Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
-Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why, for the record.")]
-RequestId = Annotated[
-    str | None,
-    typer.Option(metavar="ID", help="Run the command again with the same id, and it acts once."),
-]
-
-NO_REASON = "no reason given"
 
 
 def say(sentence: str) -> None:

@@ -1,6 +1,5 @@
 """Settings as an operator writes them, in a TOML file or as flags. No key is ever ignored."""
 
-import codecs
 import re
 import tomllib
 from collections.abc import Collection, Mapping
@@ -11,6 +10,7 @@ from typing import Any, Final
 
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.tables_pb2 import Timing
+from dealerd.formats.text import decode_text
 from dealerd.poker import Limit
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.cli.common.amounts import PLAY, parse_amount
@@ -39,9 +39,8 @@ def read_toml(path: Path) -> dict[str, Any]:
         data = file.read(_LARGEST_FILE + 1)
     if len(data) > _LARGEST_FILE:
         raise InvalidArgument(f"{path}: a file of settings may have at most 1 MiB")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig"), parse_float=str)
+        return tomllib.loads(decode_text(data), parse_float=str)
     except UnicodeError:
         raise InvalidArgument(f"{path}: save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
@@ -54,7 +53,7 @@ def _plain(word: str) -> str:
 
 
 class ConfigReader:
-    """One table of settings. `place` starts every message about it."""
+    """Reads one table of TOML, or a command's flags. `place` starts every message about it."""
 
     def __init__(self, values: object, keys: Collection[str] | None, place: str = "") -> None:
         self.place = f"{place}: " if place else ""

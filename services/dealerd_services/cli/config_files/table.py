@@ -14,7 +14,7 @@ from dealerd.poker import BadConfiguration, Limit, Stakes, stakes_of_size
 from dealerd.runtime.checks import check_slug
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.cli.common.amounts import find_currency, parse_amount
-from dealerd_services.cli.common.ids import trimmed
+from dealerd_services.cli.common.ids import slug, trimmed
 from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
 from dealerd_services.table.api.configs import cash_config_from
 
@@ -26,77 +26,81 @@ KEYS: Final = (
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredTable:
     table_id: str
     config: TableConfig
     invited: set[str] | None
     """None where the invitations are left as they are."""
 
 
-def read_tables(path: Path, currencies: Sequence[Currency]) -> list[Declared]:
+def read_tables(path: Path, currencies: Sequence[Currency]) -> list[DeclaredTable]:
     """Every `[[table]]` of a file, checked before any is opened."""
     document = ConfigReader(read_toml(path), ["table"], str(path))
-    declared: dict[str, Declared] = {}
+    declared: dict[str, DeclaredTable] = {}
     for number, values in enumerate(document.items("table"), 1):
-        form = ConfigReader(values, KEYS, f"{path}, table {number}")
-        table = declare(form, currencies)
+        reader = ConfigReader(values, KEYS, f"{path}, table {number}")
+        table = declared_table(reader, currencies)
         if declared.setdefault(table.table_id, table) is not table:
-            raise form.fault("id", f"{table.table_id} is declared twice")
+            raise reader.fault("id", f"{table.table_id} is declared twice")
     if not declared:
         raise InvalidArgument(f"{path} declares no [[table]]")
     return list(declared.values())
 
 
-def declare(form: ConfigReader, currencies: Sequence[Currency]) -> Declared:
-    currency = find_currency(form.text("currency", "PLAY"), currencies)
-    game, limit = form.text("game", "holdem").lower(), form.limit()
-    options = form.part("options", None).texts()
+def declared_table(reader: ConfigReader, currencies: Sequence[Currency]) -> DeclaredTable:
+    currency = find_currency(reader.text("currency", "PLAY"), currencies)
+    game, limit = slug(reader.text("game", "holdem")), reader.limit()
+    options = reader.part("options", None).texts()
     config = TableConfig(
-        name=form.text("name"),
+        name=reader.text("name"),
         game_id=game,
         limit=LIMIT_NUMBERS[limit],
-        stakes=stakes_message(_stakes(form, game, limit, options, currency)),
+        stakes=stakes_message(_stakes(reader, game, limit, options, currency)),
         options=options,
-        seats=form.count("seats"),
+        seats=reader.count("seats"),
         currency=currency.code,
-        min_buy_in=form.amount("min_buy_in", currency),
-        max_buy_in=form.amount("max_buy_in", currency),
-        rake=_rake(form, currency),
-        timing=form.timing(),
-        invitation_only=form.switch("private", default="invite" in form),
+        min_buy_in=reader.amount("min_buy_in", currency),
+        max_buy_in=reader.amount("max_buy_in", currency),
+        rake=_rake(reader, currency),
+        timing=reader.timing(),
+        invitation_only=reader.switch("private", default="invite" in reader),
     )
-    table_id = form.text("id", None).lower()
+    table_id = slug(reader.text("id", None))
     try:
         cash_config_from(check_slug(table_id, "id"), config)
     except InvalidArgument as refused:
-        raise InvalidArgument(form.place + refused.message) from None
-    invited = {trimmed(str(player)) for player in form.items("invite")}
-    return Declared(table_id, config, invited if "invite" in form else None)
+        raise InvalidArgument(reader.place + refused.message) from None
+    invited = {trimmed(str(player)) for player in reader.items("invite")}
+    return DeclaredTable(table_id, config, invited if "invite" in reader else None)
 
 
-def _rake(form: ConfigReader, currency: Currency) -> Rake:
-    cap = form.amount("rake_cap", currency)
+def _rake(reader: ConfigReader, currency: Currency) -> Rake:
+    cap = reader.amount("rake_cap", currency)
     if cap == 0:
-        raise form.fault("rake_cap", "of 0 is ambiguous: leave it out for no cap, or set no rake")
-    if cap and "rake" not in form:
-        raise form.fault("rake_cap", "needs a rake, such as 5%")
+        raise reader.fault("rake_cap", "of 0 is ambiguous: leave it out for no cap, or set no rake")
+    if cap and "rake" not in reader:
+        raise reader.fault("rake_cap", "needs a rake, such as 5%")
     return Rake(
-        basis_points=form.basis_points("rake", form.text("rake", "0")),
+        basis_points=reader.basis_points("rake", reader.text("rake", "0")),
         cap=cap or 0,
-        no_flop_no_drop=form.switch("no_flop_no_drop", default=True),
+        no_flop_no_drop=reader.switch("no_flop_no_drop", default=True),
     )
 
 
 def _stakes(
-    form: ConfigReader, game: str, limit: Limit | None, options: dict[str, str], currency: Currency
+    reader: ConfigReader,
+    game: str,
+    limit: Limit | None,
+    options: dict[str, str],
+    currency: Currency,
 ) -> Stakes:
     """`5/10` names the blinds, or at fixed limit the small and the big bet (F1)."""
-    parts = form.text("stakes", None).split("/")
-    sizes = [parse_amount(part, currency, f"{form.place}stakes") for part in parts]
+    parts = reader.text("stakes", None).split("/")
+    sizes = [parse_amount(part, currency, f"{reader.place}stakes") for part in parts]
     try:
         stakes = stakes_of_size(game, limit, sizes[0], options=options)
     except BadConfiguration as refusal:
-        raise InvalidArgument(f"{form.place}{refusal}") from None
+        raise InvalidArgument(f"{reader.place}{refusal}") from None
     if len(sizes) == 2 and stakes.small_bet is not None:
         stakes = Stakes(small_bet=sizes[0], big_bet=sizes[1])
     elif len(sizes) == 2 and stakes.big_blind is not None:
@@ -105,6 +109,6 @@ def _stakes(
         legal = (
             "the ante" if stakes.ante else "the smallest bet" if stakes.min_bet else "one or two"
         )
-        raise form.fault("stakes", f"has {len(sizes)} sizes, and {game} takes {legal}")
-    named = {name: form.amount(name, currency) for name in ("ante", "bring_in") if name in form}
+        raise reader.fault("stakes", f"has {len(sizes)} sizes, and {game} takes {legal}")
+    named = {name: reader.amount(name, currency) for name in ("ante", "bring_in") if name in reader}
     return replace(stakes, **named)

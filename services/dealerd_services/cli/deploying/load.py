@@ -11,8 +11,8 @@ from dealerd_services.benchmarks.load import seated_bots
 from dealerd_services.bot_host import BotHost, operator_token
 from dealerd_services.cli.common.clients import open_client
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
-from dealerd_services.cli.common.output import Json
-from dealerd_services.cli.playing.bots import SigningKey, signing_key_for
+from dealerd_services.cli.common.options import Json
+from dealerd_services.cli.common.signing_key import SigningKey, signing_key_for
 
 _TABLES_A_CONNECTION = 100
 _PERCENTILES = {"p50_ms": 0.5, "p90_ms": 0.9, "p99_ms": 0.99, "max_ms": 1}
@@ -51,9 +51,9 @@ async def load(
             for _ in range(0, tables, _TABLES_A_CONNECTION)
         ]
         print(f"Seating {6 * tables:,} bots.", file=sys.stderr)
-        async with seated_bots(hosts, tables, own_streams=not batched) as crowd:
+        async with seated_bots(hosts, tables, own_streams=not batched) as generator:
             print(f"Playing for {seconds:g} s.", file=sys.stderr)
-            measured = await crowd.measure(seconds, think)
+            measured = await generator.measure(seconds, think)
             print("Closing the tables.", file=sys.stderr)
     facts = {
         "tables": tables,

@@ -1,60 +1,19 @@
 """`dealerd audit`: check the books."""
 
 import json
-from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-import grpc
 import typer
 
-from dealerd.api.v1.admin_pb2 import AuditRoomRequest
-from dealerd.api.v1.tournament_service_pb2 import AuditTournamentsRequest
-from dealerd.api.v1.wallet_pb2 import AuditLedgerRequest, AuditLedgerResponse, ListCurrenciesRequest
-from dealerd.client import Player, Refused
+from dealerd.api.v1.wallet_pb2 import ListCurrenciesRequest
 from dealerd.formats.story import format_chips, printable
 from dealerd_services.cli.common.clients import open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
+from dealerd_services.room_audit import RoomAudit, audit_room
 
-_AUDIT_SECONDS = 600
-_NO_SERVICE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.UNIMPLEMENTED)
 _TOTALS = ("deposits", "withdrawals", "guarantees", "players", "seats", "prize_pools", "rake")
 
 app = typer.Typer()
-
-
-@dataclass
-class RoomAudit:
-    ledger: AuditLedgerResponse
-    tables: int
-    seats: int
-    tournaments: int | None = None
-    """None if they were not checked."""
-    problems: list[str] = field(default_factory=list)
-
-
-async def audit_room(staff: Player, *, tournaments: bool = True) -> RoomAudit:
-    """Each service checks its own part at one instant, so play can go on meanwhile."""
-    ledger = await staff.wallet.AuditLedger(AuditLedgerRequest(), timeout=_AUDIT_SECONDS)
-    room = await staff.admin.AuditRoom(
-        AuditRoomRequest(table_ids=ledger.table_ids), timeout=_AUDIT_SECONDS
-    )
-    audit = RoomAudit(ledger, room.tables, room.seats, problems=[*ledger.problems, *room.problems])
-    if not tournaments and not ledger.tournament_ids:
-        return audit
-    try:
-        checked = await staff.tournaments.AuditTournaments(
-            AuditTournamentsRequest(tournament_ids=ledger.tournament_ids), timeout=_AUDIT_SECONDS
-        )
-    except Refused as refused:
-        if refused.code not in _NO_SERVICE:
-            raise
-        # A room may run without tournaments, but money in a prize pool must be accounted for.
-        if ledger.tournament_ids:
-            audit.problems.append(f"prize pools hold money, and cannot be checked: {refused}")
-    else:
-        audit.tournaments = checked.tournaments
-        audit.problems += checked.problems
-    return audit
 
 
 @app.command()

@@ -18,8 +18,9 @@ from dealerd_services.cli.common.clients import open_client, open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.datetimes import parse_datetime
 from dealerd_services.cli.common.ids import slug, trimmed
-from dealerd_services.cli.common.lists import Last, collect, currencies_of
-from dealerd_services.cli.common.output import Json, clock_time, print_json, print_table, say
+from dealerd_services.cli.common.lists import collect, currencies_of
+from dealerd_services.cli.common.options import Json, Last
+from dealerd_services.cli.common.output import clock_time, print_json, print_table, say
 from dealerd_services.cli.operating.wallet import print_transaction
 
 app = typer.Typer(no_args_is_help=True, help="List, show and export finished hands.")
@@ -184,10 +185,10 @@ def _open(room: RoomConnection, viewer: str) -> Client:
 
 
 def _parse(hand: str) -> tuple[str, int]:
-    table_id, _, number = hand.strip().removeprefix("hand/").rpartition("/")
+    table_id, _, number = trimmed(hand).removeprefix("hand/").rpartition("/")
     if not (table_id and number.isdecimal() and len(number) < 19):
         raise InvalidArgument(f"{hand!r} is not a hand: write its table and number, like main/17")
-    return table_id.lower(), int(number)
+    return slug(table_id), int(number)
 
 
 def _query(table: str, player: str, since: str, until: str) -> pb.ListHandsRequest:

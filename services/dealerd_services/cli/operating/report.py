@@ -3,17 +3,20 @@
 import csv
 import io
 import sys
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from dealerd.api.v1.wallet_pb2 import GetReportRequest, GetReportResponse
+from dealerd.client import pages
 from dealerd.formats.story import printable
 from dealerd_services.cli.common.amounts import format_amount
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.datetimes import parse_datetime
-from dealerd_services.cli.common.output import Json, plain, print_json, print_table
-from dealerd_services.cli.operating.wallet import Code, Desk, open_desk
+from dealerd_services.cli.common.options import CurrencyCode, Json
+from dealerd_services.cli.common.output import plain, print_json, print_table
+from dealerd_services.cli.operating.wallet_calls import WalletCalls, open_wallet
 
 app = typer.Typer()
 
@@ -44,7 +47,7 @@ async def report(
     end: Annotated[
         str, typer.Option("--until", metavar="TIME", help="Not included. By default now.")
     ] = "",
-    code: Code = "",
+    code: CurrencyCode = "",
     as_json: Json = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
 ) -> None:
@@ -56,47 +59,46 @@ async def report(
         request.start_time.FromDatetime(parse_datetime(start, "--from"))
     if end:
         request.end_time.FromDatetime(parse_datetime(end, "--until"))
-    async with open_desk(room) as desk:
-        request.currency = code and desk.currency(code).code
-        whole = await _all_pages(desk, request)
+    async with open_wallet(room) as wallet:
+        request.currency = code and wallet.currency(code).code
+        whole = await _all_pages(wallet, request)
 
     parts = {name: [plain(row) for row in getattr(whole, name)] for name in _PARTS}
     if as_json:
         period = {"start_time": request.start_time if start else None, "end_time": whole.end_time}
-        print_json({**period, "currencies": desk.currencies, **parts})
+        print_json({**period, "currencies": wallet.currencies, **parts})
     elif as_csv:
-        _print_csv(parts, desk)
+        _print_csv(parts, wallet)
     else:
         # To the microsecond, so that the end can be the next report's --from.
         since = plain(request.start_time) if start else "the beginning"
         print(f"From {since} until {plain(whole.end_time)}")
-        _print_tables(parts, desk)
+        _print_tables(parts, wallet)
 
 
-async def _all_pages(desk: Desk, request: GetReportRequest) -> GetReportResponse:
+async def _all_pages(wallet: WalletCalls, request: GetReportRequest) -> GetReportResponse:
     whole = GetReportResponse()
-    while True:
-        page = await desk.room.call(desk.stub.GetReport, request, timeout=_SECONDS)
+    get_report = partial(wallet.room.call, wallet.stub.GetReport, timeout=_SECONDS)
+    async for page in pages(get_report, request):
         whole.MergeFrom(page)
-        request.page_token = page.next_page_token
-        if not page.next_page_token:
-            return whole
+    return whole
 
 
-def _print_tables(parts: dict[str, list[dict[str, Any]]], desk: Desk) -> None:
+def _print_tables(parts: dict[str, list[dict[str, Any]]], wallet: WalletCalls) -> None:
     for name, (title, labels, sums) in _PARTS.items():
         print(f"\n{title}")
         heads = [
             column.removesuffix("_id").replace("_", " ").capitalize() for column in labels + sums
         ]
         rows = [
-            [row[label] for label in labels] + [desk.amount(row[s], row["currency"]) for s in sums]
+            [row[label] for label in labels]
+            + [wallet.amount(row[s], row["currency"]) for s in sums]
             for row in parts[name]
         ]
         print_table(heads, rows, right=heads[len(labels) :])
 
 
-def _print_csv(parts: dict[str, list[dict[str, Any]]], desk: Desk) -> None:
+def _print_csv(parts: dict[str, list[dict[str, Any]]], wallet: WalletCalls) -> None:
     labels = dict.fromkeys(label for _, some, _ in _PARTS.values() for label in some)
     sums = [name for _, _, some in _PARTS.values() for name in some]
     text = io.StringIO()
@@ -104,7 +106,7 @@ def _print_csv(parts: dict[str, list[dict[str, Any]]], desk: Desk) -> None:
     writer.writeheader()
     for section, rows in parts.items():
         for row in rows:
-            currency = desk.currency(row["currency"])
+            currency = wallet.currency(row["currency"])
             cells = {
                 name: _text(value)
                 if name in labels

@@ -15,26 +15,15 @@ from dealerd_services.cli.common.clients import open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.game_options import Game, Options, read_options
 from dealerd_services.cli.common.ids import PlayerId, slug, slug_argument
-from dealerd_services.cli.common.lists import Last, collect, currencies_of, print_actions
-from dealerd_services.cli.common.output import (
-    NO_REASON,
-    Json,
-    Reason,
-    plain,
-    print_json,
-    print_table,
-    say,
-)
+from dealerd_services.cli.common.lists import collect, currencies_of, print_actions
+from dealerd_services.cli.common.options import NO_REASON, Json, Last, Reason, text_option
+from dealerd_services.cli.common.output import plain, print_json, print_table, say
 from dealerd_services.cli.config_files.reader import ConfigReader
-from dealerd_services.cli.config_files.table import KEYS, Declared, declare, read_tables
+from dealerd_services.cli.config_files.table import KEYS, DeclaredTable, declared_table, read_tables
 
 app = typer.Typer(no_args_is_help=True, help="Create, list and direct cash tables.")
 
 TableId = Annotated[str, slug_argument("TABLE")]
-
-
-def _text(metavar: str, help_text: str) -> Any:
-    return typer.Option(metavar=metavar, help=help_text)
 
 
 @app.command()
@@ -42,23 +31,26 @@ def _text(metavar: str, help_text: str) -> Any:
 async def create(
     room: RoomConnection,
     table_id: TableId,
-    stakes: Annotated[str, _text("A/B", "The blinds; at fixed limit, the small and big bet.")],
+    stakes: Annotated[
+        str, text_option("A/B", "The blinds; at fixed limit, the small and big bet.")
+    ],
     game: Game = "holdem",
-    limit: Annotated[str | None, _text("nl|pl|fl", "By default the game's own.")] = None,
-    name: Annotated[str | None, _text("TEXT", "The name in the lobby.")] = None,
-    seats: Annotated[str | None, _text("N", "By default 6.")] = None,
-    currency: Annotated[str, _text("CODE", "The currency.")] = "PLAY",
-    ante: Annotated[str | None, _text("AMOUNT", "The ante.")] = None,
-    min_buy_in: Annotated[str | None, _text("AMOUNT", "By default 40 big blinds.")] = None,
-    max_buy_in: Annotated[str | None, _text("AMOUNT", "By default 100; 0 for none.")] = None,
-    rake: Annotated[str | None, _text("PERCENT", "Such as 5%.")] = None,
+    limit: Annotated[str | None, text_option("nl|pl|fl", "By default the game's own.")] = None,
+    name: Annotated[str | None, text_option("TEXT", "The name in the lobby.")] = None,
+    seats: Annotated[str | None, text_option("N", "By default 6.")] = None,
+    currency: Annotated[str, text_option("CODE", "The currency.")] = "PLAY",
+    ante: Annotated[str | None, text_option("AMOUNT", "The ante.")] = None,
+    min_buy_in: Annotated[str | None, text_option("AMOUNT", "By default 40 big blinds.")] = None,
+    max_buy_in: Annotated[str | None, text_option("AMOUNT", "By default 100; 0 for none.")] = None,
+    rake: Annotated[str | None, text_option("PERCENT", "Such as 5%.")] = None,
     rake_cap: Annotated[
-        str | None, _text("AMOUNT", "The most from one hand. By default no cap.")
+        str | None, text_option("AMOUNT", "The most from one hand. By default no cap.")
     ] = None,
     private: Annotated[bool, typer.Option("--private", help="By invitation only.")] = False,
     options: Options = None,
     timing: Annotated[
-        list[str] | None, _text("NAME=TIME", "A clock, such as action_seconds=30. Repeatable.")
+        list[str] | None,
+        text_option("NAME=TIME", "A clock, such as action_seconds=30. Repeatable."),
     ] = None,
     reason: Reason = NO_REASON,
     as_json: Json = False,
@@ -82,7 +74,7 @@ async def create(
         "timing": read_options(timing),
     }
     async with open_operator(room) as staff:
-        table = declare(ConfigReader(values, KEYS), await currencies_of(staff))
+        table = declared_table(ConfigReader(values, KEYS), await currencies_of(staff))
         request = admin.CreateTableRequest(
             table_id=table.table_id, config=table.config, reason=reason
         )
@@ -116,7 +108,7 @@ async def apply(
     raise typer.Exit(int(failed))
 
 
-async def _apply(staff: Player, table: Declared, reason: str) -> str:
+async def _apply(staff: Player, table: DeclaredTable, reason: str) -> str:
     fields: dict[str, Any] = {"table_id": table.table_id, "reason": reason}
     try:
         before = (await staff.tables.GetTable(GetTableRequest(table_id=table.table_id))).snapshot
@@ -153,14 +145,14 @@ async def _invitations(staff: Player, table_id: str) -> list[str]:
 @reaches_room
 async def list_tables(
     room: RoomConnection,
-    game: Annotated[str, _text("ID", "Only this game.")] = "",
-    tournament: Annotated[str, _text("ID", "This tournament's tables instead.")] = "",
+    game: Annotated[str, text_option("ID", "Only this game.")] = "",
+    tournament: Annotated[str, text_option("ID", "This tournament's tables instead.")] = "",
     closed: Annotated[bool, typer.Option("--all", help="Closed tables too.")] = False,
     as_json: Json = False,
 ) -> None:
     """List the tables, with their live figures."""
     request = ListTablesRequest(
-        game_id=game.lower(), tournament_id=slug(tournament), include_closed=closed
+        game_id=slug(game), tournament_id=slug(tournament), include_closed=closed
     )
     async with open_operator(room) as staff:
         tables = await collect(staff.tables.ListTables, request, "tables")
@@ -225,21 +217,23 @@ async def show(room: RoomConnection, table_id: TableId, as_json: Json = False) -
         say(f"Invited: {', '.join(invited)}")
 
 
-def _director(method: str, summary: str) -> Callable[..., None]:
-    async def direct(
+def _admin_command(method: str, summary: str) -> Callable[..., None]:
+    async def command(
         room: RoomConnection, table_id: TableId, reason: Reason = NO_REASON, as_json: Json = False
     ) -> None:
         request = getattr(admin, f"{method}Request")(table_id=table_id, reason=reason)
         async with open_operator(room) as staff:
             _report((await getattr(staff.admin, method)(request)).table, as_json)
 
-    direct.__doc__ = summary
-    return reaches_room(direct)
+    command.__doc__ = summary
+    return reaches_room(command)
 
 
-app.command("pause")(_director("PauseTable", "Deal no hand after this one."))
-app.command("resume")(_director("ResumeTable", "Deal again, after a pause or a fault."))
-app.command("close")(_director("CloseTable", "Finish this hand, cash everyone out, and close."))
+app.command("pause")(_admin_command("PauseTable", "Deal no hand after this one."))
+app.command("resume")(_admin_command("ResumeTable", "Deal again, after a pause or a fault."))
+app.command("close")(
+    _admin_command("CloseTable", "Finish this hand, cash everyone out, and close.")
+)
 
 
 @app.command()

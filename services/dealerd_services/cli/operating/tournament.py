@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -13,17 +13,9 @@ from dealerd_services.cli.common.clients import open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.game_options import Options, read_options
 from dealerd_services.cli.common.ids import slug_argument
-from dealerd_services.cli.common.lists import Last, collect, currencies_of, print_actions
-from dealerd_services.cli.common.output import (
-    NO_REASON,
-    Json,
-    Reason,
-    clock_time,
-    plain,
-    print_json,
-    print_table,
-    say,
-)
+from dealerd_services.cli.common.lists import collect, currencies_of, print_actions
+from dealerd_services.cli.common.options import NO_REASON, Json, Last, Reason, text_option
+from dealerd_services.cli.common.output import clock_time, plain, print_json, print_table, say
 from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
 from dealerd_services.cli.config_files.tournament import KEYS, tournament_config
 
@@ -32,36 +24,35 @@ app = typer.Typer(no_args_is_help=True, help="Create, list and direct tournament
 TournamentId = Annotated[str, slug_argument("ID")]
 
 
-def _text(metavar: str, help_text: str) -> Any:
-    return typer.Option(metavar=metavar, help=help_text)
-
-
 @app.command()
 @reaches_room
 async def create(
     room: RoomConnection,
     tournament_id: TournamentId,
-    file: Annotated[Path | None, _text("FILE", "All its settings, in TOML. Flags win.")] = None,
-    players: Annotated[str | None, _text("N", "The most that may play at once.")] = None,
-    name: Annotated[str | None, _text("TEXT", "The name in the lobby.")] = None,
-    game: Annotated[str | None, _text("ID", "A game or mix. By default holdem.")] = None,
-    limit: Annotated[str | None, _text("nl|pl|fl", "By default the game's own.")] = None,
-    seats: Annotated[str | None, _text("N", "At each table. By default 9.")] = None,
-    currency: Annotated[str | None, _text("CODE", "By default PLAY.")] = None,
-    buy_in: Annotated[str | None, _text("AMOUNT", "To the prize pool.")] = None,
-    fee: Annotated[str | None, _text("AMOUNT", "To the house, on top.")] = None,
-    guarantee: Annotated[str | None, _text("AMOUNT", "The smallest prize pool.")] = None,
-    payouts: Annotated[str | None, _text("A/B/C", "In percent. By default rule T6.")] = None,
+    file: Annotated[
+        Path | None, text_option("FILE", "All its settings, in TOML. Flags win.")
+    ] = None,
+    players: Annotated[str | None, text_option("N", "The most that may play at once.")] = None,
+    name: Annotated[str | None, text_option("TEXT", "The name in the lobby.")] = None,
+    game: Annotated[str | None, text_option("ID", "A game or mix. By default holdem.")] = None,
+    limit: Annotated[str | None, text_option("nl|pl|fl", "By default the game's own.")] = None,
+    seats: Annotated[str | None, text_option("N", "At each table. By default 9.")] = None,
+    currency: Annotated[str | None, text_option("CODE", "By default PLAY.")] = None,
+    buy_in: Annotated[str | None, text_option("AMOUNT", "To the prize pool.")] = None,
+    fee: Annotated[str | None, text_option("AMOUNT", "To the house, on top.")] = None,
+    guarantee: Annotated[str | None, text_option("AMOUNT", "The smallest prize pool.")] = None,
+    payouts: Annotated[str | None, text_option("A/B/C", "In percent. By default rule T6.")] = None,
     structure: Annotated[
-        str | None, _text("NAME|FILE", "regular, turbo, hyper, deep, sprint, or a .toml file.")
+        str | None,
+        text_option("NAME|FILE", "regular, turbo, hyper, deep, sprint, or a .toml file."),
     ] = None,
     start: Annotated[
-        str | None, _text("TIME", "Such as 2026-03-14T20:00 or +30m. Without it, once full.")
+        str | None, text_option("TIME", "Such as 2026-03-14T20:00 or +30m. Without it, once full.")
     ] = None,
     late_registration_levels: Annotated[
-        str | None, _text("N", "Entries are taken this long.")
+        str | None, text_option("N", "Entries are taken this long.")
     ] = None,
-    re_entries: Annotated[str | None, _text("N", "For each player.")] = None,
+    re_entries: Annotated[str | None, text_option("N", "For each player.")] = None,
     options: Options = None,
     reason: Reason = NO_REASON,
     as_json: Json = False,
@@ -84,10 +75,10 @@ async def create(
         "late_registration_levels": late_registration_levels,
         "options": read_options(options) or None,
     }
-    form = ConfigReader(read_toml(file) if file else {}, KEYS, str(file or ""))
-    form.override(flags)
+    reader = ConfigReader(read_toml(file) if file else {}, KEYS, str(file or ""))
+    reader.override(flags)
     async with open_operator(room) as staff:
-        config = tournament_config(form, await currencies_of(staff))
+        config = tournament_config(reader, await currencies_of(staff))
         request = api.CreateTournamentRequest(
             tournament_id=tournament_id, config=config, reason=reason
         )
@@ -150,8 +141,8 @@ async def show(
     print_table(heads, rows, right=("Place", "Chips", "Prize"))
 
 
-def _director(method: str, summary: str) -> Callable[..., None]:
-    async def direct(
+def _admin_command(method: str, summary: str) -> Callable[..., None]:
+    async def command(
         room: RoomConnection,
         tournament_id: TournamentId,
         reason: Reason = NO_REASON,
@@ -161,14 +152,18 @@ def _director(method: str, summary: str) -> Callable[..., None]:
         async with open_operator(room) as staff:
             _report((await getattr(staff.tournaments, method)(request)).tournament, as_json)
 
-    direct.__doc__ = summary
-    return reaches_room(direct)
+    command.__doc__ = summary
+    return reaches_room(command)
 
 
-app.command("start")(_director("StartTournament", "Start now, with those who have registered."))
-app.command("pause")(_director("PauseTournament", "Stop the clock, and deal no further hand."))
-app.command("resume")(_director("ResumeTournament", "Go on after a pause or a fault."))
-app.command("cancel")(_director("CancelTournament", "Call it off, and refund all that was paid."))
+app.command("start")(
+    _admin_command("StartTournament", "Start now, with those who have registered.")
+)
+app.command("pause")(_admin_command("PauseTournament", "Stop the clock, and deal no further hand."))
+app.command("resume")(_admin_command("ResumeTournament", "Go on after a pause or a fault."))
+app.command("cancel")(
+    _admin_command("CancelTournament", "Call it off, and refund all that was paid.")
+)
 
 
 @app.command()

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import importlib
 import shlex
 import shutil
 import signal
@@ -15,7 +14,7 @@ import typer
 from dealerd_services.local_room.folder import DEFAULT_FOLDER
 from dealerd_services.local_room.room import LocalRoom
 
-_TEND_SECONDS = 0.5
+_CHECK_SECONDS = 0.5
 
 app = typer.Typer()
 
@@ -47,17 +46,19 @@ def up(
     ports = {"table": port, "web": web_port}
     room = LocalRoom(data, replicas=replicas, fast=fast, guests=demo, ports=ports)
     with contextlib.suppress(asyncio.CancelledError):
-        asyncio.run(_host(room, demo))
+        asyncio.run(_run_room(room, demo))
 
 
-async def _host(room: LocalRoom, demo: bool) -> None:
+async def _run_room(room: LocalRoom, demo: bool) -> None:
     _cancel_on_signals()
     async with room, asyncio.TaskGroup() as tasks:
         print(_welcome(room, demo), flush=True)
         if demo:
-            bots = importlib.import_module("dealerd_services.cli.playing.bots")
-            tasks.create_task(bots.host_demo(room))
-        await _tend(room)
+            # Imported only now, so that the client and the rules do not delay the room's start.
+            from dealerd_services.cli.operating.demo_tables import host_demo
+
+            tasks.create_task(host_demo(room))
+        await _watch_processes(room)
 
 
 def _cancel_on_signals() -> None:
@@ -75,10 +76,10 @@ def _cancel_on_signals() -> None:
             asyncio.get_running_loop().add_signal_handler(number, stop)
 
 
-async def _tend(room: LocalRoom) -> None:
+async def _watch_processes(room: LocalRoom) -> None:
     reported = {child: child.deaths for child in room.processes()}
     while True:
-        await asyncio.sleep(_TEND_SECONDS)
+        await asyncio.sleep(_CHECK_SECONDS)
         for child in reported:
             child.trim_log()
             if child.deaths > reported[child]:

@@ -5,6 +5,8 @@ import contextlib
 import os
 import threading
 
+from dealerd_services.cli.common.ids import trimmed
+
 _STDIN = 0
 _LONGEST_LINE = 1024
 
@@ -26,7 +28,7 @@ class Keyboard:
                 self._chunk = None
             self._unread = self._unread[:_LONGEST_LINE] + (chunk or b"\n")
         line, _, self._unread = self._unread.partition(b"\n")
-        return line.decode(errors="replace").removeprefix("\ufeff").strip()
+        return trimmed(line.decode(errors="replace"))
 
 
 def _read_chunk() -> asyncio.Future[bytes]:

@@ -1,16 +1,15 @@
-"""A table in the terminal: coloured cards, the seats, the lobby and the standings."""
+"""A table in the terminal: coloured cards, the seats and the board."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from rich.cells import set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from dealerd.api.v1.tables_pb2 import SEAT_STATUS_SITTING_OUT, TableInfo
-from dealerd.api.v1.tournaments_pb2 import TournamentInfo
+from dealerd.api.v1.tables_pb2 import SEAT_STATUS_SITTING_OUT
 from dealerd.client import SeatState, Table
-from dealerd.formats.story import describe_game, format_chips, printable
+from dealerd.formats.story import format_chips, printable
 
 _CARD = re.compile(r"(?<![^\s(])([2-9TJQKA])([cdhs])(?![^\s),])")
 _SUITS = {"c": ("♣", "green"), "d": ("♦", "bright_blue"), "h": ("♥", "red"), "s": ("♠", "default")}
@@ -79,22 +78,3 @@ def _idle(seat: SeatState, table: Table) -> str:
     if hand and not seat.in_hand:
         return "folded" if any(player.seat == seat.seat for player in hand.players) else "waiting"
     return ""
-
-
-def draw_lobby(tables: Sequence[TableInfo], events: Sequence[TournamentInfo]) -> Iterator[str]:
-    rows = []
-    for table in tables:
-        config = table.config
-        game = describe_game(config.game_id, config.limit, config.stakes, table.currency_decimals)
-        rows.append((table.id, f"{game} {config.currency}", table.seats_taken, config.seats))
-    for event in events:
-        terms = event.config
-        price = (
-            f"{format_chips(terms.buy_in + terms.fee, event.currency_decimals)} {terms.currency}"
-        )
-        game = f"{terms.game_id} tournament, {price} to enter"
-        rows.append((event.id, game, event.players_left, terms.max_players))
-    id_width = max(len(row[0]) for row in rows)
-    game_width = max(len(row[1]) for row in rows)
-    for number, (name, game, taken, seats) in enumerate(rows, 1):
-        yield printable(f"{number:>3}  {name:<{id_width}}  {game:<{game_width}}  {taken}/{seats}")

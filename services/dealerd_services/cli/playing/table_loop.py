@@ -1,4 +1,4 @@
-"""A person's time at one table, or in one tournament, for `dealerd play`."""
+"""The loop of `dealerd play`: it shows a table's updates, and sends what the person types."""
 
 import asyncio
 import contextlib
@@ -49,22 +49,22 @@ class TableLoop:
         self._told_table = ""
         self._answered: Prompt | None = None
         self._rebuy_offered = False
-        self._nudge = asyncio.Event()
+        self._input_wanted = asyncio.Event()
         self._played_enough = asyncio.Event()
 
     async def run(self) -> None:
         """Until the person quits, the hands are played, or the table or tournament is over."""
         table = self._table
         if table.id:
-            self._arrive()
-        table.on_snapshot(lambda _: self._arrive())
+            self._start_table()
+        table.on_snapshot(lambda _: self._start_table())
         table.on_update(self._tell)
         table.on_hand(self._hand_ended)
         table.on_prompt(self._ask)
         over = self._follow_standings() if self._tournament_id else table.wait_closed()
         waits = [over, self._played_enough.wait()]
         if self._tournament_id or table.seat or self._keyboard.is_terminal:
-            waits.append(self._obey())
+            waits.append(self._read_input())
         tasks: list[asyncio.Task[object]] = [asyncio.create_task(wait) for wait in waits]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -80,7 +80,7 @@ class TableLoop:
         code = info.config.currency
         return Currency(code=code, decimal_places=info.currency_decimals) if code else _CHIPS
 
-    def _arrive(self) -> None:
+    def _start_table(self) -> None:
         table = self._table
         state = table.state
         self._story = Story(state.info.currency_decimals, self._player.id)
@@ -133,14 +133,14 @@ class TableLoop:
         self._screen.tell(["", *draw_table(self._table)])
         self._screen.tell(describe_prompt(prompt, self._currency), "bold")
         self._screen.ask()
-        self._nudge.set()
+        self._input_wanted.set()
 
-    async def _obey(self) -> None:
+    async def _read_input(self) -> None:
         while True:
             # A pipe's lines are all there at once, and each is meant for a turn.
             while not (self._keyboard.is_terminal or self._open_prompt() or self._rebuy_offered):
-                self._nudge.clear()
-                await self._nudge.wait()
+                self._input_wanted.clear()
+                await self._input_wanted.wait()
             line = await self._keyboard.line()
             self._screen.answered()
             if line is None or line.lower() in _QUITTING:
@@ -208,7 +208,7 @@ class TableLoop:
             async for view in standings:
                 entry = view.own_entry
                 self._rebuy_offered = entry.status == tournaments.ENTRY_STATUS_REBUY_OFFERED
-                self._nudge.set()
+                self._input_wanted.set()
                 news = _tournament_news(view)
                 if news != told:
                     told = news

@@ -27,7 +27,7 @@ def prepare_export(folder: Path) -> None:
     (folder / _PROOFS).mkdir(parents=True, exist_ok=True)
 
 
-class Record:
+class DemoRecorder:
     """Hears of each hand from every bot at its table."""
 
     def __init__(self, export: Path | None) -> None:
