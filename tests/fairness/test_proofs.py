@@ -15,8 +15,8 @@ from dealerd.formats.proofs import build_proof, proof_from_json, proof_to_json
 from dealerd.poker.variants import GAMES
 from dealerd.runtime.keys import Keyring
 from dealerd_services.dealer.dealer import Dealer
-from dealerd_services.table.play import cutting
-from dealerd_services.table.play.live_hand import Deck
+from dealerd_services.table.play import cuts
+from dealerd_services.table.play.live_hand import LiveDeck
 from tests.simulation.fakes import Services
 from tests.support.club import told
 from tests.support.commands import dealerd
@@ -76,7 +76,7 @@ class SwapsACard(Services):
 
 class UsesASecondDeck(Services):
     def commit(self, statement):
-        self._other = Deck(*super().commit(statement))
+        self._other = LiveDeck(*super().commit(statement))
         return super().commit(statement)
 
     def open(self, statement, deck, slots):
@@ -98,20 +98,20 @@ def test_a_cheating_dealer_is_caught(dealer, check):
 
 
 def test_a_card_from_the_wrong_position_is_caught(monkeypatch):
-    honest = cutting.cut_deck
+    honest = cuts.cut_deck
 
     def deal_seconds(step):
         honest(step)
         step.hand.order = step.hand.order[1:] + step.hand.order[:1]
 
-    monkeypatch.setattr(cutting, "cut_deck", deal_seconds)
+    monkeypatch.setattr(cuts, "cut_deck", deal_seconds)
     hand = PaperHand("holdem", 3, 0)
     assert all(problem_of(hand, player).startswith("position") for player in hand.players)
 
 
 @pytest.mark.parametrize(("announced", "check"), [(False, "cut"), (True, "position")])
 def test_an_ignored_cut_is_caught(monkeypatch, announced, check):
-    honest = cutting.cut_deck
+    honest = cuts.cut_deck
 
     def ignore_seat_1(step):
         if not announced:
@@ -119,7 +119,7 @@ def test_an_ignored_cut_is_caught(monkeypatch, announced, check):
         honest(step)
         step.hand.cut(step.hand.cuts[announced:])
 
-    monkeypatch.setattr(cutting, "cut_deck", ignore_seat_1)
+    monkeypatch.setattr(cuts, "cut_deck", ignore_seat_1)
     assert problem_of(PaperHand("holdem", 3, 0), "p1").startswith(check)
 
 

@@ -15,7 +15,7 @@ from dealerd.client.bots import play_hands
 from dealerd.poker.variants import GAMES
 from dealerd_services.bot_host import NO_RATE_LIMITS
 from dealerd_services.local_room.room import LocalRoom
-from dealerd_services.table.play import telling
+from dealerd_services.table.play.views import events
 from tests.security.leaks import leaks_in, leaks_to, needles_of
 from tests.support.club import Club, refused
 from tests.support.http import fetch
@@ -157,11 +157,11 @@ def test_a_leak_planted_in_the_allow_list_is_found(monkeypatch):
         return leaks_to("", [(update.sequence, update) for update in seen[""]], seen[None])
 
     def careless(step, hand, event):
-        telling._cards_dealt(step, hand, event)
+        events._cards_dealt(step, hand, event)
         step.update.events[-1].cards_dealt.cards[0].opening.salt = hand.places[event.cards[0]].salt
 
     assert not leaks_to_a_spectator()
-    monkeypatch.setitem(telling._TELLERS, telling.events.CardsDealt, careless)
+    monkeypatch.setitem(events._TELLERS, events.events.CardsDealt, careless)
     assert len(leaks_to_a_spectator()) == 4
 
 

@@ -9,8 +9,8 @@ from dealerd.poker.ranking import best_hand
 from dealerd.runtime.errors import Unavailable
 from dealerd.runtime.keys import Keyring
 from dealerd_services.dealer.dealer import Dealer, SealedDeck
-from dealerd_services.table.replica.peers import transaction_of
-from dealerd_services.table.store.records import Fenced, Known, Loaded
+from dealerd_services.table.replica.clients import transaction_of
+from dealerd_services.table.store.records import Fenced, FirstAnswer, LoadedRows
 from dealerd_services.wallet.messages import transaction_from
 from dealerd_services.wallet.refusals import InsufficientFunds, TransactionIdReused
 from dealerd_services.wallet.shapes import check_shape
@@ -98,7 +98,7 @@ class Database:
         if table.epoch > epoch and self._without != "fence":
             raise Fenced
         table.epoch = epoch
-        return table.snapshot and Loaded(
+        return table.snapshot and LoadedRows(
             *table.snapshot, self.read(table_id, table.snapshot[0], 10**6)
         )
 
@@ -118,7 +118,7 @@ class Database:
         if append.snapshot:
             table.snapshot = (table.sequence, append.snapshot.state)
         for request, answer in append.answers or ():
-            table.requests[request.caller, request.request_id] = Known(request.digest, answer)
+            table.requests[request.caller, request.request_id] = FirstAnswer(request.digest, answer)
         table.hands += filter(None, [append.hand])
         table.notices += filter(None, [append.notice])
         table.listing = append.listing or table.listing

@@ -13,7 +13,7 @@ from dealerd.fairness import seal_cut
 from dealerd.runtime.errors import Refused
 from dealerd_services.table.api.requests import act_from
 from dealerd_services.table.play import commands
-from dealerd_services.table.play.facts import Advance
+from dealerd_services.table.play.facts import PreAction
 from dealerd_services.table.play.state import Preferences
 
 
@@ -91,7 +91,7 @@ class Player(Person):
             commands.SitOut(*self.signed()),
             commands.SetPreferences(*self.signed(), self._preferences()),
             commands.ActInAdvance(
-                *self.signed(), snapshot.sequence, Advance(rng.choice([None, 0, 10]))
+                *self.signed(), snapshot.sequence, PreAction(rng.choice([None, 0, 10]))
             ),
             commands.ShowCards(*self.signed(), snapshot.hand.start.number),
         ]

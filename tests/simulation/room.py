@@ -6,11 +6,11 @@ import itertools
 
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.keys import Keyring
-from dealerd_services.table.play.edges import Edges
+from dealerd_services.table.play.ports import Ports
 from dealerd_services.table.refusals import is_final
+from dealerd_services.table.replica.context import ActorContext
 from dealerd_services.table.replica.host import Host
-from dealerd_services.table.replica.world import World
-from dealerd_services.table.store.records import SHARDS, Seals
+from dealerd_services.table.store.records import SHARDS, Sealer
 from tests.simulation import fakes
 from tests.simulation.clock import clock
 
@@ -24,7 +24,7 @@ class Replica:
         self.epoch = epoch
         self._room = room
         services, to = room.network.to(room.services), room.network.to
-        edges = Edges(
+        ports = Ports(
             services,
             services,
             fakes.Wallet(to(room.ledger)),
@@ -32,7 +32,9 @@ class Replica:
             clock,
             lambda: room.rng.getrandbits(32),
         )
-        self.host = Host(World(edges, to(room.database), room.seals, self, self, idle_seconds=2))
+        self.host = Host(
+            ActorContext(ports, to(room.database), room.sealer, self, self, idle_seconds=2)
+        )
         self.host.wake(
             name
             for name, table in room.database.tables.items()
@@ -59,7 +61,7 @@ class Replica:
         for actor, task in self.host._tasks.items():
             task.cancel()
             if actor.session:
-                actor.session.cashier.stop()
+                actor.session.wallet_queue.stop()
 
 
 class Room:
@@ -69,7 +71,7 @@ class Room:
         self.database = fakes.Database(without)
         self.ledger = fakes.Ledger(deposits)
         self.services = fakes.Services(rng)
-        self.seals = Seals(Keyring(fakes.KEYS))
+        self.sealer = Sealer(Keyring(fakes.KEYS))
         self.published = []
         self.answered = []
         """Each command with the table and the outcome that its sender was told."""

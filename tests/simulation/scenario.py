@@ -87,7 +87,7 @@ async def _evening(rng, without):
 def _judge(room, deposits):
     journals = {
         name: {
-            n: room.seals.open_entry(name, n, blob)
+            n: room.sealer.open_entry(name, n, blob)
             for n, blob in room.database.tables[name].entries.items()
         }
         for name in TABLES
@@ -147,7 +147,7 @@ def _check_hands(room, table_id, results):
     for hand in table.hands:
         summary = HandSummary.FromString(hand.summary)
         counts.update(hands=1, voids=summary.voided, raked=summary.rake > 0)
-        views = room.seals.open_hand(table_id, hand.number, hand.record).views
+        views = room.sealer.open_hand(table_id, hand.number, hand.record).views
         for player in summary.players:
             results[player.player_id] += player.finishing_stack - player.starting_stack
             updates = [TableUpdate.FromString(view.seen_by({player.player_id})) for view in views]

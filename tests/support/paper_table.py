@@ -12,14 +12,14 @@ from dealerd.poker import stakes_of_size
 from dealerd.poker.rules import Rake
 from dealerd.runtime.keys import Keyring
 from dealerd_services.table.api.requests import act_from
-from dealerd_services.table.play import commands, dealing
+from dealerd_services.table.play import advance, commands
+from dealerd_services.table.play.commands.judge import judge
 from dealerd_services.table.play.config import Config, Timing
-from dealerd_services.table.play.edges import Edges
-from dealerd_services.table.play.judging import judge
-from dealerd_services.table.play.state import Seat, SeatStatus, Table
-from dealerd_services.table.play.step import Felt, Step
-from dealerd_services.table.replica.closing import close_step
-from dealerd_services.table.store.records import Seals
+from dealerd_services.table.play.ports import Ports
+from dealerd_services.table.play.state import HostedTable, Seat, SeatStatus
+from dealerd_services.table.play.step import LoadedTable, Step
+from dealerd_services.table.replica.commit import prepare_commit
+from dealerd_services.table.store.records import Sealer
 from tests.simulation.fakes import KEYS, Services
 
 
@@ -66,15 +66,19 @@ class PaperHand:
         )
         self.players = [f"p{number}" for number in range(1, seats + 1)]
         self.cuts = {player: rng.randbytes(32) for player in self.players}
-        table = Table("paper", config)
+        table = HostedTable("paper", config)
         for number, player in enumerate(self.players, 1):
             stack = stacks or rng.randint(20, 400)
             table.seats[number] = Seat(number, player, player, SeatStatus.PLAYING, 0, stack)
             table.sealed_cuts[number] = seal_cut(table.id, player, self.cuts[player])
         self.services = services(rng)
         remote = _Awaitable(self.services)
-        self._edges = Edges(remote, remote, None, None, lambda: 1.0, lambda: rng.getrandbits(16))
-        self._felt, self._strategy, self._seals = Felt(table), strategy, Seals(Keyring(KEYS))
+        self._ports = Ports(remote, remote, None, None, lambda: 1.0, lambda: rng.getrandbits(16))
+        self._felt, self._strategy, self._sealer = (
+            LoadedTable(table),
+            strategy,
+            Sealer(Keyring(KEYS)),
+        )
         self._views, self._prompts, self.live = [], {}, None
         asyncio.run(self._play())
         audiences = {"": (), None: self.players, **{player: (player,) for player in self.players}}
@@ -97,9 +101,9 @@ class PaperHand:
         step = Step(self._felt, 1.0)
         if command:
             judge(step, command)
-        await dealing.move_on(step, self._edges)
+        await advance.advance(step, self._ports)
         self.live = self._felt.hand or step.ended
         self._prompts |= {part.prompt.id: part.prompt for part in step.private.values()}
-        if view := close_step(step, 1, self._seals)[1]:
+        if view := prepare_commit(step, 1, self._sealer)[1]:
             self._felt.sequence = step.sequence
             self._views.append(view)

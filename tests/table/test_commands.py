@@ -9,7 +9,7 @@ from dealerd.api.v1.admin_pb2 import CreateTableRequest, ListAdminActionsRequest
 from dealerd.api.v1.games_pb2 import Stakes
 from dealerd.api.v1.prompts_pb2 import Action, CardNames
 from dealerd.api.v1.tables_pb2 import Rake, TableConfig, Timing
-from dealerd_services.table.play.judging import MOST_ASIDES
+from dealerd_services.table.play.commands.judge import MOST_ASIDES
 from tests.support.club import FUNDS, refused, told
 
 

@@ -11,7 +11,7 @@ from dealerd.client import TableState
 from dealerd.client.bots import play_hands
 from dealerd.poker import catalogue
 from dealerd.runtime.errors import Refused
-from dealerd_services.table.api.outlet import Outlet
+from dealerd_services.table.api.streams.send_buffer import SendBuffer
 from tests.support.club import refused, told
 from tests.support.streams import published_hands
 from tests.support.waiting import wait_until
@@ -101,13 +101,13 @@ async def test_a_reader_who_never_reads_is_cut_off():
         async def write(self, _):
             await asyncio.Event().wait()
 
-    outlet = Outlet(backlog=1000)
-    pouring = asyncio.create_task(outlet.pour(NeverRead()))
-    while not pouring.done():
-        outlet.send(bytes(100))
+    buffer = SendBuffer(backlog=1000)
+    writing = asyncio.create_task(buffer.write_to(NeverRead()))
+    while not writing.done():
+        buffer.send(bytes(100))
         await asyncio.sleep(0)
     with pytest.raises(Refused, match="too far behind"):
-        await pouring
+        await writing
 
 
 async def test_the_clients_state_is_the_tables_in_every_game(club):

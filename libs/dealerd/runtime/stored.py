@@ -5,7 +5,7 @@ change one.
 """
 
 from collections.abc import Callable
-from typing import Any, Final, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -20,12 +20,17 @@ _MARK: Final = b"\xc1"
 _encode: Final = msgspec.msgpack.Encoder().encode
 
 
-class Stored(Struct, forbid_unknown_fields=True):
-    """The base of a stored struct. A field that the reader does not know is refused, not dropped.
+if TYPE_CHECKING:
+    # To a type checker, only `Struct` itself may have both frozen and mutable subclasses.
+    Stored = Struct
+else:
 
-    A field is stored under its name, unless it has `field(name=...)`. A member of a union spells
-    out its `tag`.
-    """
+    class Stored(Struct, forbid_unknown_fields=True):
+        """The base of a stored struct. A field that the reader does not know is refused.
+
+        A field is stored under its name, unless it has `field(name=...)`. A member of a union
+        spells out its `tag`.
+        """
 
 
 class Unreadable(Exception):

@@ -20,26 +20,26 @@ from dealerd.runtime.keys import Keyring
 from dealerd.runtime.outbox import OutboxRelay
 from dealerd.runtime.serving import Server, serve
 from dealerd_services.table.api.admin_handlers import AdminHandlers
-from dealerd_services.table.api.gallery import Galleries
 from dealerd_services.table.api.hand_handlers import HandHandlers
-from dealerd_services.table.api.outlet import Pulse
 from dealerd_services.table.api.seating_handlers import SeatingHandlers
+from dealerd_services.table.api.streams.seat_finder import SeatFinder
+from dealerd_services.table.api.streams.send_buffer import Heartbeats
+from dealerd_services.table.api.streams.subscriptions import Streams
+from dealerd_services.table.api.streams.watch import Sources
 from dealerd_services.table.api.table_handlers import TableHandlers
-from dealerd_services.table.api.ushers import Usher
-from dealerd_services.table.api.watch import Sources
-from dealerd_services.table.play.edges import Edges
-from dealerd_services.table.replica.feeds import Feeds
+from dealerd_services.table.play.ports import Ports
+from dealerd_services.table.replica.clients import RemoteDealer, RemoteEvaluator, RemoteWallet
+from dealerd_services.table.replica.context import ActorContext
+from dealerd_services.table.replica.fanout import Fanout
 from dealerd_services.table.replica.host import Host
 from dealerd_services.table.replica.leases import Leases
-from dealerd_services.table.replica.peers import RemoteDealer, RemoteEvaluator, RemoteWallet
+from dealerd_services.table.replica.messaging import NUDGES
 from dealerd_services.table.replica.presence import RoomPresence
 from dealerd_services.table.replica.router import Router
-from dealerd_services.table.replica.wire import NUDGES
-from dealerd_services.table.replica.world import World
 from dealerd_services.table.settings import TableSettings
 from dealerd_services.table.store import lobby
 from dealerd_services.table.store.journal import PostgresJournal
-from dealerd_services.table.store.records import Seals
+from dealerd_services.table.store.records import Sealer
 from dealerd_services.table.store.retention import trim_periodically
 
 _PACKAGE = "dealerd_services.table"
@@ -56,24 +56,24 @@ async def wire(server: Server, settings: TableSettings) -> None:
     )
     bus = Bus(settings, "table")
     keyring = Keyring(settings.journal_keys.get_secret_value())
-    seals = Seals(keyring)
+    sealer = Sealer(keyring)
     relay = OutboxRelay(pool, bus, "tables", TABLES_STREAM)
     leases = Leases(writer, settings.lease_seconds)
     journal = PostgresJournal(pool, writer, lambda: leases.id, relay.nudge)
-    feeds = Feeds(bus, leases, journal, seals)
-    presence = RoomPresence(feeds, leases, bus, keyring)
-    edges = Edges(dealer, evaluator, wallet, presence, time.time, _lot, settings.fast)
-    host = Host(World(edges, journal, seals, leases, feeds, settings.idle_seconds))
+    fanout = Fanout(bus, leases, journal, sealer)
+    presence = RoomPresence(fanout, leases, bus, keyring)
+    ports = Ports(dealer, evaluator, wallet, presence, time.time, _lot, settings.fast)
+    host = Host(ActorContext(ports, journal, sealer, leases, fanout, settings.idle_seconds))
     router = Router(host, leases, bus, keyring)
-    sources = Sources(router, feeds, journal, seals)
-    galleries = Galleries(sources, Usher(pool), Pulse(), settings.max_stream_backlog_bytes)
+    sources = Sources(router, fanout, journal, sealer)
+    streams = Streams(sources, SeatFinder(pool), Heartbeats(), settings.max_stream_backlog_bytes)
     await server.enter(contextlib.aclosing(journal))
     await server.enter(contextlib.aclosing(router))
 
-    tables = TableHandlers(pool, router, galleries, server.access)
+    tables = TableHandlers(pool, router, streams, server.access)
     server.add(add_TableServiceServicer_to_server, tables)
     server.add(add_AdminServiceServicer_to_server, AdminHandlers(pool, router, wallet))
-    server.add(add_HandServiceServicer_to_server, HandHandlers(pool, seals, dealer))
+    server.add(add_HandServiceServicer_to_server, HandHandlers(pool, sealer, dealer))
     server.add(add_SeatingServiceServicer_to_server, SeatingHandlers(pool, router))
     server.depends_on("postgres", leases.is_live)
     server.depends_on("nats", bus.ping, required=False)
@@ -84,13 +84,13 @@ async def wire(server: Server, settings: TableSettings) -> None:
     for work in (
         bus.run(),
         relay.run(),
-        _share_shards(leases, host, feeds, bus, pool),
+        _share_shards(leases, host, fanout, bus, pool),
         router.serve(),
         presence.serve(),
-        feeds.send_to_peers(),
-        feeds.follow_peers(),
-        galleries.usher.run(),
-        galleries.pulse.run(),
+        fanout.send_to_peers(),
+        fanout.follow_peers(),
+        streams.seat_finder.run(),
+        streams.heartbeats.run(),
         host.measure_periodically(),
         trim_periodically(pool, journal_life, request_life),
     ):
@@ -112,18 +112,18 @@ def _connect_peers(
     return RemoteDealer(dealer), RemoteEvaluator(evaluator), RemoteWallet(wallet)
 
 
-async def _share_shards(leases: Leases, host: Host, feeds: Feeds, bus: Bus, pool: Pool) -> None:
+async def _share_shards(leases: Leases, host: Host, fanout: Fanout, bus: Bus, pool: Pool) -> None:
     async def load(shards: Collection[int]) -> None:
         host.wake(await lobby.busy_tables(pool, shards))
 
     async def announce() -> None:
-        feeds.nudge()
+        fanout.nudge()
         await bus.publish(NUDGES, leases.id.encode())
 
     async def nudged(message: Msg) -> None:
         if message.data != leases.id.encode():
             leases.nudge()
-            feeds.nudge()
+            fanout.nudge()
 
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(bus.subscribe(NUDGES, nudged))

@@ -16,7 +16,7 @@ from dealerd_services.table.api.table_handlers import LARGEST_PAGE, identity
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.commands import Answer
 from dealerd_services.table.refusals import is_final
-from dealerd_services.table.replica.peers import RemoteWallet
+from dealerd_services.table.replica.clients import RemoteWallet
 from dealerd_services.table.replica.router import Router
 from dealerd_services.table.store import history, lobby
 

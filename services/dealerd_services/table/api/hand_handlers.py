@@ -19,15 +19,15 @@ from dealerd.runtime.serving import Context, current_caller
 from dealerd_services.table.api.table_handlers import LARGEST_PAGE
 from dealerd_services.table.play.step import Deed
 from dealerd_services.table.refusals import HandNotFound, NotInvited
-from dealerd_services.table.replica.peers import RemoteDealer
+from dealerd_services.table.replica.clients import RemoteDealer
 from dealerd_services.table.store import history, lobby
-from dealerd_services.table.store.records import HandRecord, Seals
+from dealerd_services.table.store.records import HandRecord, Sealer
 
 
 class HandHandlers(HandServiceServicer):
-    def __init__(self, pool: Pool, seals: Seals, dealer: RemoteDealer) -> None:
+    def __init__(self, pool: Pool, sealer: Sealer, dealer: RemoteDealer) -> None:
         self._pool = pool
-        self._seals = seals
+        self._sealer = sealer
         self._dealer = dealer
 
     async def ListHands(
@@ -99,7 +99,7 @@ class HandHandlers(HandServiceServicer):
         played = any(player.player_id == caller.id for player in summary.players)
         if not (played or caller.is_staff or await lobby.admits(self._pool, table_id, caller.id)):
             raise NotInvited(f"the table {table_id} is by invitation only")
-        record = self._seals.open_hand(table_id, number, sealed)
+        record = self._sealer.open_hand(table_id, number, sealed)
         if not (played or caller.is_staff) and record.views[-1].release_time > time.time():
             raise HandNotFound(f"{table_id} has no finished hand {number}")
         return summary, record

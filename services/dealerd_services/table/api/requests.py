@@ -11,7 +11,7 @@ from dealerd.runtime.checks import check_amount, check_batch, check_request_id
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.config import MOST_CHIPS
-from dealerd_services.table.play.facts import Advance
+from dealerd_services.table.play.facts import PreAction
 from dealerd_services.table.play.state import Preferences
 from dealerd_services.table.refusals import WrongCards
 
@@ -75,7 +75,7 @@ def preferences_from(message: tables_pb2.Preferences) -> Preferences:
     )
 
 
-def advance_from(message: prompts_pb2.AdvanceAction) -> Advance | None:
+def advance_from(message: prompts_pb2.AdvanceAction) -> PreAction | None:
     if message.HasField("call"):
-        return Advance(check_amount(message.call, "call", smallest=0))
-    return Advance(None) if message.check_or_fold else None
+        return PreAction(check_amount(message.call, "call", smallest=0))
+    return PreAction(None) if message.check_or_fold else None

@@ -15,8 +15,8 @@ from dealerd.runtime.database import Pool
 from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
 from dealerd.runtime.serving import Context, current_caller
 from dealerd_services.table.api import requests
-from dealerd_services.table.api.gallery import Galleries
-from dealerd_services.table.api.play import PlayStream
+from dealerd_services.table.api.streams.play import PlayCommands
+from dealerd_services.table.api.streams.subscriptions import Streams
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.commands import Answer, Command
 from dealerd_services.table.replica.router import Router
@@ -38,12 +38,10 @@ def identity(request: _Identified) -> tuple[str, str]:
 
 
 class TableHandlers(TableServiceServicer):
-    def __init__(
-        self, pool: Pool, router: Router, galleries: Galleries, access: AccessControl
-    ) -> None:
+    def __init__(self, pool: Pool, router: Router, streams: Streams, access: AccessControl) -> None:
         self._pool = pool
         self._router = router
-        self._galleries = galleries
+        self._streams = streams
         self._access = access
 
     async def _ask(self, request: _AtTable, command: Command) -> Answer:
@@ -81,16 +79,16 @@ class TableHandlers(TableServiceServicer):
         return api.GetTableResponse(snapshot=snapshot)
 
     async def Watch(self, request: api.WatchRequest, context: Context) -> None:  # type: ignore[override]
-        with self._galleries.open(single=True) as gallery:
-            await gallery.watch(request, [current_caller()])
-            await gallery.outlet.pour(context)
+        with self._streams.open(single=True) as subscriptions:
+            await subscriptions.watch(request, [current_caller()])
+            await subscriptions.buffer.write_to(context)
 
     async def Play(self, requests: AsyncIterator[api.PlayRequest], context: Context) -> None:  # type: ignore[override]
-        with self._galleries.open(single=False) as gallery:
-            stream = PlayStream(current_caller(), gallery, self._router, self._access)
-            gallery.spawn(stream.read(requests))
+        with self._streams.open(single=False) as subscriptions:
+            stream = PlayCommands(current_caller(), subscriptions, self._router, self._access)
+            subscriptions.spawn(stream.read(requests))
             try:
-                await gallery.outlet.pour(context)
+                await subscriptions.buffer.write_to(context)
             finally:
                 stream.close()
 

@@ -2,13 +2,12 @@
 
 from typing import TypeAlias
 
-from msgspec import Struct
-
 from dealerd.fairness import Commitment, RevealedCut, Statement
 from dealerd.poker.events import Event
 from dealerd.poker.hand_setup import HandSetup
 from dealerd.poker.positions import Lineup
 from dealerd.poker.waits import PromptKind
+from dealerd.runtime.stored import Stored
 from dealerd_services.table.play.config import Config
 from dealerd_services.table.play.state import (
     Departure,
@@ -22,7 +21,7 @@ from dealerd_services.table.play.state import (
 )
 
 
-class Turn(Struct, frozen=True, array_like=True, gc=False):
+class Turn(Stored, frozen=True, array_like=True, gc=False):
     """An open prompt and its clock."""
 
     seat: int
@@ -47,72 +46,72 @@ def seat_prompted(prompt_id: int) -> int:
     return prompt_id & 15
 
 
-class Advance(Struct, frozen=True):
+class PreAction(Stored, frozen=True):
     """An action chosen before the turn: call exactly this, or with None, check or fold."""
 
     call: int | None
 
 
-class _Fact(Struct, frozen=True, tag=True, omit_defaults=True, gc=False):
+class _Fact(Stored, frozen=True, omit_defaults=True, gc=False):
     pass
 
 
-class Configured(_Fact, frozen=True):
+class Configured(_Fact, frozen=True, tag="Configured"):
     config: Config
 
 
-class StatusSet(_Fact, frozen=True):
+class StatusSet(_Fact, frozen=True, tag="StatusSet"):
     status: Status
     frozen: bool = False
 
 
-class SeatSet(_Fact, frozen=True):
+class SeatSet(_Fact, frozen=True, tag="SeatSet"):
     seat: Seat
 
 
-class SeatFreed(_Fact, frozen=True):
+class SeatFreed(_Fact, frozen=True, tag="SeatFreed"):
     seat: int
     cause: LeaveCause
 
 
-class WaitlistSet(_Fact, frozen=True):
+class WaitlistSet(_Fact, frozen=True, tag="WaitlistSet"):
     waitlist: tuple[Waiting, ...]
 
 
-class InvitationSet(_Fact, frozen=True):
+class InvitationSet(_Fact, frozen=True, tag="InvitationSet"):
     player_id: str
     invited: bool
 
 
-class DepartureSet(_Fact, frozen=True):
+class DepartureSet(_Fact, frozen=True, tag="DepartureSet"):
     player_id: str
     departure: Departure | None
 
 
-class CutFiled(_Fact, frozen=True):
+class CutFiled(_Fact, frozen=True, tag="CutFiled"):
     seat: int
     sealed_cut: bytes
 
 
-class IntentOpened(_Fact, frozen=True):
+class IntentOpened(_Fact, frozen=True, tag="IntentOpened"):
     intent: Intent
 
 
-class IntentClosed(_Fact, frozen=True):
+class IntentClosed(_Fact, frozen=True, tag="IntentClosed"):
     """The wallet has answered the oldest intent."""
 
 
-class IntentRenamed(_Fact, frozen=True):
+class IntentRenamed(_Fact, frozen=True, tag="IntentRenamed"):
     """The oldest intent was refused for good under its id, and is to be tried under this one."""
 
     id: str
 
 
-class Permitted(_Fact, frozen=True):
+class Permitted(_Fact, frozen=True, tag="Permitted"):
     permit: Permit
 
 
-class HandBegan(_Fact, frozen=True):
+class HandBegan(_Fact, frozen=True, tag="HandBegan"):
     setup: HandSetup
     lineup: Lineup
     statement: Statement
@@ -121,11 +120,11 @@ class HandBegan(_Fact, frozen=True):
     cut_deadline: float
 
 
-class DeckCut(_Fact, frozen=True):
+class DeckCut(_Fact, frozen=True, tag="DeckCut"):
     cuts: tuple[RevealedCut, ...]
 
 
-class CardsOpened(_Fact, frozen=True):
+class CardsOpened(_Fact, frozen=True, tag="CardsOpened"):
     """The dealer's answer for the current deck, from `position` on."""
 
     position: int
@@ -133,20 +132,20 @@ class CardsOpened(_Fact, frozen=True):
     salts: bytes
 
 
-class DeckAdded(_Fact, frozen=True):
+class DeckAdded(_Fact, frozen=True, tag="DeckAdded"):
     commitment: Commitment
     sealed_deck: bytes
 
 
-class Played(_Fact, frozen=True):
+class Played(_Fact, frozen=True, tag="Played"):
     events: tuple[Event, ...]
 
 
-class TurnSet(_Fact, frozen=True):
+class TurnSet(_Fact, frozen=True, tag="TurnSet"):
     turn: Turn
 
 
-class TurnEnded(_Fact, frozen=True):
+class TurnEnded(_Fact, frozen=True, tag="TurnEnded"):
     """With a request, the player answered. Otherwise the table decided."""
 
     seat: int
@@ -155,16 +154,16 @@ class TurnEnded(_Fact, frozen=True):
     timed_out: bool = False
 
 
-class AdvanceSet(_Fact, frozen=True):
+class PreActionSet(_Fact, frozen=True, tag="AdvanceSet"):
     seat: int
-    advance: Advance | None
+    advance: PreAction | None
 
 
-class ShowAsked(_Fact, frozen=True):
+class ShowAsked(_Fact, frozen=True, tag="ShowAsked"):
     seat: int
 
 
-class HandClosed(_Fact, frozen=True):
+class HandClosed(_Fact, frozen=True, tag="HandClosed"):
     """The outcome goes from the hand to the seats."""
 
     transaction_id: str = ""
@@ -190,7 +189,7 @@ Fact: TypeAlias = (
     | Played
     | TurnSet
     | TurnEnded
-    | AdvanceSet
+    | PreActionSet
     | ShowAsked
     | HandClosed
 )

@@ -10,8 +10,8 @@ from dealerd.fairness import Commitment, RevealedCut, cut_order
 from dealerd.fairness.decks import SALT_BYTES
 from dealerd.poker import Hand
 from dealerd.poker.cards import Card
-from dealerd_services.table.play.facts import Advance, CardsOpened, HandBegan, Turn
-from dealerd_services.table.play.views import View
+from dealerd_services.table.play.facts import CardsOpened, HandBegan, PreAction, Turn
+from dealerd_services.table.play.views.view import View
 
 
 class Place(Struct, frozen=True, gc=False):
@@ -22,7 +22,7 @@ class Place(Struct, frozen=True, gc=False):
     salt: bytes
 
 
-class Deck(Struct):
+class LiveDeck(Struct):
     commitment: Commitment
     sealed: bytes
     cards: bytes = b""
@@ -49,7 +49,7 @@ class LiveHand:
         self.asides: Counter[str] = Counter()
         """For each caller, the commands other than actions. Not journaled."""
 
-        self.decks = [Deck(began.commitment, began.sealed_deck)]
+        self.decks = [LiveDeck(began.commitment, began.sealed_deck)]
         self.cuts: tuple[RevealedCut, ...] | None = None
         self.cut_deadline = began.cut_deadline
         self.cutters = sum(bool(stated.sealed_cut) for stated in began.statement.seats)
@@ -58,7 +58,7 @@ class LiveHand:
         self.order: tuple[int, ...] = ()
 
         self.turns: dict[int, Turn] = {}
-        self.advance: dict[int, Advance] = {}
+        self.advance: dict[int, PreAction] = {}
         self.round_sequence = sequence
         """The update in which the last betting round ended."""
         self.showing: set[int] = set()
@@ -90,7 +90,7 @@ class LiveHand:
         self.face_up += [card for card in cards if card not in self.face_up]
 
     def add_deck(self, commitment: Commitment, sealed: bytes) -> None:
-        self.decks.append(Deck(commitment, sealed))
+        self.decks.append(LiveDeck(commitment, sealed))
         self.cut(self.cuts or ())
 
     def note_opened(self, opened: CardsOpened) -> None:

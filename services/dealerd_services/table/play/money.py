@@ -6,20 +6,20 @@ from msgspec.structs import replace
 
 from dealerd.runtime.errors import Refused
 from dealerd_services.table.play import facts
-from dealerd_services.table.play.applying import change_seat, record
+from dealerd_services.table.play.apply import change_seat, record
 from dealerd_services.table.play.commands import Answer
 from dealerd_services.table.play.config import MOST_CHIPS
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.state import (
     Departure,
+    HostedTable,
     Intent,
     IntentKind,
     LeaveCause,
     Request,
     Seat,
+    SeatGain,
     SeatStatus,
-    Stake,
-    Table,
 )
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import BadBuyIn, TableBusy
@@ -28,13 +28,13 @@ MOST_UNSETTLED_HANDS: Final = 3
 _MOST_INTENTS: Final = 64
 
 
-def room_for_chips(table: Table) -> int:
+def room_for_chips(table: HostedTable) -> int:
     return MOST_CHIPS - sum(
         seat.stack + seat.pending + seat.buying for seat in table.seats.values()
     )
 
 
-def check_purchase(table: Table, amount: int, smallest: int, largest: int | None) -> None:
+def check_purchase(table: HostedTable, amount: int, smallest: int, largest: int | None) -> None:
     if len(table.intents) >= _MOST_INTENTS:
         raise TableBusy("the wallet is behind: repeat the call in a moment")
     room = room_for_chips(table)
@@ -68,7 +68,7 @@ def cash_out(step: Step, seat: Seat) -> None:
 def _open(
     step: Step, kind: IntentKind, name: str, seat: Seat, gain: int, request: Request | None = None
 ) -> None:
-    stakes = (Stake(seat.player_id, seat.sitting, gain),)
+    stakes = (SeatGain(seat.player_id, seat.sitting, gain),)
     intent = Intent(
         f"{kind}/{step.table.id}/{name}", kind, stakes, step.now, seat.number, request=request
     )
@@ -82,14 +82,14 @@ def settle(step: Step, hand: LiveHand) -> str:
     for number, stack in hand.stacks.items():
         seat = table.seats[number]
         if stack != seat.stack:
-            stakes.append(Stake(seat.player_id, seat.sitting, stack - seat.stack))
+            stakes.append(SeatGain(seat.player_id, seat.sitting, stack - seat.stack))
     name = f"hand/{table.id}/{hand.number}"
     intent = Intent(name, IntentKind.HAND, tuple(stakes), step.now, rake=hand.rake)
     record(step, facts.IntentOpened(intent))
     return name
 
 
-def unsettled_hands(table: Table) -> int:
+def unsettled_hands(table: HostedTable) -> int:
     return sum(intent.kind is IntentKind.HAND for intent in table.intents)
 
 
@@ -125,7 +125,7 @@ def stored_refusal(refused: Refused) -> Answer:
 
 def _credit(step: Step, seat: Seat, amount: int) -> None:
     buying = seat.buying - amount
-    hand = step.felt.hand
+    hand = step.loaded.hand
     if seat.status is SeatStatus.RESERVED:
         change_seat(step, seat, status=SeatStatus.PLAYING, stack=amount, buying=buying)
         if seat.player_id in step.table.departures:
@@ -145,7 +145,7 @@ def _give_up(step: Step, seat: Seat, intent: Intent) -> None:
         change_seat(step, seat, preferences=replace(seat.preferences, top_up_to=0))
 
 
-def expected_balances(table: Table) -> dict[str, int]:
+def expected_balances(table: HostedTable) -> dict[str, int]:
     """What each sitting's account holds once every open intent is booked."""
     return {
         seat.sitting: 0 if seat.cashing_out else seat.stack + seat.pending + seat.buying

@@ -95,7 +95,7 @@ class IntentKind(StrEnum):
     CASH_OUT = "cash-out"
 
 
-class Stake(Struct, frozen=True, array_like=True, gc=False):
+class SeatGain(Struct, frozen=True, array_like=True, gc=False):
     """What one seat's account gains."""
 
     player_id: str
@@ -108,7 +108,7 @@ class Intent(Struct, frozen=True, omit_defaults=True):
 
     id: str
     kind: IntentKind
-    stakes: tuple[Stake, ...]
+    stakes: tuple[SeatGain, ...]
     time: float
     seat: int = 0
     rake: int = 0
@@ -123,7 +123,7 @@ class Permit(Struct, frozen=True):
     last_two: bool
 
 
-class Table(Struct, omit_defaults=True):
+class HostedTable(Struct, omit_defaults=True):
     id: str
     config: Config
     tournament_id: str = ""

@@ -8,14 +8,14 @@ from dealerd.api.v1 import events_pb2, updates_pb2
 from dealerd_services.table.play.commands import Answer
 from dealerd_services.table.play.facts import Fact
 from dealerd_services.table.play.live_hand import LiveHand
-from dealerd_services.table.play.state import Request, Table
+from dealerd_services.table.play.state import HostedTable, Request
 
 
 @dataclass(slots=True)
-class Felt:
+class LoadedTable:
     """A loaded table. Only `table` and `hand` are journaled; the times start afresh on a load."""
 
-    table: Table
+    table: HostedTable
     sequence: int = 0
     hand: LiveHand | None = None
     next_hand_at: float = 0
@@ -40,8 +40,8 @@ class Step:
         "deed",
         "ended",
         "facts",
-        "felt",
         "left",
+        "loaded",
         "now",
         "private",
         "sequence",
@@ -52,11 +52,11 @@ class Step:
         "update",
     )
 
-    def __init__(self, felt: Felt, now: float) -> None:
-        self.felt = felt
-        self.table = felt.table
+    def __init__(self, loaded: LoadedTable, now: float) -> None:
+        self.loaded = loaded
+        self.table = loaded.table
         self.now = now
-        self.sequence = felt.sequence + 1
+        self.sequence = loaded.sequence + 1
         self.facts: list[Fact] = []
         self.update = updates_pb2.TableUpdate()
         self.private: dict[str, updates_pb2.PrivateUpdate] = {}
@@ -73,8 +73,8 @@ class Step:
 
     @property
     def hand(self) -> LiveHand:
-        assert self.felt.hand is not None
-        return self.felt.hand
+        assert self.loaded.hand is not None
+        return self.loaded.hand
 
     def tell_all(self) -> events_pb2.Event:
         """A new public event, to fill in."""
@@ -96,4 +96,4 @@ class Step:
 
     def done(self, *, seat: int = 0, chips: int = 0) -> Answer:
         """The answer to a command that takes effect in this step, if it has any effect."""
-        return Answer(self.sequence if self.facts else self.felt.sequence, seat, chips)
+        return Answer(self.sequence if self.facts else self.loaded.sequence, seat, chips)

@@ -3,16 +3,16 @@
 import math
 
 from dealerd_services.table.play import facts, money
-from dealerd_services.table.play.applying import change_seat, record
-from dealerd_services.table.play.seating import start_leaving
+from dealerd_services.table.play.apply import change_seat, record
+from dealerd_services.table.play.commands.seats import start_leaving
 from dealerd_services.table.play.state import LeaveCause, Seat, SeatStatus, Status
 from dealerd_services.table.play.step import Step
 
 
 def tidy(step: Step) -> None:
-    table, hand = step.table, step.felt.hand
+    table, hand = step.table, step.loaded.hand
     if table.tournament_id:
-        step.felt.tidy_at = math.inf
+        step.loaded.tidy_at = math.inf
         return
     if table.is_ending and table.waitlist:
         record(step, facts.WaitlistSet(()))
@@ -25,7 +25,7 @@ def tidy(step: Step) -> None:
 
     in_hand = hand.players if hand else ()
     waiting = [seat for seat in table.seats.values() if seat.number not in in_hand]
-    step.felt.tidy_at = min((_due(step, seat) for seat in waiting), default=math.inf)
+    step.loaded.tidy_at = min((_due(step, seat) for seat in waiting), default=math.inf)
 
 
 def _due(step: Step, seat: Seat) -> float:

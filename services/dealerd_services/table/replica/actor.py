@@ -10,13 +10,13 @@ from dealerd.runtime.errors import Internal, Refused
 from dealerd.runtime.outages import is_outage
 from dealerd_services.table.metrics import RELOADS
 from dealerd_services.table.play import commands
-from dealerd_services.table.play.state import Table
-from dealerd_services.table.play.step import Felt
+from dealerd_services.table.play.state import HostedTable
+from dealerd_services.table.play.step import LoadedTable
 from dealerd_services.table.refusals import TableFrozen, TableMoving, TableNotFound
+from dealerd_services.table.replica.context import ActorContext
 from dealerd_services.table.replica.mailbox import Mailbox
-from dealerd_services.table.replica.recalling import rebuild
+from dealerd_services.table.replica.recovery import rebuild
 from dealerd_services.table.replica.session import MOVING, CommandFault, Session
-from dealerd_services.table.replica.world import World
 from dealerd_services.table.store.records import Fenced, shard_of
 
 log = structlog.get_logger()
@@ -29,13 +29,13 @@ class _Unreadable(Exception):
 
 
 class Actor:
-    def __init__(self, table_id: str, epoch: int, world: World) -> None:
+    def __init__(self, table_id: str, epoch: int, context: ActorContext) -> None:
         self.table_id = table_id
         self.epoch = epoch
         self.mailbox = Mailbox()
         self.session: Session | None = None
         self.unreadable = False
-        self._world = world
+        self._context = context
         self._stopping = False
         self._faulted = False
 
@@ -48,11 +48,11 @@ class Actor:
 
     async def run(self) -> None:
         """Returns when the table is idle, missing, stopped or no longer ours."""
-        tenure, shard = self._world.tenure, shard_of(self.table_id)
-        while not self._stopping and tenure.epoch_of(shard) == self.epoch:
+        leases, shard = self._context.leases, shard_of(self.table_id)
+        while not self._stopping and leases.epoch_of(shard) == self.epoch:
             try:
                 await self._serve()
-                if not self.mailbox.letters:
+                if not self.mailbox.envelopes:
                     return
             except _Unreadable:
                 await self._stand_still()
@@ -61,14 +61,14 @@ class Actor:
                 await asyncio.sleep(_RELOAD_SECONDS)
 
     async def _serve(self) -> None:
-        felt = await self._load()
-        if felt is None:
+        loaded = await self._load()
+        if loaded is None:
             return
-        session = self.session = Session(felt, self.epoch, self._world, self.mailbox)
+        session = self.session = Session(loaded, self.epoch, self._context, self.mailbox)
         session.stopping = self._stopping
         refusal: Refused = TableMoving(MOVING)
         try:
-            await session.begin(freeze=self._faulted and felt.sequence > 0)
+            await session.begin(freeze=self._faulted and loaded.sequence > 0)
             self._faulted = False
             await session.serve()
         except CommandFault:
@@ -83,32 +83,32 @@ class Actor:
             self.session = None
             session.end(refusal)
 
-    async def _load(self) -> Felt | None:
-        world = self._world
-        loaded = await world.journal.load(self.table_id, self.epoch)
+    async def _load(self) -> LoadedTable | None:
+        context = self._context
+        rows = await context.journal.load(self.table_id, self.epoch)
         self.unreadable = False
-        if loaded is None:
+        if rows is None:
             return await self._found()
         try:
-            return rebuild(self.table_id, loaded, world.seals)
+            return rebuild(self.table_id, rows, context.sealer)
         except Exception:
             log.exception("the table cannot be loaded", table=self.table_id)
             raise _Unreadable from None
 
-    async def _found(self) -> Felt | None:
+    async def _found(self) -> LoadedTable | None:
         """An empty table for a command that creates one. Those before it find none."""
-        letters = self.mailbox.letters
-        while letters:
-            command = letters[0].command
+        envelopes = self.mailbox.envelopes
+        while envelopes:
+            command = envelopes[0].command
             if isinstance(command, commands.Create):
-                table = Table(self.table_id, command.config, "", command.currency_decimals)
+                table = HostedTable(self.table_id, command.config, "", command.currency_decimals)
             elif isinstance(command, commands.OpenForTournament):
-                table = Table(self.table_id, command.config, command.tournament_id)
+                table = HostedTable(self.table_id, command.config, command.tournament_id)
             else:
-                letters.popleft().reply(TableNotFound(f"there is no table {self.table_id}"))
+                envelopes.popleft().reply(TableNotFound(f"there is no table {self.table_id}"))
                 continue
-            await self._world.journal.reserve(self.table_id, self.epoch)
-            return Felt(table)
+            await self._context.journal.reserve(self.table_id, self.epoch)
+            return LoadedTable(table)
         return None
 
     def _diagnose(self, error: Exception) -> str:
@@ -122,15 +122,15 @@ class Actor:
         """Refuse all commands, until an admin's asks for another try."""
         self.unreadable = True
         try:
-            await self._world.journal.mark_unreadable(self.table_id)
+            await self._context.journal.mark_unreadable(self.table_id)
         except Exception as error:
             log.warning("the lobby cannot show a fault", error=type(error).__name__)
         frozen = TableFrozen(f"{self.table_id} cannot be loaded: the table service's log says why")
         self.mailbox.refuse_all(frozen)
-        letters = self.mailbox.letters
+        envelopes = self.mailbox.envelopes
         while not self._stopping:
             await self.mailbox.sleep(0, math.inf)
-            if any(isinstance(letter.command, commands.Resume) for letter in letters):
+            if any(isinstance(envelope.command, commands.Resume) for envelope in envelopes):
                 return
             self.mailbox.refuse_all(frozen)
 

@@ -11,8 +11,8 @@ from dealerd_services.table import metrics
 from dealerd_services.table.play.commands import Command, Reply
 from dealerd_services.table.refusals import TableMoving
 from dealerd_services.table.replica.actor import Actor
+from dealerd_services.table.replica.context import ActorContext
 from dealerd_services.table.replica.session import MOVING
-from dealerd_services.table.replica.world import World
 from dealerd_services.table.store.records import shard_of
 
 log = structlog.get_logger()
@@ -23,9 +23,9 @@ _MEASURE_SECONDS: Final = 1
 
 
 class Host:
-    def __init__(self, world: World) -> None:
+    def __init__(self, context: ActorContext) -> None:
         self.actors: dict[str, Actor] = {}
-        self._world = world
+        self._context = context
         self._tasks: dict[Actor, asyncio.Task[None]] = {}
         self._leaving: set[int] = set()
 
@@ -59,7 +59,7 @@ class Host:
 
     async def measure_periodically(self) -> None:
         while True:
-            self._measure(self._world.edges.clock())
+            self._measure(self._context.ports.clock())
             await asyncio.sleep(_MEASURE_SECONDS)
 
     def _measure(self, now: float) -> None:
@@ -68,10 +68,10 @@ class Host:
         players = frozen = stuck = 0
         lag = 0.0
         for session in sessions:
-            table = session.felt.table
+            table = session.loaded.table
             players += len(table.seats)
             frozen += table.frozen
-            unbooked = now - ((table.intents and session.cashier.waiting_since) or now)
+            unbooked = now - ((table.intents and session.wallet_queue.waiting_since) or now)
             lag = max(lag, unbooked)
             stuck += max(unbooked, now - (session.stalled_since or now)) > _STUCK_SECONDS
         metrics.TABLES.set(len(sessions))
@@ -82,10 +82,10 @@ class Host:
 
     def _start(self, table_id: str) -> Actor | None:
         shard = shard_of(table_id)
-        epoch = self._world.tenure.epoch_of(shard)
+        epoch = self._context.leases.epoch_of(shard)
         if epoch is None or shard in self._leaving:
             return None
-        actor = self.actors[table_id] = Actor(table_id, epoch, self._world)
+        actor = self.actors[table_id] = Actor(table_id, epoch, self._context)
         task = self._tasks[actor] = asyncio.create_task(actor.run(), context=contextvars.Context())
         task.add_done_callback(lambda _: self._ended(actor))
         return actor
@@ -95,5 +95,5 @@ class Host:
         task = self._tasks.pop(actor)
         if not task.cancelled() and task.exception() is not None:
             log.error("an actor failed", table=actor.table_id, exc_info=task.exception())
-        actor.mailbox.silence()
+        actor.mailbox.cancel_timer()
         actor.mailbox.refuse_all(TableMoving(MOVING))

@@ -14,7 +14,7 @@ from dealerd_services.table.refusals import TableBusy
 _SIZE: Final = 256
 
 
-class Letter(NamedTuple):
+class Envelope(NamedTuple):
     command: Command
     reply: Reply
     request_id: str
@@ -23,16 +23,16 @@ class Letter(NamedTuple):
 
 class Mailbox:
     def __init__(self) -> None:
-        self.letters: deque[Letter] = deque()
+        self.envelopes: deque[Envelope] = deque()
         self._sleeper: asyncio.Future[None] | None = None
-        self._alarm: asyncio.TimerHandle | None = None
-        self._alarm_time = math.inf
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_due = math.inf
 
     def post(self, command: Command, reply: Reply) -> None:
-        if len(self.letters) >= _SIZE:
+        if len(self.envelopes) >= _SIZE:
             reply(TableBusy("the table has too much to do: repeat the call in a moment"))
             return
-        self.letters.append(Letter(command, reply, request_id.get(), time.perf_counter()))
+        self.envelopes.append(Envelope(command, reply, request_id.get(), time.perf_counter()))
         self.wake()
 
     def wake(self) -> None:
@@ -42,23 +42,23 @@ class Mailbox:
     def sleep(self, now: float, until: float) -> asyncio.Future[None]:
         """Until then at the latest. An alarm that is set stays, as most deadlines are met."""
         loop = asyncio.get_running_loop()
-        if until < self._alarm_time:
-            self.silence()
-            self._alarm_time = until
-            self._alarm = loop.call_later(until - now, self._ring)
+        if until < self._timer_due:
+            self.cancel_timer()
+            self._timer_due = until
+            self._timer = loop.call_later(until - now, self._timer_fired)
         self._sleeper = loop.create_future()
         return self._sleeper
 
-    def silence(self) -> None:
-        if self._alarm is not None:
-            self._alarm.cancel()
-        self._alarm_time = math.inf
+    def cancel_timer(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+        self._timer_due = math.inf
 
     def refuse_all(self, refusal: Refused) -> None:
-        letters, self.letters = self.letters, deque()
-        for letter in letters:
-            letter.reply(refusal)
+        envelopes, self.envelopes = self.envelopes, deque()
+        for envelope in envelopes:
+            envelope.reply(refusal)
 
-    def _ring(self) -> None:
-        self._alarm_time = math.inf
+    def _timer_fired(self) -> None:
+        self._timer_due = math.inf
         self.wake()

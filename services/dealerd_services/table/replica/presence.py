@@ -8,24 +8,24 @@ from msgspec import Struct
 from dealerd.runtime.bus import Bus
 from dealerd.runtime.errors import Unavailable
 from dealerd.runtime.keys import Keyring, SealBroken
-from dealerd_services.table.replica.feeds import Feeds
+from dealerd_services.table.replica.fanout import Fanout
 from dealerd_services.table.replica.leases import Leases
-from dealerd_services.table.replica.wire import WATCHERS, Line
+from dealerd_services.table.replica.messaging import WATCHERS, SealedChannel
 
 _ASK_SECONDS: Final = 0.25
 
 
-class _Sought(Struct, frozen=True):
+class PresenceQuery(Struct, frozen=True):
     table_id: str
     player_id: str
 
 
 class RoomPresence:
-    def __init__(self, feeds: Feeds, leases: Leases, bus: Bus, keyring: Keyring) -> None:
-        self._feeds = feeds
+    def __init__(self, fanout: Fanout, leases: Leases, bus: Bus, keyring: Keyring) -> None:
+        self._fanout = fanout
         self._leases = leases
         self._bus = bus
-        self._line = Line(bus, keyring, _Sought, bool)
+        self._channel = SealedChannel(bus, keyring, PresenceQuery, bool)
         self._bus_changed_at = 0.0
         bus.on_change(self._bus_changed)
 
@@ -36,20 +36,22 @@ class RoomPresence:
         return self._leases.has_peers and (not self._bus.connected or self._bus_changed_at >= time)
 
     async def is_connected(self, table_id: str, player_id: str) -> bool:
-        if self._feeds.is_watching(table_id, player_id):
+        if self._fanout.is_watching(table_id, player_id):
             return True
         if not self._leases.has_peers:
             return False
         try:
-            return await self._line.ask(WATCHERS, _Sought(table_id, player_id), _ASK_SECONDS)
+            return await self._channel.ask(
+                WATCHERS, PresenceQuery(table_id, player_id), _ASK_SECONDS
+            )
         except (Unavailable, SealBroken):
             return False
 
     async def serve(self) -> None:
-        await self._bus.subscribe(WATCHERS, self._line.answering(self._answer))
+        await self._bus.subscribe(WATCHERS, self._channel.answering(self._answer))
 
-    async def _answer(self, sought: _Sought) -> bool | None:
-        return self._feeds.is_watching(sought.table_id, sought.player_id) or None
+    async def _answer(self, query: PresenceQuery) -> bool | None:
+        return self._fanout.is_watching(query.table_id, query.player_id) or None
 
     def _bus_changed(self, _connected: bool) -> None:
         self._bus_changed_at = time.time()

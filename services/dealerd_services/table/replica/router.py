@@ -16,8 +16,8 @@ from dealerd_services.table.play.money import stored_refusal
 from dealerd_services.table.refusals import TableBusy, TableMoving
 from dealerd_services.table.replica.host import Host
 from dealerd_services.table.replica.leases import Leases
+from dealerd_services.table.replica.messaging import SealedChannel, replica_subject
 from dealerd_services.table.replica.session import MOVING
-from dealerd_services.table.replica.wire import Line, replica_subject
 from dealerd_services.table.store.records import shard_of
 
 _PATIENCE_SECONDS: Final = 10
@@ -27,7 +27,7 @@ _PAUSE_SECONDS: Final = 0.05
 _MOST_UNDER_WAY: Final = 20_000
 
 
-class _Errand(Struct, frozen=True, gc=False):
+class ForwardedCommand(Struct, frozen=True, gc=False):
     table_id: str
     command: Command
     request_id: str
@@ -38,7 +38,7 @@ class Router:
         self._host = host
         self._leases = leases
         self._bus = bus
-        self._line = Line(bus, keyring, _Errand, Answer)
+        self._channel = SealedChannel(bus, keyring, ForwardedCommand, Answer)
         self._under_way: set[asyncio.Task[None]] = set()
 
     def submit(self, table_id: str, command: Command, reply: Reply) -> None:
@@ -67,7 +67,7 @@ class Router:
 
     async def serve(self) -> None:
         """Take other replicas' commands, under whichever id this one has."""
-        handler = self._line.answering(self._answer)
+        handler = self._channel.answering(self._answer)
         while True:
             replica_id = self._leases.id
             subscription = await self._bus.subscribe(replica_subject(replica_id or "-"), handler)
@@ -102,9 +102,9 @@ class Router:
             if isinstance(outcome, Refused):
                 raise outcome
             return outcome
-        errand = _Errand(table_id, command, request_id.get())
+        forwarded = ForwardedCommand(table_id, command, request_id.get())
         try:
-            answer = await self._line.ask(replica_subject(owner), errand, _ATTEMPT_SECONDS)
+            answer = await self._channel.ask(replica_subject(owner), forwarded, _ATTEMPT_SECONDS)
         except (Unavailable, SealBroken):
             raise TableMoving(MOVING) from None
         if not answer.refused:
@@ -122,7 +122,7 @@ class Router:
         self._host.post(table_id, command, reply)
         return outcome
 
-    async def _answer(self, errand: _Errand) -> Answer:
-        request_id.set(errand.request_id)
-        outcome = await self._ask_here(errand.table_id, errand.command)
+    async def _answer(self, forwarded: ForwardedCommand) -> Answer:
+        request_id.set(forwarded.request_id)
+        outcome = await self._ask_here(forwarded.table_id, forwarded.command)
         return stored_refusal(outcome) if isinstance(outcome, Refused) else outcome

@@ -9,12 +9,13 @@ from dealerd.api.v1.common_pb2 import Refusal
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.logs import request_id
 from dealerd_services.table import metrics
-from dealerd_services.table.play import commands, dealing, facts, money, snapshots, turns
-from dealerd_services.table.play.applying import record
+from dealerd_services.table.play import advance, commands, facts, money, timeouts
+from dealerd_services.table.play.apply import record
 from dealerd_services.table.play.commands import Answer, Reply
-from dealerd_services.table.play.judging import judge
+from dealerd_services.table.play.commands.judge import judge
 from dealerd_services.table.play.state import Intent, IntentKind, Request
-from dealerd_services.table.play.step import Felt, Step
+from dealerd_services.table.play.step import LoadedTable, Step
+from dealerd_services.table.play.views import snapshot
 from dealerd_services.table.refusals import (
     PromptEnded,
     TableBusy,
@@ -22,11 +23,11 @@ from dealerd_services.table.refusals import (
     TableMoving,
     is_final,
 )
-from dealerd_services.table.replica import recalling
-from dealerd_services.table.replica.cashier import Cashier
-from dealerd_services.table.replica.closing import close_step
-from dealerd_services.table.replica.mailbox import Letter, Mailbox
-from dealerd_services.table.replica.world import World
+from dealerd_services.table.replica import recovery
+from dealerd_services.table.replica.commit import prepare_commit
+from dealerd_services.table.replica.context import ActorContext
+from dealerd_services.table.replica.mailbox import Envelope, Mailbox
+from dealerd_services.table.replica.wallet_queue import WalletQueue
 from dealerd_services.table.store.records import Fenced, shard_of
 
 MOVING: Final = "the table is being reloaded or handed over: repeat the call in a moment"
@@ -43,17 +44,19 @@ class CommandFault(Exception):
 class Session:
     """Any exception from `begin` or `serve` leaves the state in doubt, and ends the session."""
 
-    def __init__(self, felt: Felt, epoch: int, world: World, mailbox: Mailbox) -> None:
-        self.felt = felt
+    def __init__(
+        self, loaded: LoadedTable, epoch: int, context: ActorContext, mailbox: Mailbox
+    ) -> None:
+        self.loaded = loaded
         self.stopping = False
         self.stalled_since: float | None = None
-        self.cashier = self._new_cashier(world)
+        self.wallet_queue = self._new_wallet_queue(context)
         self._epoch = epoch
-        self._shard = shard_of(felt.table.id)
-        self._world = world
-        self._clock = world.edges.clock
+        self._shard = shard_of(loaded.table.id)
+        self._context = context
+        self._clock = context.ports.clock
         self._mailbox = mailbox
-        self._letter: Letter | None = None
+        self._envelope: Envelope | None = None
         self._not_before = 0.0
         self._has_news = False
         self._parked: dict[object, list[Reply]] = {}
@@ -62,40 +65,40 @@ class Session:
         self._recalls: set[asyncio.Task[None]] = set()
 
     async def begin(self, *, freeze: bool) -> None:
-        table = self.felt.table
-        step = Step(self.felt, self._clock())
+        table = self.loaded.table
+        step = Step(self.loaded, self._clock())
         if freeze and not table.frozen:
             record(step, facts.StatusSet(table.status, frozen=True))
         if not table.frozen:
-            turns.restart_clocks(step)
-            self.cashier.post(table.intents)
+            timeouts.restart_clocks(step)
+            self.wallet_queue.post(table.intents)
         await self._commit(step, was_frozen=table.frozen)
-        self._world.audience.hint(table.id, self.felt.sequence)
+        self._context.publisher.hint(table.id, self.loaded.sequence)
 
     async def serve(self) -> None:
         """Until the table is idle, or is asked to stop."""
-        letters = self._mailbox.letters
+        envelopes = self._mailbox.envelopes
         while await self._await_work():
-            self._letter = letters.popleft() if letters else None
-            await self._step(self._letter)
+            self._envelope = envelopes.popleft() if envelopes else None
+            await self._step(self._envelope)
 
     def end(self, refusal: Refused) -> None:
         """Whoever still waits is told to ask again. The command in hand gets `refusal`."""
-        self.cashier.stop()
-        letter, self._letter = self._letter, None
-        if letter is not None:
-            letter.reply(refusal)
+        self.wallet_queue.stop()
+        envelope, self._envelope = self._envelope, None
+        if envelope is not None:
+            envelope.reply(refusal)
         for key in list(self._parked):
             self._release(key, TableMoving(MOVING))
 
     async def _await_work(self) -> bool:
-        table = self.felt.table
-        idle_at = self._clock() + self._world.idle_seconds
+        table = self.loaded.table
+        idle_at = self._clock() + self._context.idle_seconds
         while not self.stopping:
-            if self._mailbox.letters or self._has_news:
+            if self._mailbox.envelopes or self._has_news:
                 return True
             now = self._clock()
-            due = max(dealing.next_deadline(self.felt), self._not_before)
+            due = max(advance.next_deadline(self.loaded), self._not_before)
             if due <= now:
                 return True
             if due == math.inf and not (table.intents or table.frozen):
@@ -105,121 +108,123 @@ class Session:
             await self._mailbox.sleep(now, due)
         return False
 
-    async def _step(self, letter: Letter | None) -> None:
+    async def _step(self, envelope: Envelope | None) -> None:
         self._check_lease()
-        step = Step(self.felt, self._clock())
+        step = Step(self.loaded, self._clock())
         was_frozen = step.table.frozen
         outcome = None
-        request_id.set(letter.request_id if letter else "")
-        if letter is not None:
-            outcome = await self._take_up(step, letter)
+        request_id.set(envelope.request_id if envelope else "")
+        if envelope is not None:
+            outcome = await self._take_up(step, envelope)
             if outcome is None:
-                self._letter = None
+                self._envelope = None
         self._has_news = False
-        while self.cashier.answered:
-            money.take_answer(step, self.cashier.answered.popleft()[1])
+        while self.wallet_queue.answered:
+            money.take_answer(step, self.wallet_queue.answered.popleft()[1])
         try:
-            await dealing.move_on(step, self._world.edges)
+            await advance.advance(step, self._context.ports)
             self.stalled_since = None
         except Unavailable:
             self.stalled_since = self.stalled_since or step.now
             self._not_before = self._clock() + _RETRY_SECONDS
         await self._commit(step, was_frozen)
-        self._letter = None
-        if letter is not None and outcome is not None:
-            letter.reply(_unpacked(outcome))
-            if type(letter.command) is commands.Act:
-                metrics.ACTION_SECONDS.observe(time.perf_counter() - letter.arrived)
+        self._envelope = None
+        if envelope is not None and outcome is not None:
+            envelope.reply(_unpacked(outcome))
+            if type(envelope.command) is commands.Act:
+                metrics.ACTION_SECONDS.observe(time.perf_counter() - envelope.arrived)
 
-    async def _take_up(self, step: Step, letter: Letter) -> Answer | Refused | None:
+    async def _take_up(self, step: Step, envelope: Envelope) -> Answer | Refused | None:
         """The reply to send once the step is stored, or None if that has been seen to."""
-        command = letter.command
+        command = envelope.command
         if type(command) is commands.Act or not isinstance(command, commands.Identified):
-            outcome = self._judge(step, letter)
+            outcome = self._judge(step, envelope)
             if isinstance(outcome, Refused):
                 # This refusal passes no fence, and may be of a prompt or a hand that we missed.
-                if await self._world.journal.read(step.table.id, self.felt.sequence, 1):
+                if await self._context.journal.read(step.table.id, self.loaded.sequence, 1):
                     raise Fenced
                 step.now = self._clock()
             return outcome
         request = command.request()
-        known = await self._world.journal.find(step.table.id, request)
+        known = await self._context.journal.find(step.table.id, request)
         step.now = self._clock()
         if known is not None and known.digest != request.digest:
-            return recalling.reused(request.request_id)
-        outcome = known.answer if known else self._judge(step, letter)
+            return recovery.reused(request.request_id)
+        outcome = known.answer if known else self._judge(step, envelope)
         if outcome is None:
-            self._park(request, letter.reply)
+            self._park(request, envelope.reply)
         if known is None:
             _remember(step, command, request, outcome)
         return outcome
 
-    def _judge(self, step: Step, letter: Letter) -> Answer | Refused | None:
-        command = letter.command
+    def _judge(self, step: Step, envelope: Envelope) -> Answer | Refused | None:
+        command = envelope.command
         try:
             if type(command) is commands.Look:
                 # At once, so that the snapshot comes before any update that follows it.
-                letter.reply(snapshots.look(self.felt, command, step.now))
+                envelope.reply(snapshot.look(self.loaded, command, step.now))
                 return None
             if type(command) is commands.AuditSeats:
-                self._audit(letter.reply)
+                self._audit(envelope.reply)
                 return None
             answer = judge(step, command)
         except Refused as refused:
             if isinstance(refused, PromptEnded | TableFrozen) and type(command) is commands.Act:
-                return self._recall(command, refused, letter.reply)
+                return self._recall(command, refused, envelope.reply)
             return refused
         except Exception as error:
             raise CommandFault from error
         if answer is None and type(command) is commands.Cut:
             self._cutters.append(command.caller)
-            self._park(command.caller, letter.reply)
+            self._park(command.caller, envelope.reply)
         return answer
 
     async def _commit(self, step: Step, was_frozen: bool) -> None:
-        world, felt = self._world, self.felt
+        context, loaded = self._context, self.loaded
         if step.facts or step.answers:
-            append, view = close_step(step, self._epoch, world.seals)
-            await world.journal.append(append)
+            append, view = prepare_commit(step, self._epoch, context.sealer)
+            await context.journal.append(append)
             self._check_lease()
             if view is not None and append.entry is not None:
-                felt.sequence = step.sequence
-                world.audience.publish(step.table.id, view, append.entry)
+                loaded.sequence = step.sequence
+                context.publisher.publish(step.table.id, view, append.entry)
             self._send_intents(step, was_frozen)
             for request, answer in step.answers:
                 if answer is not None:
                     self._release(request, _unpacked(answer))
             if step.ended is not None:
                 metrics.count_hand(step.ended)
-        if self._cutters and (felt.hand is None or felt.hand.cuts is not None):
+        if self._cutters and (loaded.hand is None or loaded.hand.cuts is not None):
             for cutter in self._cutters:
-                self._release(cutter, Answer(felt.sequence))
+                self._release(cutter, Answer(loaded.sequence))
             self._cutters.clear()
 
     def _send_intents(self, step: Step, was_frozen: bool) -> None:
         table = step.table
         if table.frozen:
-            self.cashier.stop()
+            self.wallet_queue.stop()
         elif was_frozen:
-            self.cashier = self._new_cashier(self._world)
-            self.cashier.post(table.intents)
+            self.wallet_queue = self._new_wallet_queue(self._context)
+            self.wallet_queue.post(table.intents)
         elif table.intents:
             opened = facts.IntentOpened
-            self.cashier.post([fact.intent for fact in step.facts if type(fact) is opened])
+            self.wallet_queue.post([fact.intent for fact in step.facts if type(fact) is opened])
 
-    def _new_cashier(self, world: World) -> Cashier:
-        table = self.felt.table
-        return Cashier(world.edges.wallet, table.id, table.config.currency, self._wallet_answered)
+    def _new_wallet_queue(self, context: ActorContext) -> WalletQueue:
+        table = self.loaded.table
+        return WalletQueue(
+            context.ports.wallet, table.id, table.config.currency, self._wallet_answered
+        )
 
     def _wallet_answered(self, intent: Intent) -> None:
         """During a hand, the last one's settlement is journaled with whatever happens next."""
-        refused = self.cashier.answered[-1][1] is not None
-        if refused or intent.kind is not IntentKind.HAND or self.felt.hand is None:
+        refused = self.wallet_queue.answered[-1][1] is not None
+        if refused or intent.kind is not IntentKind.HAND or self.loaded.hand is None:
             self._has_news = True
             self._mailbox.wake()
 
     def _audit(self, reply: Reply) -> None:
-        table = self.felt.table
+        table = self.loaded.table
         if table.frozen:
             raise TableFrozen(f"{table.id} is frozen, so its seats cannot be checked")
 
@@ -227,21 +232,23 @@ class Session:
             # A new owner may have moved money while the accounts were read.
             reply(outcome if self._holds_lease() else TableMoving(MOVING))
 
-        self.cashier.audit(money.expected_balances(table), report)
+        self.wallet_queue.audit(money.expected_balances(table), report)
 
     def _recall(self, act: commands.Act, refused: Refused, reply: Reply) -> Refused | None:
         """The prompt may have ended through this very request. The table does not wait."""
-        if facts.issued_in(act.prompt_id) >= self.felt.sequence:
+        if facts.issued_in(act.prompt_id) >= self.loaded.sequence:
             return refused
         if len(self._recalls) >= _MOST_RECALLS:
             return TableBusy("too many repeats are waiting: repeat the call in a moment")
 
         async def recall() -> None:
-            world = self._world
+            context = self._context
             outcome: Answer | Refused | None = TableMoving(MOVING)
             try:
-                table_id = self.felt.table.id
-                outcome = await recalling.first_answer(world.journal, world.seals, table_id, act)
+                table_id = self.loaded.table.id
+                outcome = await recovery.first_answer(
+                    context.journal, context.sealer, table_id, act
+                )
             finally:
                 reply(outcome or refused)
 
@@ -266,7 +273,7 @@ class Session:
             reply(outcome)
 
     def _holds_lease(self) -> bool:
-        return self._world.tenure.epoch_of(self._shard) == self._epoch
+        return self._context.leases.epoch_of(self._shard) == self._epoch
 
     def _check_lease(self) -> None:
         if not self._holds_lease():
@@ -278,7 +285,7 @@ def _remember(
 ) -> None:
     if not isinstance(outcome, Refused):
         step.answers.append((request, outcome))
-    elif is_final(outcome) and not isinstance(command, commands.Directing):
+    elif is_final(outcome) and not isinstance(command, commands.TournamentCommand):
         step.answers.append((request, money.stored_refusal(outcome)))
 
 

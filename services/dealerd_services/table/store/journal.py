@@ -12,7 +12,7 @@ from dealerd.runtime.outages import is_outage
 from dealerd_services.table.metrics import JOURNAL_BATCH, JOURNAL_SECONDS
 from dealerd_services.table.play.commands import Answer
 from dealerd_services.table.play.state import Request
-from dealerd_services.table.store.records import Append, Fenced, Known, Loaded
+from dealerd_services.table.store.records import Append, Fenced, FirstAnswer, LoadedRows
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_answer = msgspec.msgpack.Decoder(Answer).decode
@@ -101,7 +101,7 @@ class PostgresJournal:
         await self._appends.close()
         await self._let_go()
 
-    async def load(self, table_id: str, epoch: int) -> Loaded | None:
+    async def load(self, table_id: str, epoch: int) -> LoadedRows | None:
         head_epoch = await self._pool.fetchval(
             "UPDATE heads SET epoch = greatest(epoch, $2), unreadable = false"
             " WHERE table_id = $1 RETURNING epoch",
@@ -122,7 +122,7 @@ class PostgresJournal:
         )
         if not rows:
             return None
-        return Loaded(rows[0][0], rows[0][1], [(row[0], row[1]) for row in rows[1:]])
+        return LoadedRows(rows[0][0], rows[0][1], [(row[0], row[1]) for row in rows[1:]])
 
     async def reserve(self, table_id: str, epoch: int) -> None:
         await self._pool.execute(
@@ -148,7 +148,7 @@ class PostgresJournal:
         )
         return {row[0]: row[1] for row in rows}
 
-    async def find(self, table_id: str, request: Request) -> Known | None:
+    async def find(self, table_id: str, request: Request) -> FirstAnswer | None:
         row = await self._pool.fetchrow(
             "SELECT digest, answer FROM requests"
             " WHERE table_id = $1 AND caller = $2 AND request_id = $3",
@@ -158,7 +158,7 @@ class PostgresJournal:
         )
         if row is None:
             return None
-        return Known(row["digest"], row["answer"] and _decode_answer(row["answer"]))
+        return FirstAnswer(row["digest"], row["answer"] and _decode_answer(row["answer"]))
 
     async def mark_unreadable(self, table_id: str) -> None:
         await self._pool.execute("UPDATE heads SET unreadable = true WHERE table_id = $1", table_id)

@@ -13,11 +13,11 @@ from dealerd.runtime.bus import Bus
 from dealerd.runtime.keys import SealBroken
 from dealerd.runtime.outages import is_outage
 from dealerd_services.table.metrics import WATCHES
-from dealerd_services.table.play.views import View
+from dealerd_services.table.play.views.view import View
 from dealerd_services.table.replica.leases import Leases
-from dealerd_services.table.replica.wire import live_subject
+from dealerd_services.table.replica.messaging import live_subject
 from dealerd_services.table.store.journal import PostgresJournal
-from dealerd_services.table.store.records import Seals, shard_of
+from dealerd_services.table.store.records import Sealer, shard_of
 
 log = structlog.get_logger()
 
@@ -36,14 +36,14 @@ class Watcher(Protocol):
         """The journal reaches this far."""
 
 
-class Feeds:
+class Fanout:
     """NATS only makes updates quick. One that it loses is found by polling the tables' heads."""
 
-    def __init__(self, bus: Bus, leases: Leases, journal: PostgresJournal, seals: Seals) -> None:
+    def __init__(self, bus: Bus, leases: Leases, journal: PostgresJournal, sealer: Sealer) -> None:
         self._bus = bus
         self._leases = leases
         self._journal = journal
-        self._seals = seals
+        self._sealer = sealer
         self._watchers: dict[str, list[Watcher]] = {}
         self._subscriptions: dict[str, Subscription] = {}
         self._unsent: deque[tuple[str, bytes]] = deque(maxlen=_MOST_UNSENT)
@@ -120,7 +120,7 @@ class Feeds:
         table_id = message.subject.rpartition(".")[2]
         sequence = int.from_bytes(message.data[:_SEQUENCE_BYTES])
         try:
-            view = self._seals.open_view(table_id, sequence, message.data[_SEQUENCE_BYTES:])
+            view = self._sealer.open_view(table_id, sequence, message.data[_SEQUENCE_BYTES:])
         except SealBroken:
             log.warning("a replica's update cannot be read", table=table_id)
             return

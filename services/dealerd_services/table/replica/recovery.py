@@ -4,26 +4,26 @@ from typing import Final
 
 from dealerd.runtime.errors import Refused, RequestIdReused
 from dealerd_services.table.play import commands, facts
-from dealerd_services.table.play.applying import replay
+from dealerd_services.table.play.apply import replay
 from dealerd_services.table.play.commands import Answer
-from dealerd_services.table.play.step import Felt, Step
-from dealerd_services.table.store.records import Journal, Loaded, Seals
+from dealerd_services.table.play.step import LoadedTable, Step
+from dealerd_services.table.store.records import Journal, LoadedRows, Sealer
 
 _PAGE: Final = 16
 _FARTHEST: Final = 4096
 
 
-def rebuild(table_id: str, loaded: Loaded, seals: Seals) -> Felt:
-    felt = Felt(seals.open_table(table_id, loaded.sequence, loaded.state), loaded.sequence)
-    for sequence, blob in loaded.entries:
-        if sequence != felt.sequence + 1:
-            raise LookupError(f"entry {felt.sequence + 1} is missing from the journal")
-        entry = seals.open_entry(table_id, sequence, blob)
-        replay(Step(felt, entry.time), entry.facts)
-        felt.sequence = sequence
-        if felt.hand is not None:
-            felt.hand.views.append(entry.view)
-    return felt
+def rebuild(table_id: str, rows: LoadedRows, sealer: Sealer) -> LoadedTable:
+    loaded = LoadedTable(sealer.open_checkpoint(table_id, rows.sequence, rows.state), rows.sequence)
+    for sequence, blob in rows.entries:
+        if sequence != loaded.sequence + 1:
+            raise LookupError(f"entry {loaded.sequence + 1} is missing from the journal")
+        entry = sealer.open_entry(table_id, sequence, blob)
+        replay(Step(loaded, entry.time), entry.facts)
+        loaded.sequence = sequence
+        if loaded.hand is not None:
+            loaded.hand.views.append(entry.view)
+    return loaded
 
 
 def reused(request_id: str) -> RequestIdReused:
@@ -31,7 +31,7 @@ def reused(request_id: str) -> RequestIdReused:
 
 
 async def first_answer(
-    journal: Journal, seals: Seals, table_id: str, act: commands.Act
+    journal: Journal, sealer: Sealer, table_id: str, act: commands.Act
 ) -> Answer | Refused | None:
     """What this action got when it was first sent. None if its prompt ended in another way."""
     request = act.request()
@@ -39,7 +39,7 @@ async def first_answer(
     for after in range(start, start + _FARTHEST, _PAGE):
         page = await journal.read(table_id, after, _PAGE)
         for sequence, blob in page:
-            for fact in seals.open_entry(table_id, sequence, blob).facts:
+            for fact in sealer.open_entry(table_id, sequence, blob).facts:
                 if isinstance(fact, facts.HandClosed):
                     return None
                 if not isinstance(fact, facts.TurnEnded) or fact.prompt_id != act.prompt_id:

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from dealerd_services.table.play.edges import Edges
-from dealerd_services.table.play.views import View
-from dealerd_services.table.store.records import Journal, Seals
+from dealerd_services.table.play.ports import Ports
+from dealerd_services.table.play.views.view import View
+from dealerd_services.table.store.records import Journal, Sealer
 
 
-class Tenure(Protocol):
+class ShardLeases(Protocol):
     def epoch_of(self, shard: int) -> int | None:
         """The epoch under which this replica holds the shard, if it does at this moment."""
 
 
-class Audience(Protocol):
+class Publisher(Protocol):
     def publish(self, table_id: str, view: View, entry: bytes) -> None:
         """A step is in the journal, as this sealed entry."""
 
@@ -22,10 +22,10 @@ class Audience(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class World:
-    edges: Edges
+class ActorContext:
+    ports: Ports
     journal: Journal
-    seals: Seals
-    tenure: Tenure
-    audience: Audience
+    sealer: Sealer
+    leases: ShardLeases
+    publisher: Publisher
     idle_seconds: float

@@ -1,40 +1,40 @@
 """Turns a finished step into what is stored and what is told."""
 
 from dealerd.api.v1 import notices_pb2
-from dealerd_services.table.play import messages
 from dealerd_services.table.play.config import rotation_of
 from dealerd_services.table.play.live_hand import LiveHand
-from dealerd_services.table.play.state import Status, Table
+from dealerd_services.table.play.state import HostedTable, Status
 from dealerd_services.table.play.step import Step
-from dealerd_services.table.play.views import View, private_part, set_time
+from dealerd_services.table.play.views import messages
+from dealerd_services.table.play.views.view import View, private_part, set_time
 from dealerd_services.table.store.records import (
     Append,
-    Entry,
+    CheckpointRow,
     HandRecord,
-    Listing,
-    Notice,
-    Seals,
-    Snapshot,
-    StoredHand,
+    HandRow,
+    JournalEntry,
+    LobbyRow,
+    OutboxRow,
+    Sealer,
     shard_of,
 )
 
 
-def close_step(step: Step, epoch: int, seals: Seals) -> tuple[Append, View | None]:
+def prepare_commit(step: Step, epoch: int, sealer: Sealer) -> tuple[Append, View | None]:
     """A step without facts stores only its answers, and has no view."""
-    table, felt = step.table, step.felt
-    append = Append(table.id, epoch, felt.sequence, answers=step.answers, deed=step.deed)
+    table, loaded = step.table, step.loaded
+    append = Append(table.id, epoch, loaded.sequence, answers=step.answers, deed=step.deed)
     if not step.facts:
         return append, None
     view = _view(step)
-    if hand := felt.hand or step.ended:
+    if hand := loaded.hand or step.ended:
         hand.views.append(view)
-    append.entry = seals.seal_entry(table, Entry(step.now, step.facts, view))
-    if felt.hand is None:
-        state = seals.seal_table(table, step.sequence)
-        append.snapshot = Snapshot(table.hands_ended, table.average_pot, state)
+    append.entry = sealer.seal_entry(table, JournalEntry(step.now, step.facts, view))
+    if loaded.hand is None:
+        state = sealer.seal_checkpoint(table, step.sequence)
+        append.snapshot = CheckpointRow(table.hands_ended, table.average_pot, state)
     if step.ended:
-        append.hand = _stored_hand(step, step.ended, seals)
+        append.hand = _stored_hand(step, step.ended, sealer)
     if step.changes:
         append.listing = _listing(table)
     if step.changes or step.ended:
@@ -51,7 +51,7 @@ def _view(step: Step) -> View:
         step.tell_change().table_changed.CopyFrom(messages.table_info(table))
     if step.turns_changed:
         update.turns.SetInParent()
-        for turn in step.felt.hand.turns.values() if step.felt.hand else ():
+        for turn in step.loaded.hand.turns.values() if step.loaded.hand else ():
             messages.fill_turn(update.turns.turns.add(), turn)
     delay = table.config.timing.spectator_delay
     return View(
@@ -65,28 +65,28 @@ def _view(step: Step) -> View:
     )
 
 
-def _admitted(table: Table) -> tuple[str, ...] | None:
+def _admitted(table: HostedTable) -> tuple[str, ...] | None:
     if not table.config.invitation_only:
         return None
     return tuple(sorted(table.invited.union(seat.player_id for seat in table.seats.values())))
 
 
-def _stored_hand(step: Step, hand: LiveHand, seals: Seals) -> StoredHand:
+def _stored_hand(step: Step, hand: LiveHand, sealer: Sealer) -> HandRow:
     assert step.summary is not None
     record = HandRecord(hand.views, hand.began.statement, hand.cuts or (), hand.decks)
-    return StoredHand(
+    return HandRow(
         hand.number,
         step.now,
         list(hand.players.values()),
         step.summary.SerializeToString(),
-        seals.seal_hand(step.table, record),
+        sealer.seal_hand(step.table, record),
     )
 
 
-def _listing(table: Table) -> Listing:
+def _listing(table: HostedTable) -> LobbyRow:
     info = messages.table_info(table)
     rules = rotation_of(table.config).games[0]
-    return Listing(
+    return LobbyRow(
         table_id=table.id,
         shard=shard_of(table.id),
         tournament_id=table.tournament_id,
@@ -105,7 +105,7 @@ def _listing(table: Table) -> Listing:
     )
 
 
-def _notice(step: Step) -> Notice:
+def _notice(step: Step) -> OutboxRow:
     notice = notices_pb2.TableNotice(
         table_id=step.table.id,
         sequence=step.sequence,
@@ -114,4 +114,4 @@ def _notice(step: Step) -> Notice:
         changes=step.changes,
     )
     subject = f"dealerd.v1.tables.{step.table.id}.{'hand' if step.ended else 'change'}"
-    return Notice(subject, notice.SerializeToString())
+    return OutboxRow(subject, notice.SerializeToString())

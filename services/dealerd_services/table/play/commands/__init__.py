@@ -10,8 +10,9 @@ from msgspec import Struct
 from dealerd.poker.actions import Action
 from dealerd.poker.rules import Stakes
 from dealerd.runtime.errors import Refused
+from dealerd.runtime.stored import Stored
 from dealerd_services.table.play.config import Config
-from dealerd_services.table.play.facts import Advance
+from dealerd_services.table.play.facts import PreAction
 from dealerd_services.table.play.state import Preferences, Request
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -36,11 +37,11 @@ class Answer(Struct, frozen=True, omit_defaults=True, gc=False):
 Reply: TypeAlias = Callable[[Answer | Refused], object]
 
 
-class _Command(Struct, frozen=True, tag=True, gc=False):
+class _Command(Stored, frozen=True, gc=False):
     pass
 
 
-class Look(_Command, frozen=True):
+class Look(_Command, frozen=True, tag="Look"):
     """The table as these viewers may see it. A resume needs only to be let in."""
 
     viewers: tuple[str, ...]
@@ -49,11 +50,11 @@ class Look(_Command, frozen=True):
     snapshot: bool = True
 
 
-class AuditSeats(_Command, frozen=True):
+class AuditSeats(_Command, frozen=True, tag="AuditSeats"):
     pass
 
 
-class Cut(_Command, frozen=True):
+class Cut(_Command, frozen=True, tag="Cut"):
     caller: str
     hand_number: int
     cut: bytes
@@ -70,7 +71,7 @@ class Identified(_Command, frozen=True):
         return Request(self.caller, self.request_id, sha256(_encode(self)).digest()[:16])
 
 
-class Act(Identified, frozen=True):
+class Act(Identified, frozen=True, tag="Act"):
     prompt_id: int
     action: Action
 
@@ -83,126 +84,126 @@ class Named(Identified, frozen=True):
         return Identified.request(msgspec.structs.replace(self, name=""))
 
 
-class Sit(Named, frozen=True):
+class Sit(Named, frozen=True, tag="Sit"):
     buy_in: int
     seat: int = 0
     preferences: Preferences = Preferences()
     sealed_cut: bytes = b""
 
 
-class JoinWaitlist(Named, frozen=True):
+class JoinWaitlist(Named, frozen=True, tag="JoinWaitlist"):
     pass
 
 
-class LeaveWaitlist(Identified, frozen=True):
+class LeaveWaitlist(Identified, frozen=True, tag="LeaveWaitlist"):
     pass
 
 
-class AddChips(Identified, frozen=True):
+class AddChips(Identified, frozen=True, tag="AddChips"):
     amount: int
 
 
-class Leave(Identified, frozen=True):
+class Leave(Identified, frozen=True, tag="Leave"):
     after_hand: bool = False
 
 
-class SitOut(Identified, frozen=True):
+class SitOut(Identified, frozen=True, tag="SitOut"):
     pass
 
 
-class SitIn(Identified, frozen=True):
+class SitIn(Identified, frozen=True, tag="SitIn"):
     pass
 
 
-class SetPreferences(Identified, frozen=True):
+class SetPreferences(Identified, frozen=True, tag="SetPreferences"):
     preferences: Preferences
 
 
-class ActInAdvance(Identified, frozen=True):
+class ActInAdvance(Identified, frozen=True, tag="ActInAdvance"):
     seen_sequence: int
-    advance: Advance | None
+    advance: PreAction | None
 
 
-class ShowCards(Identified, frozen=True):
+class ShowCards(Identified, frozen=True, tag="ShowCards"):
     hand_number: int
 
 
-class Managing(Identified, frozen=True):
+class AdminCommand(Identified, frozen=True):
     """An admin's command."""
 
     reason: str
 
 
-class Create(Managing, frozen=True):
+class Create(AdminCommand, frozen=True, tag="Create"):
     config: Config
     currency_decimals: int = 0
 
 
-class Update(Managing, frozen=True):
+class Update(AdminCommand, frozen=True, tag="Update"):
     config: Config
 
 
-class Pause(Managing, frozen=True):
+class Pause(AdminCommand, frozen=True, tag="Pause"):
     pass
 
 
-class Resume(Managing, frozen=True):
+class Resume(AdminCommand, frozen=True, tag="Resume"):
     pass
 
 
-class Close(Managing, frozen=True):
+class Close(AdminCommand, frozen=True, tag="Close"):
     pass
 
 
-class Kick(Managing, frozen=True):
+class Kick(AdminCommand, frozen=True, tag="Kick"):
     player_id: str
 
 
-class Void(Managing, frozen=True):
+class Void(AdminCommand, frozen=True, tag="Void"):
     hand_number: int
 
 
-class Invite(Managing, frozen=True):
+class Invite(AdminCommand, frozen=True, tag="Invite"):
     player_id: str
     revoke: bool = False
 
 
-class ListInvitations(_Command, frozen=True):
+class ListInvitations(_Command, frozen=True, tag="ListInvitations"):
     pass
 
 
-class Directing(Identified, frozen=True):
+class TournamentCommand(Identified, frozen=True):
     """A tournament's command. A refusal is not stored: the same direction may be sent again."""
 
 
-class OpenForTournament(Directing, frozen=True):
+class OpenForTournament(TournamentCommand, frozen=True, tag="OpenForTournament"):
     tournament_id: str
     config: Config
 
 
-class SeatEntrant(Directing, frozen=True):
+class SeatEntrant(TournamentCommand, frozen=True, tag="SeatEntrant"):
     player_id: str
     name: str
     seat: int
     stack: int
 
 
-class UnseatEntrant(Directing, frozen=True):
+class UnseatEntrant(TournamentCommand, frozen=True, tag="UnseatEntrant"):
     player_id: str
 
 
-class GiveChips(Directing, frozen=True):
+class GiveChips(TournamentCommand, frozen=True, tag="GiveChips"):
     player_id: str
     chips: int
 
 
-class PermitHand(Directing, frozen=True):
+class PermitHand(TournamentCommand, frozen=True, tag="PermitHand"):
     hand_number: int
     stakes: Stakes
     last_two: bool
 
 
-class CloseForTournament(Directing, frozen=True):
+class CloseForTournament(TournamentCommand, frozen=True, tag="CloseForTournament"):
     pass
 
 

@@ -11,39 +11,39 @@ from dealerd.api.v1.updates_pb2 import Heartbeat, TableMessage, WatchEnded
 from dealerd.runtime.auth import Caller
 from dealerd.runtime.checks import check_slug
 from dealerd.runtime.errors import InvalidArgument, Refused
-from dealerd_services.table.api.outlet import Outlet, Pulse
-from dealerd_services.table.api.ushers import Usher
-from dealerd_services.table.api.watch import Sources, Watch
+from dealerd_services.table.api.streams.seat_finder import SeatFinder
+from dealerd_services.table.api.streams.send_buffer import Heartbeats, SendBuffer
+from dealerd_services.table.api.streams.watch import Sources, Watch
 from dealerd_services.table.refusals import ListFull
 
 MOST_WATCHES: Final = 4096
 
 
 @dataclass(frozen=True, slots=True)
-class Galleries:
+class Streams:
     """What every stream's gallery is made from."""
 
     sources: Sources
-    usher: Usher
-    pulse: Pulse
+    seat_finder: SeatFinder
+    heartbeats: Heartbeats
     backlog_bytes: int
 
     @contextlib.contextmanager
-    def open(self, *, single: bool) -> Iterator["Gallery"]:
-        gallery = Gallery(self, single)
-        self.pulse.outlets[gallery.outlet] = gallery.beat
+    def open(self, *, single: bool) -> Iterator["Subscriptions"]:
+        subscriptions = Subscriptions(self, single)
+        self.heartbeats.buffers[subscriptions.buffer] = subscriptions.beat
         try:
-            yield gallery
+            yield subscriptions
         finally:
-            del self.pulse.outlets[gallery.outlet]
-            gallery.close()
+            del self.heartbeats.buffers[subscriptions.buffer]
+            subscriptions.close()
 
 
-class Gallery:
+class Subscriptions:
     """If `single`, the stream is for one watch, and fails when that does."""
 
-    def __init__(self, shared: Galleries, single: bool) -> None:
-        self.outlet = Outlet(shared.backlog_bytes)
+    def __init__(self, shared: Streams, single: bool) -> None:
+        self.buffer = SendBuffer(shared.backlog_bytes)
         self.unseated: set[tuple[str, str]] = set()
         self._shared = shared
         self._single = single
@@ -100,7 +100,7 @@ class Gallery:
 
     def beat(self) -> None:
         sent = {table_id: watch.sent for table_id, watch in self._watches.items() if watch.sent}
-        self.outlet.tell(TableMessage(heartbeat=Heartbeat(sequences=sent)))
+        self.buffer.tell(TableMessage(heartbeat=Heartbeat(sequences=sent)))
 
     def close(self) -> None:
         self._entrants.clear()
@@ -125,13 +125,13 @@ class Gallery:
     def _seek(self, tournament_id: str, player_ids: Collection[str]) -> None:
         entrants = ((tournament_id, player_id) for player_id in player_ids)
         self.unseated.update(entrant for entrant in entrants if entrant in self._entrants)
-        self._shared.usher.call(self)
+        self._shared.seat_finder.call(self)
 
     def _watch_of(self, table_id: str) -> Watch:
         if table_id not in self._watches:
             _check_room(len(self._watches))
             sources = self._shared.sources
-            self._watches[table_id] = Watch(table_id, self.outlet, sources, self._left, self._ended)
+            self._watches[table_id] = Watch(table_id, self.buffer, sources, self._left, self._ended)
         return self._watches[table_id]
 
     def _left(self, watch: Watch, player_ids: Collection[str]) -> None:
@@ -146,9 +146,9 @@ class Gallery:
         if watch.sequence:
             why = refusal.to_refusal() if refusal else None
             ended = WatchEnded(table_id=watch.table_id, refusal=why)
-            self.outlet.tell(TableMessage(watch_ended=ended))
+            self.buffer.tell(TableMessage(watch_ended=ended))
         if refusal is not None and self._single:
-            self.outlet.end(refusal)
+            self.buffer.end(refusal)
 
 
 def _check_room(count: int) -> None:

@@ -14,12 +14,13 @@ from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
 from dealerd.poker.events import Event
 from dealerd.poker.positions import Debt
 from dealerd.poker.stakes import stakes_of
-from dealerd_services.table.play import facts, messages
+from dealerd_services.table.play import facts
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.state import Seat
 from dealerd_services.table.play.step import Step
-from dealerd_services.table.play.telling import tell_events, tell_late_openings
-from dealerd_services.table.play.views import set_time
+from dealerd_services.table.play.views import messages
+from dealerd_services.table.play.views.events import tell_events, tell_late_openings
+from dealerd_services.table.play.views.view import set_time
 
 _HANDS_IN_AVERAGE: Final = 20
 _MOST_DEPARTURES: Final = 1000
@@ -50,7 +51,7 @@ def replay(step: Step, journaled: Iterable[facts.Fact]) -> None:
 
 
 def _tell_seat(step: Step, seat: Seat) -> None:
-    messages.fill_seat(step.tell_change().seat_changed, step.felt, seat)
+    messages.fill_seat(step.tell_change().seat_changed, step.loaded, seat)
 
 
 def _visible(seat: Seat) -> tuple[object, ...]:
@@ -59,7 +60,7 @@ def _visible(seat: Seat) -> tuple[object, ...]:
 
 def _table_changed(step: Step) -> None:
     step.table_changed = True
-    step.felt.tidy_at = 0
+    step.loaded.tidy_at = 0
 
 
 def _configured(step: Step, fact: facts.Configured) -> None:
@@ -77,7 +78,7 @@ def _seat_set(step: Step, fact: facts.SeatSet) -> None:
     seat = fact.seat
     before = step.table.seats.get(seat.number)
     step.table.seats[seat.number] = seat
-    step.felt.tidy_at = 0
+    step.loaded.tidy_at = 0
     if before is None or _visible(before) != _visible(seat):
         _tell_seat(step, seat)
     if before is None or before.preferences != seat.preferences:
@@ -93,7 +94,7 @@ def _seat_freed(step: Step, fact: facts.SeatFreed) -> None:
         step.left += (player_id,)
     seat = table.seats.pop(fact.seat)
     table.sealed_cuts.pop(fact.seat, None)
-    step.felt.tidy_at = 0
+    step.loaded.tidy_at = 0
     # Whoever sits here next has not played the last hand (F5).
     players = tuple(number for number in table.positions.players if number != fact.seat)
     table.positions = replace(table.positions, players=players)
@@ -138,7 +139,7 @@ def _intent_opened(step: Step, fact: facts.IntentOpened) -> None:
 def _intent_closed(step: Step, fact: facts.IntentClosed) -> None:
     del step.table.intents[0]
     if step.table.is_ending:
-        step.felt.tidy_at = 0
+        step.loaded.tidy_at = 0
 
 
 def _intent_renamed(step: Step, fact: facts.IntentRenamed) -> None:
@@ -151,7 +152,7 @@ def _permitted(step: Step, fact: facts.Permitted) -> None:
 
 def _hand_began(step: Step, fact: facts.HandBegan) -> None:
     table = step.table
-    hand = step.felt.hand = LiveHand(fact, step.now, step.sequence)
+    hand = step.loaded.hand = LiveHand(fact, step.now, step.sequence)
     table.last_hand = hand.number
     table.permit = None
 
@@ -223,7 +224,7 @@ def _turn_ended(step: Step, fact: facts.TurnEnded) -> None:
         step.tell_all().timed_out.seat = fact.seat
 
 
-def _advance_set(step: Step, fact: facts.AdvanceSet) -> None:
+def _advance_set(step: Step, fact: facts.PreActionSet) -> None:
     if fact.advance is None:
         step.hand.advance.pop(fact.seat, None)
     else:
@@ -239,8 +240,8 @@ def _show_asked(step: Step, fact: facts.ShowAsked) -> None:
 
 def _hand_closed(step: Step, fact: facts.HandClosed) -> None:
     table, hand = step.table, step.hand
-    step.felt.hand = None
-    step.felt.tidy_at = 0
+    step.loaded.hand = None
+    step.loaded.tidy_at = 0
     step.ended = hand
     step.turns_changed = True
     table.hands_ended += 1
@@ -317,7 +318,7 @@ _APPLIERS: Final[dict[type, Callable[[Step, Any], None]]] = {
     facts.Played: _played,
     facts.TurnSet: _turn_set,
     facts.TurnEnded: _turn_ended,
-    facts.AdvanceSet: _advance_set,
+    facts.PreActionSet: _advance_set,
     facts.ShowAsked: _show_asked,
     facts.HandClosed: _hand_closed,
 }

@@ -8,53 +8,53 @@ from dealerd.poker.hand_setup import set_up_hand
 from dealerd.poker.positions import Lineup, Seated, next_lineup
 from dealerd.poker.rules import Rules
 from dealerd.poker.waits import ActionsWanted, CardsWanted, RanksWanted, ReshuffleWanted
-from dealerd_services.table.play import cutting, facts, money, turns, upkeep
-from dealerd_services.table.play.applying import change_seat, record, record_play
+from dealerd_services.table.play import cuts, facts, money, timeouts, upkeep
+from dealerd_services.table.play.apply import change_seat, record, record_play
 from dealerd_services.table.play.config import rotation_of
-from dealerd_services.table.play.edges import Edges
-from dealerd_services.table.play.state import Seat, SeatStatus, Status, Table
-from dealerd_services.table.play.step import Felt, Step
+from dealerd_services.table.play.ports import Ports
+from dealerd_services.table.play.state import HostedTable, Seat, SeatStatus, Status
+from dealerd_services.table.play.step import LoadedTable, Step
 
 _PURCHASE_WAIT_SECONDS: Final = 1
 
 
-async def move_on(step: Step, edges: Edges) -> None:
+async def advance(step: Step, ports: Ports) -> None:
     """Raises `Unavailable` if a service is down. What it has recorded until then stands."""
-    felt = step.felt
+    loaded = step.loaded
     if step.table.frozen:
         return
-    if step.now >= felt.tidy_at:
+    if step.now >= loaded.tidy_at:
         upkeep.tidy(step)
     # An update never holds parts of two hands.
-    if felt.hand is None and step.ended is None and step.now >= _start_time(felt):
-        await _begin(step, edges)
-    if felt.hand is not None:
-        await _play(step, edges)
+    if loaded.hand is None and step.ended is None and step.now >= _start_time(loaded):
+        await _begin(step, ports)
+    if loaded.hand is not None:
+        await _play(step, ports)
     if step.ended is not None:
-        felt.next_hand_at = step.now + (0 if edges.fast else step.table.config.timing.pause)
-    if step.now >= felt.tidy_at:
+        loaded.next_hand_at = step.now + (0 if ports.fast else step.table.config.timing.pause)
+    if step.now >= loaded.tidy_at:
         upkeep.tidy(step)
 
 
-def next_deadline(felt: Felt) -> float:
+def next_deadline(loaded: LoadedTable) -> float:
     """When `move_on` next has something to do."""
-    hand = felt.hand
-    if felt.table.frozen:
+    hand = loaded.hand
+    if loaded.table.frozen:
         return math.inf
     if hand is None:
-        return min(felt.tidy_at, _start_time(felt))
+        return min(loaded.tidy_at, _start_time(loaded))
     if hand.cuts is None:
-        return min(felt.tidy_at, hand.cut_deadline)
-    return min(felt.tidy_at, min([turn.deadline for turn in hand.turns.values()], default=0))
+        return min(loaded.tidy_at, hand.cut_deadline)
+    return min(loaded.tidy_at, min([turn.deadline for turn in hand.turns.values()], default=0))
 
 
-def _is_ready(table: Table, seat: Seat) -> bool:
+def _is_ready(table: HostedTable, seat: Seat) -> bool:
     """A tournament deals its absent players in (T1)."""
     return seat.stack > 0 and (seat.status is SeatStatus.PLAYING or bool(table.tournament_id))
 
 
-def _start_time(felt: Felt) -> float:
-    table = felt.table
+def _start_time(loaded: LoadedTable) -> float:
+    table = loaded.table
     if table.status is not Status.OPEN or (table.tournament_id and table.permit is None):
         return math.inf
     seats = table.seats.values()
@@ -63,11 +63,11 @@ def _start_time(felt: Felt) -> float:
     if money.unsettled_hands(table) >= money.MOST_UNSETTLED_HANDS:
         return math.inf
     if any(seat.buying for seat in seats):
-        return felt.next_hand_at + _PURCHASE_WAIT_SECONDS
-    return felt.next_hand_at
+        return loaded.next_hand_at + _PURCHASE_WAIT_SECONDS
+    return loaded.next_hand_at
 
 
-def _line_up(table: Table, rules: Rules, lot: int) -> Lineup:
+def _line_up(table: HostedTable, rules: Rules, lot: int) -> Lineup:
     seated = [
         Seated(number, _is_ready(table, seat), seat.debt, not seat.preferences.wait_for_big_blind)
         for number, seat in table.seats.items()
@@ -78,10 +78,10 @@ def _line_up(table: Table, rules: Rules, lot: int) -> Lineup:
     return lineup
 
 
-async def _begin(step: Step, edges: Edges) -> None:
+async def _begin(step: Step, ports: Ports) -> None:
     table = step.table
     rules = rotation_of(table.config).rules_for(table.hands_played)
-    lineup = _line_up(table, rules, edges.lot())
+    lineup = _line_up(table, rules, ports.lot())
     seats = [table.seats[number] for number in lineup.dealt_in]
     setup = set_up_hand(
         rules,
@@ -95,8 +95,8 @@ async def _begin(step: Step, edges: Edges) -> None:
         for seat in seats
     ]
     statement = state_hand(table.id, table.last_hand + 1, rules, setup.button, stated)
-    commitment, sealed = await edges.dealer.commit(statement)
-    step.now = edges.clock()
+    commitment, sealed = await ports.dealer.commit(statement)
+    step.now = ports.clock()
     deadline = step.now + table.config.timing.cut
     record(step, facts.HandBegan(setup, lineup, statement, commitment, sealed, deadline))
     for seat in seats:
@@ -104,7 +104,7 @@ async def _begin(step: Step, edges: Edges) -> None:
             change_seat(step, seat, absent=True)
 
 
-async def _play(step: Step, edges: Edges) -> None:
+async def _play(step: Step, ports: Ports) -> None:
     hand = step.hand
     engine = hand.engine
     if hand.cuts is None:
@@ -112,46 +112,46 @@ async def _play(step: Step, edges: Edges) -> None:
             if step.now < hand.cut_deadline:
                 return
             cut_seconds = step.table.config.timing.cut
-            if edges.presence.outage_since(hand.cut_deadline - cut_seconds):
+            if ports.presence.outage_since(hand.cut_deadline - cut_seconds):
                 hand.cut_deadline = step.now + cut_seconds
                 return
-        cutting.cut_deck(step)
+        cuts.cut_deck(step)
         record_play(step, engine.start())
 
     while not engine.over:
         wanted = engine.waiting
         if isinstance(wanted, ActionsWanted):
-            if not await turns.attend(step, wanted.prompts, edges.presence):
+            if not await timeouts.attend(step, wanted.prompts, ports.presence):
                 return
             continue
         if isinstance(wanted, CardsWanted):
-            await _deal(step, edges, wanted)
+            await _deal(step, ports, wanted)
         elif isinstance(wanted, ReshuffleWanted):
-            await _reshuffle(step, edges, wanted)
+            await _reshuffle(step, ports, wanted)
         elif isinstance(wanted, RanksWanted):
-            ranked = await edges.evaluator.rank(wanted.hands)
+            ranked = await ports.evaluator.rank(wanted.hands)
             record_play(step, engine.supply_ranks(ranked, show=_showing(step)))
         else:
             # Looping on would hang every table of the replica. This freezes one.
             raise RuntimeError("the hand is not over and waits for nothing")
         # A clock starts when its prompt is issued, however long the service took.
-        step.now = edges.clock()
+        step.now = ports.clock()
     close_hand(step)
 
 
-async def _deal(step: Step, edges: Edges, wanted: CardsWanted) -> None:
+async def _deal(step: Step, ports: Ports, wanted: CardsWanted) -> None:
     hand = step.hand
     slots = bytes(hand.order[wanted.position : wanted.position + wanted.count])
-    cards, salts = await edges.dealer.open(hand.began.statement, hand.decks[-1], slots)
+    cards, salts = await ports.dealer.open(hand.began.statement, hand.decks[-1], slots)
     events = hand.engine.supply_cards(tuple(cards))
     record(step, facts.CardsOpened(wanted.position, cards, salts))
     record_play(step, events)
 
 
-async def _reshuffle(step: Step, edges: Edges, wanted: ReshuffleWanted) -> None:
+async def _reshuffle(step: Step, ports: Ports, wanted: ReshuffleWanted) -> None:
     hand = step.hand
     cards = bytes(wanted.cards)
-    commitment, sealed = await edges.dealer.reshuffle(hand.began.statement, hand.decks[-1], cards)
+    commitment, sealed = await ports.dealer.reshuffle(hand.began.statement, hand.decks[-1], cards)
     record(step, facts.DeckAdded(commitment, sealed))
     record_play(step, hand.engine.supply_reshuffle())
 
@@ -163,7 +163,7 @@ def _showing(step: Step) -> set[int]:
 
 def void_hand(step: Step) -> None:
     if step.hand.cuts is None:
-        cutting.file_next_cuts(step)
+        cuts.file_next_cuts(step)
     record_play(step, step.hand.engine.void())
     close_hand(step)
 

@@ -4,38 +4,39 @@ from collections.abc import Collection
 
 from dealerd.api.v1 import updates_pb2
 from dealerd.poker.cards import card_name
-from dealerd_services.table.play import commands, messages
+from dealerd_services.table.play import commands
 from dealerd_services.table.play.commands import Answer
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.state import Seat
-from dealerd_services.table.play.step import Felt
-from dealerd_services.table.play.telling import fill_face_up
-from dealerd_services.table.play.views import encode_field, set_time
+from dealerd_services.table.play.step import LoadedTable
+from dealerd_services.table.play.views import messages
+from dealerd_services.table.play.views.events import fill_face_up
+from dealerd_services.table.play.views.view import encode_field, set_time
 from dealerd_services.table.refusals import NotInvited
 
 
-def look(felt: Felt, command: commands.Look, now: float) -> Answer:
-    table = felt.table
+def look(loaded: LoadedTable, command: commands.Look, now: float) -> Answer:
+    table = loaded.table
     if not all(map(table.admits, command.entering)):
         raise NotInvited(f"the table {table.id} is by invitation only")
     if not command.snapshot:
-        return Answer(felt.sequence)
+        return Answer(loaded.sequence)
     seated = tuple(set(command.viewers).intersection(table.seated()))
     delay = 0 if seated else table.config.timing.spectator_delay
-    snapshot = _snapshot(felt, command.viewers, now)
-    return Answer(felt.sequence, message=snapshot, delay=delay, seated=seated)
+    snapshot = _snapshot(loaded, command.viewers, now)
+    return Answer(loaded.sequence, message=snapshot, delay=delay, seated=seated)
 
 
-def _snapshot(felt: Felt, viewers: Collection[str], now: float) -> bytes:
-    table, hand = felt.table, felt.hand
+def _snapshot(loaded: LoadedTable, viewers: Collection[str], now: float) -> bytes:
+    table, hand = loaded.table, loaded.hand
     snapshot = updates_pb2.TableSnapshot(
         table=messages.table_info(table),
-        sequence=felt.sequence,
+        sequence=loaded.sequence,
         waitlist=[waiting.player_id for waiting in table.waitlist],
     )
     set_time(snapshot.time, now)
     for _, seat in sorted(table.seats.items()):
-        messages.fill_seat(snapshot.seats.add(), felt, seat)
+        messages.fill_seat(snapshot.seats.add(), loaded, seat)
         if seat.player_id in viewers:
             _fill_private(snapshot.private.add(), seat, hand)
     if hand is None:

@@ -10,7 +10,7 @@ import structlog
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.logs import request_id
 from dealerd_services.table.play.commands import Answer, Reply
-from dealerd_services.table.play.edges import Wallet
+from dealerd_services.table.play.ports import WalletPort
 from dealerd_services.table.play.state import Intent, IntentKind
 from dealerd_services.table.refusals import TableBusy, TableMoving
 
@@ -25,11 +25,11 @@ class _Audit(NamedTuple):
     reply: Reply
 
 
-class Cashier:
+class WalletQueue:
     """`on_answer` hears of each intent whose answer has joined `answered`."""
 
     def __init__(
-        self, wallet: Wallet, table_id: str, currency: str, on_answer: Callable[[Intent], None]
+        self, wallet: WalletPort, table_id: str, currency: str, on_answer: Callable[[Intent], None]
     ) -> None:
         self.answered: deque[tuple[Intent, Refused | None]] = deque()
         self._wallet = wallet

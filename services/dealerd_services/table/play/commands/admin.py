@@ -6,19 +6,20 @@ from google.protobuf import text_format
 from msgspec.structs import asdict
 
 from dealerd.api.v1.admin_pb2 import ListInvitationsResponse
-from dealerd_services.table.play import commands, dealing, facts, messages, seating, turns
-from dealerd_services.table.play.applying import record
-from dealerd_services.table.play.commands import Answer
+from dealerd_services.table.play import advance, commands, facts, timeouts
+from dealerd_services.table.play.apply import record
+from dealerd_services.table.play.commands import Answer, seats
 from dealerd_services.table.play.config import Config, Timing
 from dealerd_services.table.play.state import LeaveCause, Status
 from dealerd_services.table.play.step import Deed, Step
+from dealerd_services.table.play.views import messages
 from dealerd_services.table.refusals import BadConfig, ListFull, TableExists, WrongHand
 
 _MOST_INVITATIONS: Final = 1000
 
 
 def _done(
-    step: Step, command: commands.Managing, action: str, target: str = "", detail: str = ""
+    step: Step, command: commands.AdminCommand, action: str, target: str = "", detail: str = ""
 ) -> Answer:
     if step.facts:
         step.deed = Deed(command.caller, action, target or step.table.id, command.reason, detail)
@@ -35,7 +36,7 @@ def _describe(config: Config) -> str:
 
 
 def check_new(step: Step) -> None:
-    if step.felt.sequence:
+    if step.loaded.sequence:
         raise TableExists(f"there is a table {step.table.id} already: choose another id")
 
 
@@ -47,8 +48,8 @@ def create(step: Step, command: commands.Create) -> Answer:
 
 def update(step: Step, command: commands.Update) -> Answer:
     table, config = step.table, command.config
-    seating.check_cash_table(table)
-    seating.check_not_ending(table)
+    seats.check_cash_table(table)
+    seats.check_not_ending(table)
     for field in ("seats", "currency"):
         if getattr(config, field) != (fixed := getattr(table.config, field)):
             raise BadConfig(f"{field} cannot change from {fixed}: open a new table", field=field)
@@ -59,8 +60,8 @@ def update(step: Step, command: commands.Update) -> Answer:
 
 def pause(step: Step, command: commands.Pause) -> Answer:
     table = step.table
-    seating.check_cash_table(table)
-    seating.check_not_ending(table)
+    seats.check_cash_table(table)
+    seats.check_not_ending(table)
     if table.status is Status.OPEN:
         record(step, facts.StatusSet(Status.PAUSED, table.frozen))
     return _done(step, command, "pause_table")
@@ -70,9 +71,9 @@ def resume(step: Step, command: commands.Resume) -> Answer:
     table = step.table
     if table.frozen:
         record(step, facts.StatusSet(table.status))
-        turns.restart_clocks(step)
+        timeouts.restart_clocks(step)
     else:
-        seating.check_not_ending(table)
+        seats.check_not_ending(table)
         if table.status is Status.PAUSED:
             record(step, facts.StatusSet(Status.OPEN))
     return _done(step, command, "resume_table")
@@ -80,7 +81,7 @@ def resume(step: Step, command: commands.Resume) -> Answer:
 
 def close(step: Step, command: commands.Close) -> Answer:
     table = step.table
-    seating.check_cash_table(table)
+    seats.check_cash_table(table)
     if not table.is_ending:
         empty = not table.seats and not table.intents
         record(step, facts.StatusSet(Status.CLOSED if empty else Status.CLOSING, table.frozen))
@@ -89,32 +90,32 @@ def close(step: Step, command: commands.Close) -> Answer:
 
 def kick(step: Step, command: commands.Kick) -> Answer:
     table = step.table
-    seating.check_cash_table(table)
-    seating.stop_waiting(step, command.player_id, LeaveCause.KICKED)
+    seats.check_cash_table(table)
+    seats.stop_waiting(step, command.player_id, LeaveCause.KICKED)
     if not step.facts:
-        seat = seating.seat_of(table, command.player_id)
-        seating.start_leaving(step, seat, LeaveCause.KICKED, absent=seat.absent)
+        seat = seats.seat_of(table, command.player_id)
+        seats.start_leaving(step, seat, LeaveCause.KICKED, absent=seat.absent)
     return _done(step, command, "kick_player", command.player_id, f"from {table.id}")
 
 
 def void(step: Step, command: commands.Void) -> Answer:
-    hand = step.felt.hand
+    hand = step.loaded.hand
     if hand is None:
         raise WrongHand("no hand is in play, and a finished one cannot be voided (rule G7)")
     if hand.number != command.hand_number:
         raise WrongHand(f"the hand in play is {hand.number}", hand_number=hand.number)
-    dealing.void_hand(step)
+    advance.void_hand(step)
     return _done(step, command, "void_hand", f"{step.table.id}/{hand.number}")
 
 
 def invite(step: Step, command: commands.Invite) -> Answer:
     table = step.table
-    seating.check_cash_table(table)
+    seats.check_cash_table(table)
     if (command.player_id in table.invited) == command.revoke:
         if not command.revoke and len(table.invited) >= _MOST_INVITATIONS:
             raise ListFull("the table has all the invitations it can", limit=_MOST_INVITATIONS)
         if command.revoke and table.config.invitation_only:
-            seating.stop_waiting(step, command.player_id, LeaveCause.KICKED)
+            seats.stop_waiting(step, command.player_id, LeaveCause.KICKED)
         record(step, facts.InvitationSet(command.player_id, not command.revoke))
     action = "revoke_invitation" if command.revoke else "invite_player"
     return _done(step, command, action, command.player_id, f"at {table.id}")

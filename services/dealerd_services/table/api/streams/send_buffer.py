@@ -10,7 +10,7 @@ from dealerd.api.v1.updates_pb2 import TableMessage
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.serving import Context
 from dealerd_services.table.metrics import SLOW_STREAMS
-from dealerd_services.table.play.views import encode_field
+from dealerd_services.table.play.views.view import encode_field
 from dealerd_services.table.refusals import TooSlow
 
 # `WatchResponse` and `PlayResponse` have their messages in the same field.
@@ -26,7 +26,7 @@ def message_of(field: int, content: bytes) -> bytes:
     return encode_field(_MESSAGES, encode_field(field, content))
 
 
-class Outlet:
+class SendBuffer:
     """A reader who falls behind by `backlog` bytes is cut off, and never slows a table."""
 
     def __init__(self, backlog: int) -> None:
@@ -62,7 +62,7 @@ class Outlet:
         if self._cutoff is not None and not self._cutoff.expired():
             self._cutoff.reschedule(0)
 
-    async def pour(self, context: Context) -> NoReturn:
+    async def write_to(self, context: Context) -> NoReturn:
         try:
             async with asyncio.timeout(None) as self._cutoff:
                 while self._parts or self._ending is None:
@@ -90,24 +90,24 @@ class Outlet:
         return taken
 
 
-class Pulse:
+class Heartbeats:
     """One timer for the heartbeats of all streams.
 
     It takes them a slice at a time: thousands of writes at once would hold up every table.
     """
 
     def __init__(self) -> None:
-        self.outlets: dict[Outlet, Callable[[], None]] = {}
+        self.buffers: dict[SendBuffer, Callable[[], None]] = {}
 
     async def run(self) -> None:
         while True:
-            outlets = list(self.outlets)
-            slices = min(_SLICES, 1 + len(outlets) // _SLICES)
+            buffers = list(self.buffers)
+            slices = min(_SLICES, 1 + len(buffers) // _SLICES)
             started = time.monotonic()
             for number in range(slices):
                 due = started + _TICK_SECONDS * (number + 1) / slices
                 await asyncio.sleep(due - time.monotonic())
-                for outlet in outlets[number::slices]:
-                    outlet.quiet_ticks += 1
-                    if outlet.quiet_ticks >= _QUIET_TICKS and (beat := self.outlets.get(outlet)):
+                for buffer in buffers[number::slices]:
+                    buffer.quiet_ticks += 1
+                    if buffer.quiet_ticks >= _QUIET_TICKS and (beat := self.buffers.get(buffer)):
                         beat()

@@ -15,7 +15,7 @@ from dealerd.poker.waits import HandToRank
 from dealerd.runtime.batching import Batcher
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.peers import Peer
-from dealerd_services.table.play.live_hand import Deck
+from dealerd_services.table.play.live_hand import LiveDeck
 from dealerd_services.table.play.state import Intent, IntentKind
 
 _WALLET_REST_SECONDS: Final = 0.04
@@ -38,7 +38,7 @@ def _raising(results: Iterable[_Result]) -> list[_Result | Exception]:
     return [Refused.from_refusal(each.refusal) if each.refusal.code else each for each in results]
 
 
-def _sealed(statement: Statement, deck: Deck) -> dealer_pb2.SealedDeck:
+def _sealed(statement: Statement, deck: LiveDeck) -> dealer_pb2.SealedDeck:
     return dealer_pb2.SealedDeck(
         table_id=statement.table_id,
         hand_number=statement.hand_number,
@@ -58,20 +58,20 @@ class RemoteDealer:
         deck = await self._commits.submit(statement_to_proto(statement))
         return commitment_from_proto(deck.commitment), deck.sealed
 
-    async def open(self, statement: Statement, deck: Deck, slots: bytes) -> tuple[bytes, bytes]:
+    async def open(self, statement: Statement, deck: LiveDeck, slots: bytes) -> tuple[bytes, bytes]:
         wanted = dealer_pb2.SlotsToOpen(deck=_sealed(statement, deck), slots=slots)
         opened = await self._openings.submit(wanted)
         return opened.cards, opened.salts
 
     async def reshuffle(
-        self, statement: Statement, deck: Deck, cards: bytes
+        self, statement: Statement, deck: LiveDeck, cards: bytes
     ) -> tuple[Commitment, bytes]:
         request = dealer_pb2.ReshuffleRequest()
         request.items.add(deck=_sealed(statement, deck), cards=cards)
         further = await self._only_result(self._stub.Reshuffle, request)
         return commitment_from_proto(further.commitment), further.sealed
 
-    async def reveal(self, statement: Statement, deck: Deck) -> bytes:
+    async def reveal(self, statement: Statement, deck: LiveDeck) -> bytes:
         request = dealer_pb2.RevealSeedRequest(decks=[_sealed(statement, deck)])
         return bytes((await self._only_result(self._stub.RevealSeed, request)).seed)
 

@@ -8,31 +8,31 @@ from dealerd.fairness import Commitment, Statement
 from dealerd.poker.ranking import RankedHand
 from dealerd.poker.waits import HandToRank
 from dealerd.runtime.errors import Refused
-from dealerd_services.table.play.live_hand import Deck
+from dealerd_services.table.play.live_hand import LiveDeck
 from dealerd_services.table.play.state import Intent
 
 
-class Dealer(Protocol):
+class DealerPort(Protocol):
     """Each call raises `Unavailable` when it is worth repeating."""
 
     async def commit(self, statement: Statement) -> tuple[Commitment, bytes]:
         """A fresh deck: its commitment, and its seed under the dealer's seal."""
 
-    async def open(self, statement: Statement, deck: Deck, slots: bytes) -> tuple[bytes, bytes]:
+    async def open(self, statement: Statement, deck: LiveDeck, slots: bytes) -> tuple[bytes, bytes]:
         """The cards in these slots, and their salts."""
 
     async def reshuffle(
-        self, statement: Statement, deck: Deck, cards: bytes
+        self, statement: Statement, deck: LiveDeck, cards: bytes
     ) -> tuple[Commitment, bytes]:
         """The deck that follows `deck`."""
 
 
-class Evaluator(Protocol):
+class EvaluatorPort(Protocol):
     async def rank(self, hands: Sequence[HandToRank]) -> Sequence[RankedHand | None]:
         """The best hand of each."""
 
 
-class Wallet(Protocol):
+class WalletPort(Protocol):
     async def post(self, table_id: str, currency: str, intent: Intent) -> Refused | None:
         """The ledger's refusal, or None if it is booked. `Unavailable` leaves that unknown."""
 
@@ -40,7 +40,7 @@ class Wallet(Protocol):
         """For each sitting whose account holds money, how much."""
 
 
-class Presence(Protocol):
+class PresencePort(Protocol):
     def outage_since(self, time: float) -> bool:
         """Whether players may have been cut off through our fault at any moment since then."""
 
@@ -49,11 +49,11 @@ class Presence(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Edges:
-    dealer: Dealer
-    evaluator: Evaluator
-    wallet: Wallet
-    presence: Presence
+class Ports:
+    dealer: DealerPort
+    evaluator: EvaluatorPort
+    wallet: WalletPort
+    presence: PresencePort
     clock: Callable[[], float]
     """Unix time."""
     lot: Callable[[], int]

@@ -35,7 +35,7 @@ def live_subject(table_id: str) -> str:
     return f"dealerd.internal.live.{table_id}"
 
 
-class Line(Generic[Question, Response]):
+class SealedChannel(Generic[Question, Response]):
     """Requests and replies of one kind. A reply is bound to its request."""
 
     def __init__(

@@ -12,17 +12,17 @@ from dealerd.poker.rules import Rake
 from dealerd.poker.stakes import stakes_of
 from dealerd.poker.waits import Prompt, PromptKind
 from dealerd_services.table.play.config import Config, rotation_of
-from dealerd_services.table.play.facts import Advance, Turn
+from dealerd_services.table.play.facts import PreAction, Turn
 from dealerd_services.table.play.state import (
+    HostedTable,
     LeaveCause,
     Preferences,
     Seat,
     SeatStatus,
     Status,
-    Table,
 )
-from dealerd_services.table.play.step import Felt
-from dealerd_services.table.play.views import set_time
+from dealerd_services.table.play.step import LoadedTable
+from dealerd_services.table.play.views.view import set_time
 
 LEAVE_CAUSES: Final = {
     cause: getattr(events_pb2, f"LEAVE_CAUSE_{cause.name}") for cause in LeaveCause
@@ -70,7 +70,7 @@ def config_message(config: Config) -> tables_pb2.TableConfig:
     return message
 
 
-def table_info(table: Table) -> tables_pb2.TableInfo:
+def table_info(table: HostedTable) -> tables_pb2.TableInfo:
     return tables_pb2.TableInfo(
         id=table.id,
         config=config_message(table.config),
@@ -84,20 +84,20 @@ def table_info(table: Table) -> tables_pb2.TableInfo:
     )
 
 
-def owes_blinds(table: Table, seat: Seat) -> bool:
+def owes_blinds(table: HostedTable, seat: Seat) -> bool:
     return seat.debt is not Debt.NONE and bool(table.positions.big_blind and table.config.currency)
 
 
-def fill_seat(message: tables_pb2.Seat, felt: Felt, seat: Seat) -> None:
+def fill_seat(message: tables_pb2.Seat, loaded: LoadedTable, seat: Seat) -> None:
     message.seat = seat.number
     message.player_id = seat.player_id
     message.name = seat.name
     message.stack = seat.stack
-    if felt.hand is not None and seat.number in felt.hand.players:
-        message.stack = felt.hand.engine.players[seat.number].stack
+    if loaded.hand is not None and seat.number in loaded.hand.players:
+        message.stack = loaded.hand.engine.players[seat.number].stack
     message.status = _SEAT_STATUSES[seat.status]
     message.pending_chips = seat.pending
-    message.owes_blinds = owes_blinds(felt.table, seat)
+    message.owes_blinds = owes_blinds(loaded.table, seat)
     if seat.held_until:
         set_time(message.held_until, seat.held_until)
 
@@ -106,7 +106,7 @@ def preferences_message(preferences: Preferences) -> tables_pb2.Preferences:
     return tables_pb2.Preferences(**msgspec.structs.asdict(preferences))
 
 
-def advance_message(advance: Advance | None) -> prompts_pb2.AdvanceAction:
+def advance_message(advance: PreAction | None) -> prompts_pb2.AdvanceAction:
     if advance is None:
         return prompts_pb2.AdvanceAction()
     if advance.call is None:

@@ -13,13 +13,13 @@ from dealerd.api.v1.updates_pb2 import TableMessage
 from dealerd.runtime.auth import Caller
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.outages import is_outage
-from dealerd_services.table.api.outlet import Outlet, message_of
+from dealerd_services.table.api.streams.send_buffer import SendBuffer, message_of
 from dealerd_services.table.play.commands import Look
-from dealerd_services.table.play.views import View
+from dealerd_services.table.play.views.view import View
 from dealerd_services.table.refusals import NotInvited, TooSlow
-from dealerd_services.table.replica.feeds import Feeds
+from dealerd_services.table.replica.fanout import Fanout
 from dealerd_services.table.replica.router import Router
-from dealerd_services.table.store.records import Journal, Seals
+from dealerd_services.table.store.records import Journal, Sealer
 
 log = structlog.get_logger()
 
@@ -34,9 +34,9 @@ _RETRY_SECONDS: Final = 0.25
 @dataclass(frozen=True, slots=True)
 class Sources:
     router: Router
-    feeds: Feeds
+    fanout: Fanout
     journal: Journal
-    seals: Seals
+    sealer: Sealer
 
 
 class Watch:
@@ -45,7 +45,7 @@ class Watch:
     def __init__(
         self,
         table_id: str,
-        outlet: Outlet,
+        buffer: SendBuffer,
         sources: Sources,
         on_left: Callable[["Watch", Collection[str]], None],
         on_end: Callable[["Watch", Refused | None], None],
@@ -56,7 +56,7 @@ class Watch:
         """The last update that was taken up. 0 until the first viewer is let in."""
         self.sent = 0
         """The last that went out, which is an earlier one while spectators are delayed."""
-        self._outlet = outlet
+        self._buffer = buffer
         self._sources = sources
         self._on_left = on_left
         self._on_end = on_end
@@ -71,7 +71,7 @@ class Watch:
         self._delayed_bytes = 0
         self._timer: asyncio.TimerHandle | None = None
         self._closed = False
-        sources.feeds.add(table_id, self)
+        sources.fanout.add(table_id, self)
 
     async def join(self, callers: Sequence[Caller], after: int) -> Collection[str]:
         """Let more viewers in. Gives those of them who have a seat, if a snapshot was sent."""
@@ -106,7 +106,7 @@ class Watch:
             return
         self._closed = True
         self.viewers = set()
-        self._sources.feeds.remove(self.table_id, self)
+        self._sources.fanout.remove(self.table_id, self)
         for pending in (self._catching_up, self._timer):
             if pending is not None:
                 pending.cancel()
@@ -181,7 +181,7 @@ class Watch:
             if missing > 2 * _LONGEST_RESUME or not page or page[0][0] != self.sequence + 1:
                 raise TooSlow("the watch fell too far behind: ask for it again")
             for number, entry in page:
-                self._pass_on(sources.seals.open_view(self.table_id, number, entry))
+                self._pass_on(sources.sealer.open_view(self.table_id, number, entry))
             self._pass_on_early(sequence)
 
     def _pass_on_early(self, last: int) -> None:
@@ -204,13 +204,13 @@ class Watch:
 
     def _send(self, message: bytes, release_time: float) -> None:
         if not release_time and not self._delayed:
-            self._outlet.send(message)
+            self._buffer.send(message)
             self.sent = self.sequence
             return
         self._delayed.append((release_time, self.sequence, message))
         self._delayed_bytes += len(message)
-        if self._delayed_bytes > self._outlet.backlog:
-            self._outlet.cut_off()
+        if self._delayed_bytes > self._buffer.backlog:
+            self._buffer.cut_off()
         elif not release_time or self._timer is None:
             # A spectator who has sat down catches up at once.
             self._release(everything=not release_time)
@@ -223,7 +223,7 @@ class Watch:
         while self._delayed and (everything or self._delayed[0][0] <= now):
             _, self.sent, message = self._delayed.popleft()
             self._delayed_bytes -= len(message)
-            self._outlet.send(message)
+            self._buffer.send(message)
         if self._delayed:
             seconds = self._delayed[0][0] - now
             self._timer = asyncio.get_running_loop().call_later(seconds, self._release)

@@ -2,7 +2,7 @@
 
 from dealerd.fairness import RevealedCut, cut_matches
 from dealerd_services.table.play import commands, facts
-from dealerd_services.table.play.applying import record
+from dealerd_services.table.play.apply import record
 from dealerd_services.table.play.commands import Answer
 from dealerd_services.table.play.live_hand import Reveal
 from dealerd_services.table.play.step import Step
@@ -11,7 +11,7 @@ from dealerd_services.table.refusals import NotSeated, WrongCut
 
 def cut(step: Step, command: commands.Cut) -> Answer | None:
     """None for a reveal that is in time: it is answered when the deck has been cut."""
-    table, hand = step.table, step.felt.hand
+    table, hand = step.table, step.loaded.hand
     seat = table.seat_of(command.caller)
     if seat is None:
         raise NotSeated(f"{command.caller} has no seat at {table.id}")
@@ -41,7 +41,7 @@ def file_next_cuts(step: Step) -> None:
 def _file(step: Step, seat: int, sealed_cut: bytes) -> None:
     if not sealed_cut or step.table.sealed_cuts.get(seat) == sealed_cut:
         return
-    hand = step.felt.hand
+    hand = step.loaded.hand
     in_use = hand.began.statement.seats if hand else ()
     if all(stated.sealed_cut != sealed_cut for stated in in_use):
         record(step, facts.CutFiled(seat, sealed_cut))

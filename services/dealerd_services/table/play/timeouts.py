@@ -10,12 +10,12 @@ from dealerd.poker.refusals import RuleRefusal
 from dealerd.poker.waits import Prompt, PromptKind
 from dealerd_services.table.metrics import TIMEOUTS
 from dealerd_services.table.play import commands, facts
-from dealerd_services.table.play.applying import change_seat, record, record_play
+from dealerd_services.table.play.apply import change_seat, record, record_play
 from dealerd_services.table.play.commands import Answer
-from dealerd_services.table.play.edges import Presence
+from dealerd_services.table.play.commands.seats import seat_of
 from dealerd_services.table.play.facts import Turn
 from dealerd_services.table.play.live_hand import LiveHand
-from dealerd_services.table.play.seating import seat_of
+from dealerd_services.table.play.ports import PresencePort
 from dealerd_services.table.play.state import Seat, SeatStatus
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import OutOfTurn, PromptEnded, WrongHand, refused_by_rule
@@ -24,7 +24,7 @@ _TIMEOUTS_TO_SIT_OUT: Final = 2
 
 
 def act(step: Step, command: commands.Act) -> Answer:
-    hand = step.felt.hand
+    hand = step.loaded.hand
     turn = hand.turns.get(facts.seat_prompted(command.prompt_id)) if hand else None
     if hand is None or turn is None or turn.prompt_id != command.prompt_id:
         raise PromptEnded(f"prompt {command.prompt_id} is not open: answer your latest one")
@@ -49,7 +49,7 @@ def act_in_advance(step: Step, command: commands.ActInAdvance) -> Answer:
     hand = _hand_of(step, seat)
     if command.seen_sequence < hand.round_sequence:
         raise WrongHand("that betting round is over: choose again")
-    record(step, facts.AdvanceSet(seat.number, command.advance))
+    record(step, facts.PreActionSet(seat.number, command.advance))
     return step.done()
 
 
@@ -64,13 +64,13 @@ def show_cards(step: Step, command: commands.ShowCards) -> Answer:
 
 
 def _hand_of(step: Step, seat: Seat) -> LiveHand:
-    hand = step.felt.hand
+    hand = step.loaded.hand
     if hand is None or seat.number not in hand.players or hand.engine.players[seat.number].folded:
         raise WrongHand("you are in no hand")
     return hand
 
 
-async def attend(step: Step, prompts: Sequence[Prompt], presence: Presence) -> bool:
+async def attend(step: Step, prompts: Sequence[Prompt], presence: PresencePort) -> bool:
     """Decide for one seat that is not to be waited for, or else see that all are prompted.
 
     True if the hand has moved on.
@@ -100,7 +100,7 @@ async def attend(step: Step, prompts: Sequence[Prompt], presence: Presence) -> b
 
 def restart_clocks(step: Step) -> None:
     """Nobody is timed out for the time in which the table was away."""
-    hand = step.felt.hand
+    hand = step.loaded.hand
     if hand is not None:
         hand.cut_deadline = step.now + step.table.config.timing.cut
         for turn in list(hand.turns.values()):
@@ -121,11 +121,11 @@ def _chosen_in_advance(step: Step, prompt: Prompt) -> actions.Action | None:
         return actions.Check() if prompt.check else actions.Fold()
     if advance.call == prompt.call:
         return actions.Call() if prompt.call else actions.Check()
-    record(step, facts.AdvanceSet(prompt.seat, None))
+    record(step, facts.PreActionSet(prompt.seat, None))
     return None
 
 
-async def _has_run_out(step: Step, seat: Seat, turn: Turn, presence: Presence) -> bool:
+async def _has_run_out(step: Step, seat: Seat, turn: Turn, presence: PresencePort) -> bool:
     """Whether a clock that has reached its deadline is to be believed. If not, it is extended."""
     if presence.outage_since(turn.started):
         _start_clock(step, turn.seat, turn.prompt_id, turn.kind)

@@ -16,10 +16,10 @@ from dealerd.runtime.errors import Internal, InvalidArgument, Refused, TokenExpi
 from dealerd.runtime.logs import request_id
 from dealerd.runtime.outages import is_outage
 from dealerd.runtime.serving import renew_stream
-from dealerd_services.table.api.gallery import Gallery
 from dealerd_services.table.api.requests import act_from, cut_from
+from dealerd_services.table.api.streams.subscriptions import Subscriptions
 from dealerd_services.table.play.commands import Answer
-from dealerd_services.table.play.views import encode_field
+from dealerd_services.table.play.views.view import encode_field
 from dealerd_services.table.refusals import ListFull, NotAttached
 from dealerd_services.table.replica.router import Router
 
@@ -34,12 +34,12 @@ _ACT, _CUT, _PLAY = map(_METHOD, ("Act", "Cut", "Play"))
 _DONE: Final = Answer()
 
 
-class PlayStream:
+class PlayCommands:
     def __init__(
-        self, opener: Caller, gallery: Gallery, router: Router, access: AccessControl
+        self, opener: Caller, subscriptions: Subscriptions, router: Router, access: AccessControl
     ) -> None:
         self._opener_id = opener.id
-        self._gallery = gallery
+        self._subscriptions = subscriptions
         self._router = router
         self._access = access
         self._players = {opener.id: opener}
@@ -59,7 +59,7 @@ class PlayStream:
                     except Refused as refused:
                         self._answer(command.tag, refused)
         except Exception as error:
-            self._gallery.outlet.end(_as_refusal(error))
+            self._subscriptions.buffer.end(_as_refusal(error))
 
     def close(self) -> None:
         for timer in self._expiries.values():
@@ -82,12 +82,12 @@ class PlayStream:
         elif kind == "watch":
             check_batch(command.also_player_ids, "also_player_ids", largest=MOST_COMMANDS)
             callers = [caller, *map(self._player, command.also_player_ids)]
-            self._gallery.spawn(self._watch(command, callers))
+            self._subscriptions.spawn(self._watch(command, callers))
         elif kind == "unwatch_table_id":
-            self._gallery.unwatch(command.unwatch_table_id, caller.id)
+            self._subscriptions.unwatch(command.unwatch_table_id, caller.id)
             reply(_DONE)
         elif kind == "unwatch_tournament_id":
-            self._gallery.unfollow(command.unwatch_tournament_id, caller.id)
+            self._subscriptions.unfollow(command.unwatch_tournament_id, caller.id)
             reply(_DONE)
         elif kind == "detach" and command.detach and caller.id != self._opener_id:
             self._detach(caller.id, None)
@@ -135,25 +135,25 @@ class PlayStream:
     def _detach(self, player_id: str, refusal: Refused | None) -> None:
         del self._players[player_id]
         self._expiries.pop(player_id).cancel()
-        self._gallery.forget(player_id, refusal)
+        self._subscriptions.forget(player_id, refusal)
 
     async def _watch(self, command: api.PlayCommand, callers: list[Caller]) -> None:
         try:
-            await self._gallery.watch(command.watch, callers)
+            await self._subscriptions.watch(command.watch, callers)
         except Exception as error:
             self._answer(command.tag, _as_refusal(error))
             return
         self._answer(command.tag, _DONE)
         for caller in callers:
             if caller.id not in self._players:
-                self._gallery.forget(caller.id, None)
+                self._subscriptions.forget(caller.id, None)
 
     def _answer(self, tag: int, outcome: Answer | Refused) -> None:
         if isinstance(outcome, Answer):
             answer = api.PlayAnswer(tag=tag, sequence=outcome.sequence)
         else:
             answer = api.PlayAnswer(tag=tag, refusal=outcome.to_refusal())
-        self._gallery.outlet.send(encode_field(_ANSWERS, answer.SerializeToString()))
+        self._subscriptions.buffer.send(encode_field(_ANSWERS, answer.SerializeToString()))
 
 
 def _as_refusal(error: Exception) -> Refused:

@@ -3,11 +3,18 @@
 from msgspec.structs import replace
 
 from dealerd.poker.refusals import BadConfiguration
-from dealerd_services.table.play import commands, dealing, facts, managing, money, seating
-from dealerd_services.table.play.applying import change_seat, record
-from dealerd_services.table.play.commands import Answer
+from dealerd_services.table.play import advance, commands, facts, money
+from dealerd_services.table.play.apply import change_seat, record
+from dealerd_services.table.play.commands import Answer, admin, seats
 from dealerd_services.table.play.config import rotation_of
-from dealerd_services.table.play.state import LeaveCause, Permit, Seat, SeatStatus, Status, Table
+from dealerd_services.table.play.state import (
+    HostedTable,
+    LeaveCause,
+    Permit,
+    Seat,
+    SeatStatus,
+    Status,
+)
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import (
     AlreadySeated,
@@ -19,7 +26,7 @@ from dealerd_services.table.refusals import (
 
 
 def open_table(step: Step, command: commands.OpenForTournament) -> Answer:
-    managing.check_new(step)
+    admin.check_new(step)
     record(step, facts.Configured(command.config))
     return step.done()
 
@@ -28,7 +35,7 @@ def seat_entrant(step: Step, command: commands.SeatEntrant) -> Answer:
     table = _running(step)
     if table.seat_of(command.player_id) is not None:
         raise AlreadySeated(f"{command.player_id} has a seat at {table.id} already")
-    number = seating.choose_seat(table, command.seat)
+    number = seats.choose_seat(table, command.seat)
     money.check_purchase(table, command.stack, 0, None)
     seat = Seat(
         number,
@@ -75,24 +82,24 @@ def close_table(step: Step, command: commands.CloseForTournament) -> Answer:
     if step.table.tournament_id and step.table.is_ending:
         return step.done()
     table = _running(step)
-    if step.felt.hand is not None:
-        dealing.void_hand(step)
+    if step.loaded.hand is not None:
+        advance.void_hand(step)
     for number in list(table.seats):
         record(step, facts.SeatFreed(number, LeaveCause.TOURNAMENT))
     record(step, facts.StatusSet(Status.CLOSED))
     return step.done()
 
 
-def _running(step: Step) -> Table:
+def _running(step: Step) -> HostedTable:
     if not step.table.tournament_id:
         raise WrongKindOfTable(f"{step.table.id} is a cash table")
-    seating.check_not_ending(step.table)
+    seats.check_not_ending(step.table)
     return step.table
 
 
 def _resting_seat(step: Step, player_id: str) -> Seat:
-    seat = seating.seat_of(_running(step), player_id)
-    hand = step.felt.hand
+    seat = seats.seat_of(_running(step), player_id)
+    hand = step.loaded.hand
     if hand is not None and seat.number in hand.players:
         raise StillInHand(f"{player_id} is in hand {hand.number}", hand_number=hand.number)
     return seat

@@ -3,44 +3,44 @@
 from collections.abc import Callable
 from typing import Any, Final
 
-from dealerd_services.table.play import commands, cutting, directing, managing, seating, turns
-from dealerd_services.table.play.commands import Answer, Command
+from dealerd_services.table.play import commands, cuts, timeouts
+from dealerd_services.table.play.commands import Answer, Command, admin, seats, tournament
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import TableBusy, TableFrozen
 
 _JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
-    commands.Act: turns.act,
-    commands.ActInAdvance: turns.act_in_advance,
-    commands.ShowCards: turns.show_cards,
-    commands.Cut: cutting.cut,
-    commands.Sit: seating.sit,
-    commands.AddChips: seating.add_chips,
-    commands.Leave: seating.leave,
-    commands.SitOut: seating.sit_out,
-    commands.SitIn: seating.sit_in,
-    commands.SetPreferences: seating.set_preferences,
-    commands.JoinWaitlist: seating.join_waitlist,
-    commands.LeaveWaitlist: seating.leave_waitlist,
-    commands.Create: managing.create,
-    commands.Update: managing.update,
-    commands.Pause: managing.pause,
-    commands.Resume: managing.resume,
-    commands.Close: managing.close,
-    commands.Kick: managing.kick,
-    commands.Void: managing.void,
-    commands.Invite: managing.invite,
-    commands.ListInvitations: managing.list_invitations,
-    commands.OpenForTournament: directing.open_table,
-    commands.SeatEntrant: directing.seat_entrant,
-    commands.UnseatEntrant: directing.unseat_entrant,
-    commands.GiveChips: directing.give_chips,
-    commands.PermitHand: directing.permit_hand,
-    commands.CloseForTournament: directing.close_table,
+    commands.Act: timeouts.act,
+    commands.ActInAdvance: timeouts.act_in_advance,
+    commands.ShowCards: timeouts.show_cards,
+    commands.Cut: cuts.cut,
+    commands.Sit: seats.sit,
+    commands.AddChips: seats.add_chips,
+    commands.Leave: seats.leave,
+    commands.SitOut: seats.sit_out,
+    commands.SitIn: seats.sit_in,
+    commands.SetPreferences: seats.set_preferences,
+    commands.JoinWaitlist: seats.join_waitlist,
+    commands.LeaveWaitlist: seats.leave_waitlist,
+    commands.Create: admin.create,
+    commands.Update: admin.update,
+    commands.Pause: admin.pause,
+    commands.Resume: admin.resume,
+    commands.Close: admin.close,
+    commands.Kick: admin.kick,
+    commands.Void: admin.void,
+    commands.Invite: admin.invite,
+    commands.ListInvitations: admin.list_invitations,
+    commands.OpenForTournament: tournament.open_table,
+    commands.SeatEntrant: tournament.seat_entrant,
+    commands.UnseatEntrant: tournament.unseat_entrant,
+    commands.GiveChips: tournament.give_chips,
+    commands.PermitHand: tournament.permit_hand,
+    commands.CloseForTournament: tournament.close_table,
 }
 
 # A cut moves no chip, and one that was refused would leave its hand unverified.
 _EVEN_IF_FROZEN: Final = (
-    commands.Managing,
+    commands.AdminCommand,
     commands.ListInvitations,
     commands.CloseForTournament,
     commands.Cut,
@@ -63,7 +63,7 @@ def judge(step: Step, command: Command) -> Answer | None:
     """
     if step.table.frozen and not isinstance(command, _EVEN_IF_FROZEN):
         raise TableFrozen(f"a fault has stopped {step.table.id}, until an operator resumes it")
-    hand = step.felt.hand
+    hand = step.loaded.hand
     if hand is None or not isinstance(command, _RATIONED):
         return _JUDGES[type(command)](step, command)
     if hand.asides[command.caller] >= MOST_ASIDES or len(hand.views) >= _MOST_UPDATES:

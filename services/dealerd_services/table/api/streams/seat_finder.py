@@ -11,7 +11,7 @@ _FIRST_SECONDS: Final = 0.02
 _LONGEST_SECONDS: Final = 0.25
 
 
-class Party(Protocol):
+class Followers(Protocol):
     """The players of one stream."""
 
     unseated: set[tuple[str, str]]
@@ -20,22 +20,22 @@ class Party(Protocol):
     def show_to(self, table_id: str, tournament_id: str, player_ids: list[str]) -> None: ...
 
 
-class Usher:
+class SeatFinder:
     """One query for all the streams of a replica, and none while nobody waits."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._parties: set[Party] = set()
+        self._waiting: set[Followers] = set()
         self._called = asyncio.Event()
 
-    def call(self, party: Party) -> None:
-        self._parties.add(party)
+    def call(self, followers: Followers) -> None:
+        self._waiting.add(followers)
         self._called.set()
 
     async def run(self) -> None:
         pause = _FIRST_SECONDS
         while True:
-            if not self._parties:
+            if not self._waiting:
                 await self._called.wait()
             pause = _FIRST_SECONDS if self._called.is_set() else min(2 * pause, _LONGEST_SECONDS)
             self._called.clear()
@@ -47,13 +47,13 @@ class Usher:
                     raise
 
     async def _look(self) -> None:
-        self._parties = {party for party in self._parties if party.unseated}
-        tournaments = {name for party in self._parties for name, _ in party.unseated}
+        self._waiting = {followers for followers in self._waiting if followers.unseated}
+        tournaments = {name for followers in self._waiting for name, _ in followers.unseated}
         seats = await lobby.tournament_seats(self._pool, tournaments)
-        for party in list(self._parties):
+        for followers in list(self._waiting):
             found: dict[tuple[str, str], list[str]] = {}
-            for tournament_id, player_id in party.unseated & seats.keys():
+            for tournament_id, player_id in followers.unseated & seats.keys():
                 table_id = seats[tournament_id, player_id]
                 found.setdefault((table_id, tournament_id), []).append(player_id)
             for (table_id, tournament_id), player_ids in found.items():
-                party.show_to(table_id, tournament_id, player_ids)
+                followers.show_to(table_id, tournament_id, player_ids)

@@ -4,9 +4,9 @@ from typing import Final
 
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.table.play import commands, facts, money
-from dealerd_services.table.play.applying import change_seat, record
+from dealerd_services.table.play.apply import change_seat, record
 from dealerd_services.table.play.commands import Answer
-from dealerd_services.table.play.state import LeaveCause, Seat, SeatStatus, Table, Waiting
+from dealerd_services.table.play.state import HostedTable, LeaveCause, Seat, SeatStatus, Waiting
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import (
     AlreadyLeaving,
@@ -57,7 +57,7 @@ def sit(step: Step, command: commands.Sit) -> None:
     money.buy(step, seat, command.buy_in, command.request())
 
 
-def choose_seat(table: Table, wanted: int) -> int:
+def choose_seat(table: HostedTable, wanted: int) -> int:
     free = table.free_seats()
     if wanted > table.config.seats:
         raise InvalidArgument(f"the seats are 1 to {table.config.seats}", field="seat")
@@ -75,7 +75,7 @@ def add_chips(step: Step, command: commands.AddChips) -> None:
     check_cash_table(table)
     seat = _staying_seat(table, command.caller)
     chips = seat.stack
-    hand = step.felt.hand
+    hand = step.loaded.hand
     if hand is not None and seat.number in hand.players:
         player = hand.engine.players[seat.number]
         if player.folded:
@@ -145,7 +145,7 @@ def stop_waiting(step: Step, player_id: str, cause: LeaveCause) -> None:
         record(step, facts.SeatFreed(seat.number, cause))
 
 
-def seat_of(table: Table, player_id: str) -> Seat:
+def seat_of(table: HostedTable, player_id: str) -> Seat:
     """The player's seat, once it is paid for."""
     seat = table.seat_of(player_id)
     if seat is None or seat.status is SeatStatus.RESERVED:
@@ -153,24 +153,24 @@ def seat_of(table: Table, player_id: str) -> Seat:
     return seat
 
 
-def check_cash_table(table: Table) -> None:
+def check_cash_table(table: HostedTable) -> None:
     if table.tournament_id:
         raise WrongKindOfTable(f"the tournament {table.tournament_id} runs this table")
 
 
-def check_not_ending(table: Table) -> None:
+def check_not_ending(table: HostedTable) -> None:
     if table.is_ending:
         raise TableClosed(f"the table {table.id} is {table.status}")
 
 
-def _staying_seat(table: Table, player_id: str) -> Seat:
+def _staying_seat(table: HostedTable, player_id: str) -> Seat:
     seat = seat_of(table, player_id)
     if seat.status is SeatStatus.LEAVING:
         raise AlreadyLeaving("you are leaving this table: sit down again once you have left")
     return seat
 
 
-def _check_welcome(table: Table, player_id: str) -> None:
+def _check_welcome(table: HostedTable, player_id: str) -> None:
     check_cash_table(table)
     check_not_ending(table)
     if not table.admits(player_id):

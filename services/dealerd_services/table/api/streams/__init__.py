@@ -1,0 +1,1 @@
+"""The `Watch` and `Play` streams: what each one watches, and how it is sent."""

@@ -1,0 +1,1 @@
+"""What viewers are sent. This code reads the state and changes none of it."""
