@@ -42,8 +42,9 @@ generate: protos ## Generate that, the reference pages and the dashboards
 	$(BIN)/python scripts/generate_docs.py
 	$(BIN)/python scripts/generate_dashboards.py
 
-release: lint ## Store the contracts and a room, which later versions must honour
+release: lint ## Store the contracts, the Python API and a room, which later versions must honour
 	$(BIN)/python -m tests.stored.store
+	$(BIN)/python -m tests.public.describe
 	$(BIN)/buf build --exclude-source-info -o $(RELEASED)
 
 lock: $(BIN)/uv ## Refresh the lock files from pyproject.toml

@@ -3,6 +3,17 @@
 from dealerd.api.v1 import deal_pb2
 from dealerd.fairness import Commitment, Opening, RevealedCut, StatedSeat, Statement
 
+__all__ = [
+    "commitment_from_proto",
+    "commitment_to_proto",
+    "cut_from_proto",
+    "cut_to_proto",
+    "opening_from_proto",
+    "opening_to_proto",
+    "statement_from_proto",
+    "statement_to_proto",
+]
+
 
 def statement_to_proto(statement: Statement) -> deal_pb2.Statement:
     return deal_pb2.Statement(

@@ -7,6 +7,8 @@ import msgspec
 from dealerd.api.v1 import games_pb2
 from dealerd.poker.rules import Limit, Stakes
 
+__all__ = ["LIMITS", "LIMIT_NUMBERS", "stakes_from", "stakes_message"]
+
 LIMIT_NUMBERS: Final = {
     None: games_pb2.LIMIT_UNSPECIFIED,
     Limit.NO_LIMIT: games_pb2.LIMIT_NO_LIMIT,

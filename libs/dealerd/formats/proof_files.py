@@ -30,6 +30,8 @@ from dealerd.fairness.steps import (
 from dealerd.formats.text import decode_text
 from dealerd.poker.cards import RANKS, SUITS, card_name, parse_card
 
+__all__ = ["MAX_PROOF_BYTES", "proof_from_json", "proof_to_json"]
+
 MAX_PROOF_BYTES: Final = 1 << 20
 _FORMAT: Final = "dealerd-proof"
 _VERSION: Final = 1
