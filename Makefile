@@ -22,7 +22,7 @@ run: $(READY) ## Open a local room with bots and a free seat
 	@exec $(BIN)/dealerd up --demo $(ARGS)
 
 test: $(READY) ## Run the tests, on real PostgreSQL and NATS
-	$(BIN)/pytest -q -n $(WORKERS) --dist loadfile $(ARGS)
+	$(BIN)/pytest -q -n $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: $(READY) ## Check style, types, layers, the contracts and their generated code
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """Real servers for every test that wants them. Each starts on first use."""
 
+import gc
 import os
 import sys
 
@@ -18,4 +19,10 @@ for variable in [name for name in os.environ if name.startswith("DEALERD_")]:
 # Services that run inside a test must not log into the output of a command that does.
 structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.__stderr__))
 
-pytest_plugins = ["tests.support.fixtures"]
+pytest_plugins = ["tests.support.fixtures", "tests.support.order"]
+
+
+def pytest_collection_finish():
+    # Or the collector walks every imported module again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)

@@ -12,6 +12,7 @@ from dealerd.poker import Rake
 from dealerd.poker.variants import GAMES
 from tests.support.club import told
 from tests.support.paper_table import PaperHand
+from tests.support.pokerkit import cache_rankings
 
 
 def fields_of(text):
@@ -27,10 +28,11 @@ def test_every_view_of_a_hand_replays_and_holds_only_what_was_seen(game):
         )
         for viewer in (None, "", "p1", "p2"):
             text = write_hand(hand.seen[viewer], decimals=seed % 3)
-            assert not replay_hand(fields_of(text)).differs, text
+            fields = fields_of(text)
+            assert not replay_hand(fields).differs, text
             cards = "".join(
                 action.split()[-1]
-                for action in fields_of(text)["actions"]
+                for action in fields["actions"]
                 if action.split()[1] in ("dh", "sd")
             )
             seen = "".join(map(str, hand.seen[viewer]))
@@ -46,8 +48,9 @@ def pokerkit_stacks(text):
 
 
 @pytest.mark.parametrize("code", CODES)
-def test_100_hands_end_on_the_same_stacks_in_pokerkit(code):
+def test_100_hands_end_on_the_same_stacks_in_pokerkit(monkeypatch, code):
     """Stacks are deep, which keeps short all-ins out: docs/rules.md lists how those differ."""
+    cache_rankings(monkeypatch)
     game, limit = CODES[code]
     options = (("fourth_street_big", "off"),) if code == "F7S" else ()
     outcomes = Counter()

@@ -12,6 +12,7 @@ from dealerd.poker.events import Acted, BoardDealt, CardsDealt, Move, PotAwarded
 from dealerd.poker.waits import ActionsWanted
 from tests.poker.random_play import RandomHand
 from tests.poker.scripts import rules_of
+from tests.support.pokerkit import cache_rankings
 
 HANDS = 200
 AUTOMATIC = tuple(
@@ -123,7 +124,8 @@ def no_free_fold(prompt, action):
 
 
 @pytest.mark.parametrize("limit", list(Limit))
-def test_random_hands_agree_with_pokerkit(limit):
+def test_random_hands_agree_with_pokerkit(monkeypatch, limit):
+    cache_rankings(monkeypatch)
     differences = Counter()
     with warnings.catch_warnings(action="ignore"):
         for seed in range(HANDS):

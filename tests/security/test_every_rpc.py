@@ -2,11 +2,13 @@
 
 import asyncio
 import importlib
+import logging
 import pkgutil
 from random import Random
 
 import grpc
 import pytest
+import structlog
 from google.protobuf import message_factory
 
 from dealerd.api import v1
@@ -16,11 +18,10 @@ from dealerd.runtime.access import ACCESS, ANYONE, authorize
 from dealerd.runtime.auth import Caller
 from dealerd.runtime.errors import PermissionDenied
 from dealerd.runtime.tokens import Role, mint_service_token
-from dealerd_services.bot_host import NO_RATE_LIMITS
 from dealerd_services.local_room.keyfiles import EDGE_SECRETS
-from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.room_audit import audit_room
-from tests.support.servers import run_apart
+from tests.support.club import Club
+from tests.support.in_process_room import GRPC_SERVICES, NO_RATE_LIMITS, InProcessRoom
 
 FILES = [name for _, name, _ in pkgutil.iter_modules(v1.__path__) if name.endswith("_pb2")]
 METHODS = {
@@ -42,13 +43,24 @@ SERVED_BY = {
 TURNED_AWAY = (grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED)
 
 
-@pytest.fixture(scope="module")
-def room():
-    """A room that these tests may batter."""
-    room = LocalRoom(fast=True, env=NO_RATE_LIMITS)
-    run_apart(room.__aenter__())
-    yield room
-    run_apart(room.__aexit__())
+@pytest.fixture
+async def room(keys, database_url, nats_url):
+    """A room that the test may batter."""
+    async with InProcessRoom(keys, database_url, nats_url, **NO_RATE_LIMITS) as room:
+        yield room
+
+
+@pytest.fixture
+def logged_errors(caplog):
+    """Gives the errors that the services, and the libraries in them, have logged."""
+
+    def logged_errors():
+        assert entries, "the services log elsewhere"
+        ours = [entry for entry in entries if entry["log_level"] in ("error", "exception")]
+        return ours + [record for record in caplog.records if record.levelno >= logging.ERROR]
+
+    with structlog.testing.capture_logs() as entries:
+        yield logged_errors
 
 
 def hosts_of(method):
@@ -60,7 +72,7 @@ def tokens_for(room, host, player="ann"):
     tokens = [(None, ""), (None, "nonsense"), (None, room.token(player, "table", "tournament"))]
     tokens += [(role, room.token(player, role)) for role in (Role.PLAYER, Role.ADMIN, Role.AUDITOR)]
     for name, (caller, callee) in EDGE_SECRETS.items():
-        token = mint_service_token(room.folder.keys[name], caller, callee)
+        token = mint_service_token(room.keys[name], caller, callee)
         tokens.append((Role[caller.upper()] if callee == host else None, token))
     return tokens
 
@@ -100,15 +112,20 @@ def test_the_table_of_access_lists_every_rpc_and_closes_any_other():
 
 
 async def test_each_role_gets_in_exactly_where_the_table_says(room, channel_to):
+    channels = {host: channel_to(room.addresses(host)[0]) for host in GRPC_SERVICES}
+    tokens = {host: tokens_for(room, host) for host in GRPC_SERVICES}
     wrong = []
-    for path, method in METHODS.items():
-        request = b"\n\x00" if method.client_streaming else b""
-        for host in hosts_of(method):
-            channel = channel_to(room.addresses(host)[0])
-            for role, token in tokens_for(room, host):
-                status = await status_of(channel, path, request, token)
-                if (status not in TURNED_AWAY) != (ACCESS[path] is ANYONE or role in ACCESS[path]):
-                    wrong.append((path, host, role, status))
+
+    async def check(path, host):
+        request = b"\n\x00" if METHODS[path].client_streaming else b""
+        for role, token in tokens[host]:
+            status = await status_of(channels[host], path, request, token)
+            if (status not in TURNED_AWAY) != (ACCESS[path] is ANYONE or role in ACCESS[path]):
+                wrong.append((path, host, role, status))
+
+    await asyncio.gather(
+        *(check(path, host) for path, method in METHODS.items() for host in hosts_of(method))
+    )
     assert wrong == []
 
 
@@ -180,62 +197,78 @@ def random_value(rng, field, words, depth):
     return rng.choice([0, 1, 1, 2, 2, 6, 10, 500, 500, rng.choice(extremes), rng.choice(extremes)])
 
 
-async def test_random_and_malformed_requests_never_fail_inside(room, club, channel_to):
-    failures, answered = [], 0
+def random_requests(rng, method, game, tournament_id):
+    """Most name what exists, so that they get past the first checks. The last ten are malformed."""
+    words = {
+        "table_id": game.id,
+        "tournament_id": tournament_id,
+        "player_id": game.players[0].id,
+        "request_id": None,
+        "game_id": "holdem",
+        "game": "holdem",
+        "currency": "PLAY",
+        "reason": "why",
+        "page_token": " ",
+        "name": "n",
+    }
+    if method.name.startswith("Create"):
+        words |= {"table_id": None, "tournament_id": None}
+    whole = [random_message(rng, method.input_type, words).SerializeToString() for _ in range(40)]
+    noise = [rng.randbytes(rng.randrange(40)) for _ in range(5)]
+    return whole + noise + [each[:-3] for each in whole[:5]]
+
+
+def leaves_the_game_alone(method):
+    """Only reads, or is for a service that knows neither tables nor wallets."""
+    reads = method.name.startswith(("Get", "List", "Watch", "Audit"))
+    return reads or hosts_of(method)[-1] in ("dealer", "evaluator")
+
+
+async def test_random_and_malformed_requests_never_fail_inside(
+    logged_errors, room, club, channel_to
+):
+    channels = {host: channel_to(room.addresses(host)[0]) for host in GRPC_SERVICES}
+    failures, statuses = [], []
     event = club.unique("event")
     config = {"game_id": "holdem", "max_players": 9}
     await club.staff.tournaments.CreateTournament(
         CreateTournamentRequest(tournament_id=event, config=config)
     )
-    for path, method in METHODS.items():
-        rng, host = Random(path), hosts_of(method)[-1]
-        game = await club.game(1000, 1000, timing={"cut_seconds": 1})
-        await game.finish(folding=True)
-        player = game.players[0].id
-        words = {
-            "table_id": game.id,
-            "tournament_id": event,
-            "player_id": player,
-            "request_id": None,
-        }
-        words |= {
-            "game_id": "holdem",
-            "game": "holdem",
-            "currency": "PLAY",
-            "reason": "why",
-            "page_token": " ",
-            "name": "n",
-        }
-        if method.name.startswith("Create"):
-            words |= {"table_id": None, "tournament_id": None}
-        tokens = [
-            token
-            for role, token in tokens_for(room, host, player)
-            if role in (ACCESS[path] or [Role.PLAYER])
-        ]
-        requests = [
-            random_message(rng, method.input_type, words).SerializeToString() for _ in range(40)
-        ]
-        requests += [rng.randbytes(rng.randrange(40)) for _ in range(5)] + [
-            each[:-3] for each in requests[:5]
-        ]
-        channel = channel_to(room.addresses(host)[0])
-        statuses = await asyncio.gather(
-            *(status_of(channel, path, each, rng.choice(tokens)) for each in requests)
-        )
-        answered += statuses.count(grpc.StatusCode.OK)
-        bad = (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN)
-        failures += [
-            (path, each[:200])
-            for each, status in zip(requests, statuses, strict=True)
-            if status in bad
-        ]
-    logged = [
-        line
-        for child in room.processes()
-        for line in child.log.read_text().splitlines()
-        if '"level": "error"' in line
-    ]
-    assert (failures, logged[:3]) == ([], [])
-    assert answered > 10 * len(METHODS)
+
+    async def batter(*paths):
+        """At a new table, in its second hand."""
+        async with Club(room) as own:
+            game = await own.game(1000, 1000, timing={"cut_seconds": 1})
+            await game.finish(folding=True)
+            for path in paths:
+                rng, host = Random(path), hosts_of(METHODS[path])[-1]
+                tokens = [
+                    token
+                    for role, token in tokens_for(room, host, game.players[0].id)
+                    if role in (ACCESS[path] or [Role.PLAYER])
+                ]
+                requests = random_requests(rng, METHODS[path], game, event)
+                await asyncio.gather(
+                    *(send(host, path, request, rng.choice(tokens)) for request in requests)
+                )
+
+    async def send(host, path, request, token):
+        status = await status_of(channels[host], path, request, token)
+        statuses.append(status)
+        if status in (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN):
+            failures.append((path, request[:200]))
+
+    streams = [path for path, method in METHODS.items() if method.server_streaming]
+    calls = [path for path in METHODS if path not in streams]
+    harmless = [path for path in calls if leaves_the_game_alone(METHODS[path])]
+    # Streams are slow to count as answered, so they wait side by side.
+    await asyncio.gather(*map(batter, streams))
+    for path in calls:
+        if path not in harmless:
+            await batter(path)
+    await batter(*harmless)
+
+    assert (failures, logged_errors()[:3]) == ([], [])
+    assert len(statuses) == 50 * len(METHODS)
+    assert statuses.count(grpc.StatusCode.OK) > 10 * len(METHODS)
     assert (await audit_room(club.staff)).ledger.problems == []

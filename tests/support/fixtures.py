@@ -1,22 +1,20 @@
 """The fixtures that all areas share."""
 
 import contextlib
-import importlib
 import os
-import typing
 
 import pytest
 
 from dealerd.runtime.channels import open_channel
 from dealerd.runtime.peers import Peer
-from dealerd.runtime.serving import running
 from dealerd.runtime.settings import PeerSettings
 from dealerd.runtime.tokens import Role, mint_token
 from dealerd_services.bot_host import NO_RATE_LIMITS
-from dealerd_services.local_room.keyfiles import EDGE_SECRETS, HOLDERS, SIGNING_KEY, KeyFiles
+from dealerd_services.local_room.keyfiles import EDGE_SECRETS, SIGNING_KEY, KeyFiles
 from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.local_room.services import service_child
 from tests.support.club import Club
+from tests.support.in_process_room import in_process
 from tests.support.servers import NatsServer, PostgresServer, run_apart, supervised
 
 
@@ -100,11 +98,7 @@ async def run_service(keys, cleanup):
     """Runs a service in this process until the test ends, with its keys and these settings."""
 
     async def run_service(name, **settings):
-        wire = importlib.import_module(f"dealerd_services.{name}.main").wire
-        kind = typing.get_type_hints(wire)["settings"]
-        own = {key: keys[key] for key, holders in HOLDERS.items() if name in holders}
-        chosen = kind(**{"listen": "127.0.0.1:0", **own, **settings})
-        return await cleanup.enter_async_context(running(name, chosen, wire))
+        return await cleanup.enter_async_context(in_process(name, keys, **settings))
 
     return run_service
 
@@ -130,12 +124,20 @@ def spawn_service(keys):
 
 
 @pytest.fixture(scope="session")
-def room():
-    """A fast room that many tests share: use your own players and tables, and break nothing."""
+def shared_room():
     room = LocalRoom(fast=True, guests=True, env=NO_RATE_LIMITS)
     run_apart(room.__aenter__())
     yield room
     run_apart(room.__aexit__())
+
+
+@pytest.fixture(scope="session")
+def room(shared_room):
+    """A fast room that many tests share: use your own players and tables, and break nothing.
+
+    A file may put a room of its own in its place.
+    """
+    return shared_room
 
 
 @pytest.fixture

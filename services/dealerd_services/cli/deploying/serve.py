@@ -1,5 +1,6 @@
 """`dealerd serve`: one service."""
 
+import gc
 import importlib
 from typing import Annotated
 
@@ -17,4 +18,9 @@ def serve(
     """Run one service until SIGTERM, with its settings from DEALERD_* variables."""
     if service not in SERVICES:
         raise typer.BadParameter(f"SERVICE must be one of {', '.join(SERVICES)}")
-    importlib.import_module(f"dealerd_services.{service}.main").main()
+    # Imports make hardly any garbage, and looking for it takes a tenth of a start.
+    gc.disable()
+    module = importlib.import_module(f"dealerd_services.{service}.main")
+    gc.freeze()
+    gc.enable()
+    module.main()
