@@ -70,7 +70,7 @@ async def run(room, generator, label, seconds):
 async def grow_ledger(ledger, pool, entries):
     while (missing := entries - await pool.fetchval("SELECT count(*) FROM wallet.entries")) > 0:
         await ledger.over_grpc(min(20_000, missing // ENTRIES_A_HAND + 128))
-    while await pool.fetchval("SELECT min(id) FROM wallet.outbox"):  # noqa: ASYNC110
+    while await pool.fetchval("SELECT min(id) FROM wallet.ledger_outbox"):  # noqa: ASYNC110
         await asyncio.sleep(0.2)
     await pool.execute("VACUUM ANALYZE")
     await pool.execute("CHECKPOINT")

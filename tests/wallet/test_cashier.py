@@ -195,7 +195,8 @@ async def test_a_posting_that_commits_late_is_in_one_of_two_consecutive_reports(
         """
         CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql
             AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END';
-        CREATE TRIGGER linger BEFORE INSERT ON outbox FOR EACH ROW EXECUTE FUNCTION linger();
+        CREATE TRIGGER linger BEFORE INSERT ON ledger_outbox
+        FOR EACH ROW EXECUTE FUNCTION linger();
         SELECT pg_advisory_lock(1)
         """
     )

@@ -18,7 +18,7 @@ async def test_posted_transactions_reach_jetstream_in_order_after_an_outage(
     await wallet.post(*batch)
     await wallet.post(*batch)
     await nats_server.process.start()
-    await wait_until(lambda: sql.fetchval("SELECT count(*) = 0 FROM outbox"))
+    await wait_until(lambda: sql.fetchval("SELECT count(*) = 0 FROM ledger_outbox"))
 
     client = await nats.connect(nats_server.url)
     cleanup.push_async_callback(client.close)

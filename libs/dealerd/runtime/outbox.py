@@ -1,4 +1,4 @@
-"""Relays a schema's `outbox` table to JetStream: at least once, and in order.
+"""Relays a schema's outbox table to JetStream: at least once, and in order.
 
 A service inserts rows in the transaction that makes them true. Rows go out in the order of their
 ids, so a key keeps its order if its writers take turns before they insert.
@@ -33,10 +33,16 @@ _ACK_SECONDS = 2
 
 
 class OutboxRelay:
+    """One replica's relay. Where a payload is stored in parts, a subclass puts it together."""
+
+    table = "outbox"
+    payload_columns = "payload"
+
     def __init__(self, pool: Pool, bus: Bus, schema: str, stream: Stream) -> None:
         self._pool = pool
         self._bus = bus
         self._schema = schema
+        self._table = f'"{schema}".{self.table}'
         self._stream = stream
         self._stream_exists = False
         self._nudged = asyncio.Event()
@@ -45,6 +51,10 @@ class OutboxRelay:
     def nudge(self) -> None:
         """Say that rows were committed. Without it, they are found within a second."""
         self._nudged.set()
+
+    def payload(self, row: asyncpg.Record) -> bytes:
+        stored: bytes = row["payload"]
+        return stored
 
     async def run(self) -> None:
         self._bus.on_change(lambda _connected: self.nudge())
@@ -70,7 +80,7 @@ class OutboxRelay:
         """Relay one batch, and say whether a full one went."""
         age = await self._pool.fetchval(
             "SELECT extract(epoch FROM clock_timestamp() - created_at)::float8"
-            f' FROM "{self._schema}".outbox ORDER BY id LIMIT 1'
+            f" FROM {self._table} ORDER BY id LIMIT 1"
         )
         LAG.labels(self._schema).set(age or 0)
         if not self._bus.connected:
@@ -90,12 +100,12 @@ class OutboxRelay:
             ):
                 return False
             rows = await connection.fetch(
-                "SELECT id, subject, message_id, payload"
-                f' FROM "{self._schema}".outbox ORDER BY id LIMIT {_BATCH}'
+                f"SELECT id, subject, message_id, {self.payload_columns}"
+                f" FROM {self._table} ORDER BY id LIMIT {_BATCH}"
             )
             stored = await self._publish(rows) if rows else 0
             await connection.execute(
-                f'DELETE FROM "{self._schema}".outbox WHERE id = ANY($1)',
+                f"DELETE FROM {self._table} WHERE id = ANY($1)",
                 [row["id"] for row in rows[:stored]],
             )
         RELAYED.labels(self._schema).inc(stored)
@@ -127,7 +137,7 @@ class OutboxRelay:
                 headers = {"Nats-Msg-Id": row["message_id"]}
                 if index:
                     headers["Nats-Expected-Last-Msg-Id"] = rows[index - 1]["message_id"]
-                await client.publish(row["subject"], row["payload"], f"{inbox}.{index}", headers)
+                await client.publish(row["subject"], self.payload(row), f"{inbox}.{index}", headers)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_ACK_SECONDS):
                     await answered.wait()

@@ -6,7 +6,6 @@ from dealerd.api.v1.ledger_pb2_grpc import add_LedgerServiceServicer_to_server
 from dealerd.api.v1.wallet_pb2_grpc import add_WalletServiceServicer_to_server
 from dealerd.runtime.bus import LEDGER_STREAM, Bus
 from dealerd.runtime.database import open_database, ping_database
-from dealerd.runtime.outbox import OutboxRelay
 from dealerd.runtime.serving import Server, serve
 from dealerd_services.wallet.audit import RollingAudit
 from dealerd_services.wallet.cashier import Cashier
@@ -15,13 +14,14 @@ from dealerd_services.wallet.handlers import WalletHandlers
 from dealerd_services.wallet.ledger import Ledger
 from dealerd_services.wallet.ledger_handlers import LedgerHandlers
 from dealerd_services.wallet.metrics import check_periodically
+from dealerd_services.wallet.outbox import LedgerRelay
 from dealerd_services.wallet.settings import WalletSettings
 
 
 async def wire(server: Server, settings: WalletSettings) -> None:
     pool = await server.enter(open_database(settings, "wallet", "dealerd_services.wallet"))
     bus = Bus(settings, "wallet")
-    relay = OutboxRelay(pool, bus, "wallet", LEDGER_STREAM)
+    relay = LedgerRelay(pool, bus, "wallet", LEDGER_STREAM)
     currencies = Currencies(pool)
     ledger = Ledger(pool, currencies, on_posted=relay.nudge)
     cooling_off = timedelta(hours=settings.cooling_off_hours)

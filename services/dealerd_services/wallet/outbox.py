@@ -1,0 +1,21 @@
+"""The relay of posted transactions to JetStream."""
+
+import asyncpg
+
+from dealerd.api.v1.ledger_pb2 import PostedTransaction
+from dealerd.runtime.outbox import OutboxRelay
+
+
+class LedgerRelay(OutboxRelay):
+    """Completes each message with the sequence and time that posting gave it."""
+
+    table = "ledger_outbox"
+    payload_columns = "payload, sequence, posted_at"
+
+    def payload(self, row: asyncpg.Record) -> bytes:
+        stored = super().payload(row)
+        if row["sequence"] is None:  # left whole by 0.1.0
+            return stored
+        stamp = PostedTransaction(sequence=row["sequence"], time=row["posted_at"])
+        # Protobuf reads messages that follow each other as one, so the rest need not be parsed.
+        return stamp.SerializeToString() + stored
