@@ -17,6 +17,7 @@ from dealerd_services.cli.common.amounts import PLAY, parse_amount
 
 _LARGEST_FILE: Final = 1024 * 1024
 _LARGEST_COUNT: Final = 2**31 - 1
+_UNQUOTED_COMMA: Final = re.compile(r"=[ \t]*[\d./]+,\d")
 _SWITCHES: Final = {
     "true": True,
     "on": True,
@@ -40,12 +41,16 @@ def read_toml(path: Path) -> dict[str, Any]:
     if len(data) > _LARGEST_FILE:
         raise InvalidArgument(f"{path}: a file of settings may have at most 1 MiB")
     try:
-        return tomllib.loads(decode_text(data), parse_float=str)
+        text = decode_text(data)
     except UnicodeError:
         raise InvalidArgument(f"{path}: save it as UTF-8") from None
+    try:
+        return tomllib.loads(text, parse_float=str)
     except (ValueError, RecursionError) as error:
-        hint = 'an amount with commas needs quotes, as in "1,000"'
-        raise InvalidArgument(f"{path}: this is not TOML: {error}; {hint}") from None
+        hint = ""
+        if _UNQUOTED_COMMA.search(text):
+            hint = '; an amount with commas needs quotes, as in "1,000"'
+        raise InvalidArgument(f"{path}: this is not TOML: {error}{hint}") from None
 
 
 def _plain(word: str) -> str:
