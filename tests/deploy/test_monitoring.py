@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import yaml
 
 from dealerd.client.bots import play_hands
-from dealerd_services.local_room.ports import Ports
+from dealerd_services.local_room.ports import ReservedPorts
 from tests.support.club import refused
 from tests.support.http import fetch
 from tests.support.tools import ROOT, need, run
@@ -43,7 +43,7 @@ async def test_every_panel_has_data_and_no_label_names_a_player_or_table(
     (tmp_path / "config").write_text(
         yaml.dump({"global": {"scrape_interval": "500ms"}, "scrape_configs": jobs})
     )
-    ports = Ports()
+    ports = ReservedPorts()
     address = ports.reserve()
     ports.close()
     flags = ["--config.file=config", "--storage.tsdb.path=data", f"--web.listen-address={address}"]

@@ -20,7 +20,7 @@ from dealerd.formats.proofs import proof_from_json
 from dealerd.runtime.tokens import mint_token
 from dealerd_services import SERVICES
 from dealerd_services.bot_host import BotHost, operator_token, table_config
-from dealerd_services.local_room.ports import Ports
+from dealerd_services.local_room.ports import ReservedPorts
 from tests.support.certificates import Authority
 from tests.support.commands import dealerd
 from tests.support.http import fetch
@@ -62,7 +62,7 @@ class Cluster:
     @contextlib.asynccontextmanager
     async def forwarded(self, service, port):
         """A forward ends with its pod, so it is started again and again."""
-        with contextlib.closing(Ports()) as ports:
+        with contextlib.closing(ReservedPorts()) as ports:
             address = ports.reserve()
         command = [
             "kubectl",

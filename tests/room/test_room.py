@@ -10,7 +10,7 @@ from dealerd.api.v1 import wallet_pb2 as pb
 from dealerd.api.v1.wallet_pb2_grpc import WalletServiceStub
 from dealerd.runtime.errors import CannotStart
 from dealerd_services.cli.common.connection import RoomConnection
-from dealerd_services.local_room.ports import Ports
+from dealerd_services.local_room.ports import ReservedPorts
 from dealerd_services.local_room.room import LocalRoom
 from tests.support.waiting import wait_until
 
@@ -69,7 +69,7 @@ async def test_configured_servers_are_used_and_replicas_roll(database_url, nats_
     ("variable", "scheme"), [("DEALERD_DATABASE_URL", "postgresql"), ("DEALERD_NATS_URL", "nats")]
 )
 async def test_a_configured_server_that_is_missing_is_named(variable, scheme):
-    with contextlib.closing(Ports()) as ports:
+    with contextlib.closing(ReservedPorts()) as ports:
         room = LocalRoom(services=[], env={variable: f"{scheme}://{ports.reserve()}"})
         with pytest.raises(CannotStart, match=f"answers at {variable}"):
             await room.__aenter__()

@@ -8,7 +8,7 @@ import grpc
 from dealerd.api.v1 import table_service_pb2 as api
 from dealerd.api.v1.table_service_pb2_grpc import TableServiceStub
 from dealerd.api.v1.wallet_pb2 import GetBalanceRequest
-from dealerd_services.local_room.ports import Ports
+from dealerd_services.local_room.ports import ReservedPorts
 from dealerd_services.local_room.room import LocalRoom
 from tests.support.certificates import Authority
 from tests.support.club import Club, refused
@@ -31,7 +31,7 @@ class OutsideRoom:
 
 
 async def test_it_plays_a_hand_renews_tokens_and_keeps_its_limits(cleanup, channel_to):
-    authority, ports = Authority(), Ports()
+    authority, ports = Authority(), ReservedPorts()
     cleanup.callback(ports.close)
     certificate, key = authority.issue("dealerd")
     issuer, public = cleanup.enter_context(Issuer()), ports.reserve()

@@ -7,7 +7,7 @@ import typing
 from dealerd.runtime.serving import running
 from dealerd.runtime.tokens import Role, mint_token
 from dealerd_services.local_room.keyfiles import HOLDERS, SIGNING_KEY
-from dealerd_services.local_room.ports import Ports
+from dealerd_services.local_room.ports import ReservedPorts
 
 # Each after those that it calls, so that it stops before them.
 GRPC_SERVICES = ("dealer", "evaluator", "wallet", "table", "tournament")
@@ -53,7 +53,7 @@ class InProcessRoom:
 
     async def __aenter__(self):
         async with contextlib.AsyncExitStack() as stack:
-            ports = stack.enter_context(contextlib.closing(Ports()))
+            ports = stack.enter_context(contextlib.closing(ReservedPorts()))
             self._addresses = {name: ports.reserve() for name in GRPC_SERVICES}
             for name in GRPC_SERVICES:
                 await stack.enter_async_context(self._service(name))

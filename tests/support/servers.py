@@ -9,7 +9,7 @@ from pathlib import Path
 import asyncpg
 
 from dealerd_services.local_room.nats import nats_url, prepare_nats
-from dealerd_services.local_room.ports import Ports
+from dealerd_services.local_room.ports import ReservedPorts
 from dealerd_services.local_room.postgres import Postgres
 from dealerd_services.local_room.supervisor import Supervisor, halt
 
@@ -19,7 +19,7 @@ def supervised():
     """A temporary folder, ports and a supervisor, which are all gone afterwards."""
     with (
         tempfile.TemporaryDirectory(prefix="dealerd-test-") as folder,
-        contextlib.closing(Ports()) as ports,
+        contextlib.closing(ReservedPorts()) as ports,
         contextlib.closing(Supervisor()) as supervisor,
     ):
         try:

@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple, NoReturn
 import typer
 
 
-class _Command(NamedTuple):
+class _Subcommand(NamedTuple):
     package: str
     """It holds a module of the command's name."""
     summary: str
@@ -19,34 +19,34 @@ class _Command(NamedTuple):
 # By the panel of `dealerd --help` that lists them.
 COMMANDS = {
     "Try it": {
-        "up": _Command("operating", "Run a local room."),
-        "play": _Command("playing", "Sit at a table in the terminal."),
-        "demo": _Command("playing", "Let bots play in a temporary room, and audit the books."),
-        "bots": _Command("playing", "Seat bots in a running room."),
-        "status": _Command("operating", "Show a local room's addresses and processes."),
+        "up": _Subcommand("operating", "Run a local room."),
+        "play": _Subcommand("playing", "Sit at a table in the terminal."),
+        "demo": _Subcommand("playing", "Let bots play in a temporary room, and audit the books."),
+        "bots": _Subcommand("playing", "Seat bots in a running room."),
+        "status": _Subcommand("operating", "Show a local room's addresses and processes."),
     },
     "Run a room": {
-        "table": _Command("operating", "Create, list and direct tables."),
-        "wallet": _Command("operating", "Move and look at players' money."),
-        "tournament": _Command("operating", "Create, list and direct tournaments."),
-        "hands": _Command("operating", "List, show and export finished hands."),
-        "report": _Command("operating", "Report players' results, rake and a trial balance."),
-        "audit": _Command("operating", "Check the books."),
-        "token": _Command("operating", "Mint a token."),
+        "table": _Subcommand("operating", "Create, list and direct tables."),
+        "wallet": _Subcommand("operating", "Move and look at players' money."),
+        "tournament": _Subcommand("operating", "Create, list and direct tournaments."),
+        "hands": _Subcommand("operating", "List, show and export finished hands."),
+        "report": _Subcommand("operating", "Report players' results, rake and a trial balance."),
+        "audit": _Subcommand("operating", "Check the books."),
+        "token": _Subcommand("operating", "Mint a token."),
     },
     "Deploy": {
-        "serve": _Command("deploying", "Run one service."),
-        "keys": _Command("deploying", "Generate and rotate keys."),
-        "migrate": _Command("deploying", "Bring the database's schemas up to date."),
-        "load": _Command("deploying", "Put a room under load."),
-        "bench": _Command("deploying", "Measure this machine."),
+        "serve": _Subcommand("deploying", "Run one service."),
+        "keys": _Subcommand("deploying", "Generate and rotate keys."),
+        "migrate": _Subcommand("deploying", "Bring the database's schemas up to date."),
+        "load": _Subcommand("deploying", "Put a room under load."),
+        "bench": _Subcommand("deploying", "Measure this machine."),
     },
     "Offline": {
-        "verify": _Command("offline", "Check proofs of the deal."),
-        "replay": _Command("offline", "Replay hand histories under the rules."),
-        "rank": _Command("offline", "Rank hands."),
-        "odds": _Command("offline", "Work out each hand's chance to win."),
-        "rng": _Command("offline", "Print decks from the production shuffle."),
+        "verify": _Subcommand("offline", "Check proofs of the deal."),
+        "replay": _Subcommand("offline", "Replay hand histories under the rules."),
+        "rank": _Subcommand("offline", "Rank hands."),
+        "odds": _Subcommand("offline", "Work out each hand's chance to win."),
+        "rng": _Subcommand("offline", "Print decks from the production shuffle."),
     },
 }
 _BY_NAME = {name: command for panel in COMMANDS.values() for name, command in panel.items()}

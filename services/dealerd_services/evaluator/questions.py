@@ -27,7 +27,7 @@ class Layout:
 
 
 @dataclass(frozen=True, slots=True)
-class Half:
+class HalfResult:
     """Each player's best hand under one ranking, and the indexes of the winners."""
 
     hands: list[RankedHand | None]
@@ -74,7 +74,7 @@ def named_hands(hands: Sequence[str]) -> dict[str, str]:
 
 def judge_showdown(
     game: str, options: Mapping[str, str], board_text: str, hand_texts: Sequence[str]
-) -> tuple[Half, Half]:
+) -> tuple[HalfResult, HalfResult]:
     """The high half and the low one. A half that the game lacks has no hands."""
     if not hand_texts:
         raise BadQuestion("name at least one hand")
@@ -103,9 +103,10 @@ def _span(sizes: range) -> str:
     return str(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
 
 
-def _half(ranking: Ranking | None, board: Cards, hands: Sequence[Cards]) -> Half:
+def _half(ranking: Ranking | None, board: Cards, hands: Sequence[Cards]) -> HalfResult:
     if ranking is None:
-        return Half([], [])
+        return HalfResult([], [])
     best = [best_hand(ranking, hand, board) for hand in hands]
     top = max((hand.strength for hand in best if hand), default=None)
-    return Half(best, [index for index, hand in enumerate(best) if hand and hand.strength == top])
+    winners = [index for index, hand in enumerate(best) if hand and hand.strength == top]
+    return HalfResult(best, winners)

@@ -8,7 +8,7 @@ from dealerd.runtime.errors import CannotStart
 HOST = "127.0.0.1"
 
 
-class Ports:
+class ReservedPorts:
     def __init__(self) -> None:
         self._held: list[socket.socket] = []
 

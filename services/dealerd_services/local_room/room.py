@@ -15,7 +15,7 @@ from dealerd_services import SCHEMAS, SERVICES
 from dealerd_services.local_room.folder import ListedProcess, RoomFolder, RoomInfo
 from dealerd_services.local_room.keyfiles import HOLDERS, SIGNING_KEY
 from dealerd_services.local_room.nats import check_nats, nats_url, prepare_nats
-from dealerd_services.local_room.ports import Ports
+from dealerd_services.local_room.ports import ReservedPorts
 from dealerd_services.local_room.postgres import Postgres, check_postgres
 from dealerd_services.local_room.services import service_child
 from dealerd_services.local_room.supervisor import Child, Supervisor, halt
@@ -58,7 +58,7 @@ class LocalRoom:
         self._env = {**os.environ, **(env or {})}
         self._service_env = service_env or {}
         self._fixed_ports = ports or {}
-        self._ports = Ports()
+        self._ports = ReservedPorts()
         self._addresses: dict[str, list[str]] = {}
         self._database_urls: dict[str, str] = {}
         self._resources = contextlib.ExitStack()

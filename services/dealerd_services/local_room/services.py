@@ -12,12 +12,12 @@ from grpc_health.v1 import health_pb2
 
 from dealerd.runtime.addresses import split_address
 from dealerd.runtime.channels import open_channel
-from dealerd_services.local_room.ports import Ports
+from dealerd_services.local_room.ports import ReservedPorts
 from dealerd_services.local_room.supervisor import Child
 
 
 def service_child(
-    name: str, address: str, env: Mapping[str, str], ports: Ports, log: Path
+    name: str, address: str, env: Mapping[str, str], ports: ReservedPorts, log: Path
 ) -> Child:
     metrics = ports.reserve()
     env = {**env, "DEALERD_LISTEN": address, "DEALERD_METRICS_LISTEN": metrics}

@@ -12,7 +12,7 @@ from dealerd_services.cli.common.game_options import Game, Options, read_options
 from dealerd_services.cli.common.ids import slug
 from dealerd_services.cli.common.options import Json
 from dealerd_services.cli.common.output import print_table
-from dealerd_services.evaluator.questions import Half, judge_showdown
+from dealerd_services.evaluator.questions import HalfResult, judge_showdown
 from dealerd_services.evaluator.refusals import BadQuestion
 
 _LONGEST_LINE = 65_536
@@ -66,7 +66,7 @@ def rank(
     )
 
 
-def _cells(half: Half, index: int) -> tuple[str, str]:
+def _cells(half: HalfResult, index: int) -> tuple[str, str]:
     best = half.hands[index]
     verdict = "" if index not in half.winners else "wins" if len(half.winners) == 1 else "ties"
     return f"{best.description} ({format_cards(best.cards)})" if best else "no low", verdict
