@@ -63,10 +63,10 @@ class Network:
         return await outcome
 
     def to(self, target):
-        return _Remote(self, target)
+        return Remote(self, target)
 
 
-class _Remote:
+class Remote:
     def __init__(self, network, target):
         self._network, self._target = network, target
 

@@ -8,11 +8,13 @@ import pytest
 
 from dealerd.api.v1 import admin_pb2
 from dealerd.api.v1.hands_pb2 import AuditHandRequest
+from dealerd.api.v1.prompts_pb2 import Action, CardNames
 from dealerd.api.v1.table_service_pb2 import GetTableRequest
 from dealerd.api.v1.tables_pb2 import TableConfig, Timing
 from dealerd.api.v1.wallet_pb2 import DepositRequest, GetBalanceRequest
 from dealerd.client import Client, Refused
 from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
+from dealerd.formats.phh import read_sections, replay_hand, write_hand
 from dealerd.poker import stakes_of_size
 from tests.support.waiting import wait_until
 
@@ -25,6 +27,16 @@ def refused(reason, text=""):
     with pytest.raises(Refused) as raised:
         yield raised
     assert (raised.value.reason, text in raised.value.message) == (reason, True), raised.value
+
+
+def table_config(game, limit=None, size=10, timing=None, **config):
+    stakes = stakes_of_size(game, limit, size, options=config.get("options", {}))
+    return TableConfig(
+        game_id=game,
+        limit=LIMIT_NUMBERS[limit],
+        timing=Timing(**UNHURRIED | (timing or {})),
+        **{"stakes": stakes_message(stakes)} | config,
+    )
 
 
 class Club:
@@ -64,13 +76,7 @@ class Club:
 
     async def table(self, game="holdem", limit=None, size=10, timing=None, paused=False, **config):
         table_id = self.unique(game)
-        stakes = stakes_of_size(game, limit, size, options=config.get("options", {}))
-        config = TableConfig(
-            game_id=game,
-            limit=LIMIT_NUMBERS[limit],
-            timing=Timing(**UNHURRIED | (timing or {})),
-            **{"stakes": stakes_message(stakes)} | config,
-        )
+        config = table_config(game, limit, size, timing, **config)
         await self.manage("CreateTable", table_id, config=config)
         if paused:
             await self.manage("PauseTable", table_id)
@@ -186,18 +192,29 @@ class Game:
         return next(hand for hand in self.hands if hand.summary.number == number)
 
 
-async def passively(seat, folding=False):
-    prompt = seat.prompt
+def passive_action(prompt, folding=False):
     if prompt.can_decline:
-        await seat.decline()
-    elif prompt.HasField("cards"):
-        await seat.choose(prompt.cards.candidates[: prompt.cards.min])
-    elif prompt.bring_in:
-        await seat.bring_in()
-    elif folding:
-        await seat.fold()
-    else:
-        await (seat.check() if prompt.can_check else seat.call())
+        return Action(decline=True)
+    if prompt.HasField("cards"):
+        return Action(cards=CardNames(names=prompt.cards.candidates[: prompt.cards.min]))
+    if prompt.bring_in:
+        return Action(bring_in=True)
+    if folding:
+        return Action(fold=True)
+    return Action(check=True) if prompt.can_check else Action(call=True)
+
+
+async def passively(seat, folding=False):
+    """Through the client's own method for that action."""
+    action = passive_action(seat.prompt, folding)
+    choice = action.WhichOneof("choice")
+    await (seat.choose(action.cards.names) if choice == "cards" else getattr(seat, choice)())
+
+
+def replays(hand):
+    """Whether its history, written as PHH, plays out to the same stacks."""
+    [section] = read_sections(write_hand(hand.updates).encode())
+    return not replay_hand(section.fields()).differs
 
 
 def told(updates, kind):

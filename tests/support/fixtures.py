@@ -15,6 +15,7 @@ from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.local_room.services import service_child
 from tests.support.club import Club
 from tests.support.in_process_room import in_process
+from tests.support.memory_table import MemoryTable
 from tests.support.servers import NatsServer, PostgresServer, run_apart, supervised
 
 
@@ -145,3 +146,10 @@ async def club(room):
     """This test's own players and tables in the shared room."""
     async with Club(room) as club:
         yield club
+
+
+@pytest.fixture
+def memory_table():
+    """Makes a `MemoryTable`."""
+    with contextlib.ExitStack() as tables:
+        yield lambda *game, **options: tables.enter_context(MemoryTable(*game, **options))

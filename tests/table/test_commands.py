@@ -7,9 +7,15 @@ import pytest
 from dealerd.api.v1 import table_service_pb2 as api
 from dealerd.api.v1.admin_pb2 import CreateTableRequest, ListAdminActionsRequest
 from dealerd.api.v1.games_pb2 import Stakes
-from dealerd.api.v1.prompts_pb2 import Action, CardNames
-from dealerd.api.v1.tables_pb2 import Rake, TableConfig, Timing
-from dealerd_services.table.play.commands.judge import MOST_ASIDES
+from dealerd.api.v1.prompts_pb2 import Action, AdvanceAction, CardNames
+from dealerd.api.v1.tables_pb2 import (
+    SEAT_STATUS_PLAYING,
+    SEAT_STATUS_SITTING_OUT,
+    Preferences,
+    Rake,
+    TableConfig,
+    Timing,
+)
 from tests.support.club import FUNDS, refused, told
 
 
@@ -34,19 +40,6 @@ async def test_a_repeated_bet_gets_its_first_answer_also_in_the_next_hand(club):
     assert (after.turns, after.hand.seats) == (before.turns, before.hand.seats)
 
 
-async def test_one_player_cannot_swell_a_hand_with_other_commands(club):
-    game = await club.game(1000, 1000)
-    await game.turn()
-    pest = await club.player(retry_seconds=0)
-    seat = await pest.sit(game.id, 1000)
-    with refused("TABLE_BUSY", "in this hand"):
-        for _ in range(MOST_ASIDES):
-            await seat.sit_out()
-            await seat.sit_in()
-    assert len((await club.snapshot(game.id)).hand.updates) < MOST_ASIDES + 10
-    await game.at(1).sit_out()
-
-
 @pytest.mark.parametrize(
     ("action", "reason", "words"),
     [
@@ -68,13 +61,29 @@ async def test_an_illegal_action_says_what_is_legal_and_changes_nothing(
     assert (await club.snapshot(game.id)).sequence == seat.state.sequence
 
 
-async def test_nobody_acts_for_another(club):
-    game = await club.game(1000, 1000)
-    seat = await game.turn()
-    other = next(each for each in game.seats if each is not seat)
-    with refused("OUT_OF_TURN"):
-        await other.act(Action(fold=True), seat.prompt)
-    assert other.prompt is None
+async def test_the_clients_calls_between_turns_reach_the_table(club):
+    """The tests on the table in memory have the rules behind them."""
+    willing = Preferences(straddle=True)
+    game = await club.game(100, 100, 100, options={"run_it_twice": "on"})
+    start = await game.start()
+    button, small = game.at(start.button), game.at(start.small_blind_seat)
+    await button.sit_out()
+    assert button.seat.status == SEAT_STATUS_SITTING_OUT
+    await button.sit_in()
+    assert button.seat.status == SEAT_STATUS_PLAYING
+    await button.set_preferences(willing)
+    assert button.preferences == willing
+    await button.show_cards()
+    await small.leave_after_hand()
+    await small.act_in_advance(AdvanceAction(call=5))
+    assert small.advance_action == AdvanceAction(call=5)
+
+    await game.play("raise 100")
+    assert (await game.turn(), small.advance_action) == (small, AdvanceAction())
+    await game.play("fold, call, accept, accept")
+    hand = await game.ended(1)
+    assert (hand.verified, len(told(hand.updates, "runs_agreed"))) == (True, 1)
+    assert await small.wait_closed() == 95
 
 
 async def test_a_repeated_top_up_is_paid_once_also_hands_later(club):
