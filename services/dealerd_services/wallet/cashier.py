@@ -2,9 +2,10 @@
 
 import msgspec
 
+from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.checks import check_amount, check_player_id, check_reason, check_request_id
 from dealerd.runtime.database import Pool
-from dealerd.runtime.errors import RequestIdReused
+from dealerd.runtime.repeats import id_reused
 from dealerd_services.wallet import store
 from dealerd_services.wallet.ledger import Ledger, Posting, refused_posting
 from dealerd_services.wallet.refusals import (
@@ -13,7 +14,7 @@ from dealerd_services.wallet.refusals import (
     UnknownTransaction,
     money,
 )
-from dealerd_services.wallet.transactions import Account, Action, Entry, Kind, Posted, Transaction
+from dealerd_services.wallet.transactions import Account, Entry, Kind, LedgerRecord, Transaction
 
 _ACTIONS = {Kind.DEPOSIT: "deposit", Kind.WITHDRAWAL: "withdraw", Kind.REVERSAL: "reverse"}
 
@@ -40,12 +41,12 @@ class Cashier:
         gain = amount if kind is Kind.DEPOSIT else -amount
         entries = (Entry(Account.PLAYER, gain, player_id), Entry(Account.OUTSIDE, -gain))
         transaction = Transaction(_id(kind, request_id), kind, currency, entries)
-        await self._post(await self._ledger.prepare(transaction), actor, reason)
+        await self._post(await self._ledger.prepare(transaction), actor, request_id, reason)
         return transaction.id, await store.balance_after(self._pool, transaction.id)
 
     async def reverse(
         self, actor: str, *, request_id: str, transaction_id: str, reason: str
-    ) -> Posted:
+    ) -> LedgerRecord:
         reversal = Transaction(
             _id(Kind.REVERSAL, request_id), Kind.REVERSAL, "", (), reverses=transaction_id
         )
@@ -53,7 +54,7 @@ class Cashier:
             posting = await self._ledger.prepare(await self._opposite(reversal))
         except (UnknownTransaction, NotReversible) as refused:
             posting = refused_posting(reversal, refused)
-        await self._post(posting, actor, reason)
+        await self._post(posting, actor, request_id, reason)
         return await store.posted(self._pool, reversal.id)
 
     async def _opposite(self, reversal: Transaction) -> Transaction:
@@ -66,21 +67,22 @@ class Cashier:
         entries = tuple(Entry(e.account, -e.amount, e.player_id) for e in original.entries)
         return msgspec.structs.replace(reversal, currency=original.currency, entries=entries)
 
-    async def _post(self, posting: Posting, actor: str, reason: str) -> None:
+    async def _post(self, posting: Posting, actor: str, request_id: str, reason: str) -> None:
         transaction = posting.transaction
         amount = max((entry.amount for entry in transaction.entries), default=0)
         detail = f"{transaction.id}: {money(amount, transaction.currency, posting.decimal_places)}"
         if transaction.reverses:
             detail += f", undoing {transaction.reverses}"
-        action = Action(
+        action = AdminRecord(
             actor, _ACTIONS[transaction.kind], transaction.player_id, check_reason(reason), detail
         )
         refused = await self._ledger.post_for_admin(posting, action)
         if isinstance(refused, TransactionIdReused):
-            raise RequestIdReused("this request_id was used before, with other content")
+            raise id_reused(request_id)
         if refused:
             raise refused
 
 
 def _id(kind: Kind, request_id: str) -> str:
+    """It is the same for every admin, so that one may safely repeat another's request."""
     return f"{kind}/{check_request_id(request_id)}"

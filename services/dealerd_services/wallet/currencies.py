@@ -24,15 +24,21 @@ class Currencies:
 
     async def decimal_places(self, code: str) -> int:
         known = self._known if code in self._known else await self.all()
-        if code not in known:
-            raise UnknownCurrency(
-                f"the room has no currency {code[:20]!r}; it has {', '.join(known)}"
-            )
+        _check_known(code, known)
         return known[code]
 
 
-async def add_currency(connection: Connection, code: str, decimal_places: int) -> bool:
-    """Says whether the currency is new. The caller has a database transaction open."""
+async def require_currency(connection: Connection, code: str) -> None:
+    """Refuses an unknown code. For a caller who holds a connection, and must wait for no other."""
+    _check_known(code, await _read(connection))
+
+
+def _check_known(code: str, known: dict[str, int]) -> None:
+    if code not in known:
+        raise UnknownCurrency(f"the room has no currency {code[:20]!r}; it has {', '.join(known)}")
+
+
+def check_new_currency(code: str, decimal_places: int) -> None:
     if not _CODE.fullmatch(code):
         raise InvalidArgument(
             "a currency's code is 2 to 12 capital letters or digits, starting with a letter",
@@ -43,6 +49,10 @@ async def add_currency(connection: Connection, code: str, decimal_places: int) -
             f"decimal_places must be from 0 to {MOST_DECIMAL_PLACES}",
             field="currency.decimal_places",
         )
+
+
+async def add_currency(connection: Connection, code: str, decimal_places: int) -> bool:
+    """Says whether the currency is new. The caller has a database transaction open."""
     await connection.execute("LOCK TABLE currencies IN SHARE ROW EXCLUSIVE MODE")
     known = await _read(connection)
     if code in known:

@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
-import asyncpg
 import msgspec
 from google.protobuf.message import Message
 
 from dealerd.api.v1 import wallet_pb2 as pb
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.wallet_pb2_grpc import WalletServiceServicer
+from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.checks import (
     MAX_AMOUNT,
     check_amount,
@@ -26,10 +26,16 @@ from dealerd.runtime.serving import Context, current_caller
 from dealerd_services.wallet import limits, store
 from dealerd_services.wallet.audit import audit_ledger
 from dealerd_services.wallet.cashier import Cashier
-from dealerd_services.wallet.currencies import Currencies, add_currency
+from dealerd_services.wallet.currencies import (
+    Currencies,
+    add_currency,
+    check_new_currency,
+    require_currency,
+)
 from dealerd_services.wallet.messages import ACCOUNTS, KINDS, posted_message
 from dealerd_services.wallet.reports import PageCursor, report
-from dealerd_services.wallet.transactions import Action, Kind
+from dealerd_services.wallet.requests import once
+from dealerd_services.wallet.transactions import Kind
 
 _REPORT_ROWS = 10_000
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -48,6 +54,7 @@ class WalletHandlers(WalletServiceServicer):
         self, pool: Pool, cashier: Cashier, currencies: Currencies, cooling_off: timedelta
     ) -> None:
         self._pool = pool
+        self._admin_log = store.admin_log(pool)
         self._cashier = cashier
         self._currencies = currencies
         self._cooling_off = cooling_off
@@ -67,6 +74,7 @@ class WalletHandlers(WalletServiceServicer):
     ) -> pb.CreateCurrencyResponse:
         code, places = request.currency.code, request.currency.decimal_places
         action = _action("create_currency", code, request.reason, f"{places} decimal places")
+        check_new_currency(code, places)
 
         async def create(connection: Connection) -> Currency:
             if await add_currency(connection, code, places):
@@ -86,9 +94,12 @@ class WalletHandlers(WalletServiceServicer):
     ) -> pb.GetStatementResponse:
         player_id = _visible_player(request.player_id)
         currency = await self._currency_filter(request.currency)
-        before, size = _page(request)
+        (before,) = decode_page_token(request.page_token, int) or (MAX_AMOUNT,)
+        size = _page_size(request)
         rows = await store.statement(self._pool, player_id, currency, before, size + 1)
-        response = pb.GetStatementResponse(next_page_token=_next_page(rows, size))
+        response = pb.GetStatementResponse()
+        if len(rows) > size:
+            response.next_page_token = encode_page_token(rows[size - 1]["sequence"])
         for row in rows[:size]:
             response.lines.add(
                 transaction_id=row["id"],
@@ -126,7 +137,6 @@ class WalletHandlers(WalletServiceServicer):
         self, request: pb.SetDepositLimitRequest, context: Context
     ) -> pb.SetDepositLimitResponse:
         player_id, limit = current_caller().id, request.limit
-        await self._currencies.decimal_places(limit.currency)
         if limit.HasField("amount"):
             check_amount(limit.amount, "limit.amount", smallest=0)
             check_amount(limit.days, "limit.days", largest=limits.LONGEST_WINDOW_DAYS)
@@ -134,6 +144,7 @@ class WalletHandlers(WalletServiceServicer):
             raise InvalidArgument("limit.days needs a limit.amount", field="limit.amount")
 
         async def change(connection: Connection) -> pb.PlayerLimits:
+            await require_currency(connection, limit.currency)
             await limits.set_deposit_limit(connection, player_id, limit, self._cooling_off)
             return await limits.player_limits(connection, player_id)
 
@@ -205,13 +216,10 @@ class WalletHandlers(WalletServiceServicer):
         self, request: pb.ListWalletActionsRequest, context: Context
     ) -> pb.ListWalletActionsResponse:
         target = request.target and check_player_id(request.target, "target")
-        before, size = _page(request)
-        rows = await store.actions(self._pool, target, before, size + 1)
-        response = pb.ListWalletActionsResponse(next_page_token=_next_page(rows, size))
-        for row in rows[:size]:
-            fields = {name: row[name] for name in Action.__struct_fields__}
-            response.actions.add(time=row["done_at"], **fields)
-        return response
+        actions, token = await self._admin_log.page(
+            _page_size(request), request.page_token, target=target
+        )
+        return pb.ListWalletActionsResponse(actions=actions, next_page_token=token)
 
     async def AuditLedger(
         self, request: pb.AuditLedgerRequest, context: Context
@@ -240,8 +248,8 @@ class WalletHandlers(WalletServiceServicer):
             return (await act(connection)).SerializeToString()
 
         request_id = check_request_id(request.request_id)
-        content = type(request).__name__.encode() + request.SerializeToString(deterministic=True)
-        stored = await store.once(self._pool, current_caller().id, request_id, content, answer)
+        content = request.DESCRIPTOR.name.encode() + request.SerializeToString(deterministic=True)
+        stored = await once(self._pool, current_caller().id, request_id, content, answer)
         return kind.FromString(stored)
 
     async def _currency_filter(self, code: str) -> str:
@@ -250,8 +258,8 @@ class WalletHandlers(WalletServiceServicer):
         return code
 
 
-def _action(name: str, target: str, reason: str, detail: str = "") -> Action:
-    return Action(current_caller().id, name, target, check_reason(reason), detail)
+def _action(name: str, target: str, reason: str, detail: str = "") -> AdminRecord:
+    return AdminRecord(current_caller().id, name, target, check_reason(reason), detail)
 
 
 def _visible_player(player_id: str) -> str:
@@ -261,13 +269,8 @@ def _visible_player(player_id: str) -> str:
     return check_player_id(player_id or caller.id)
 
 
-def _page(request: pb.GetStatementRequest | pb.ListWalletActionsRequest) -> tuple[int, int]:
-    (before,) = decode_page_token(request.page_token, int) or (MAX_AMOUNT,)
-    return before, page_size(request.page_size, default=100, largest=1000)
-
-
-def _next_page(rows: list[asyncpg.Record], size: int) -> str:
-    return encode_page_token(rows[size - 1][0]) if len(rows) > size else ""
+def _page_size(request: pb.GetStatementRequest | pb.ListWalletActionsRequest) -> int:
+    return page_size(request.page_size, default=100, largest=1000)
 
 
 def _time(request: pb.GetReportRequest, field: str) -> datetime | None:

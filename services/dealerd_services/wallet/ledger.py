@@ -1,13 +1,12 @@
 """Posting: judges what needs no balances, and hands whole batches to `wallet.post`."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import asyncpg
-import msgspec
 from msgspec import Struct
 
+from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd_services.wallet import metrics
@@ -15,7 +14,7 @@ from dealerd_services.wallet.currencies import Currencies
 from dealerd_services.wallet.messages import unstamped
 from dealerd_services.wallet.refusals import from_stored, to_stored
 from dealerd_services.wallet.shapes import SHAPES, check_shape
-from dealerd_services.wallet.transactions import Account, Action, Kind, Transaction
+from dealerd_services.wallet.transactions import Account, Transaction, fingerprint
 
 _ARGUMENTS = ", ".join(f"${number}" for number in range(1, 20))
 POST = f"SELECT refusals, sequences FROM wallet.post({_ARGUMENTS})"
@@ -55,7 +54,7 @@ class Ledger:
             places = await self._currencies.decimal_places(transaction.currency)
         except Refused as refused:
             return refused_posting(transaction, refused)
-        return Posting(transaction, _fingerprint(transaction), places)
+        return Posting(transaction, fingerprint(transaction), places)
 
     async def post(self, postings: Sequence[Posting]) -> list[Refused | None]:
         """Answers each in order: with its refusal, or with None where it is posted."""
@@ -71,8 +70,8 @@ class Ledger:
             waiting = [index for index in waiting if index not in answers]
         return [answers[index] for index in range(len(postings))]
 
-    async def post_for_admin(self, posting: Posting, action: Action) -> Refused | None:
-        answers = await self._run(_POST_AND_RECORD, [posting], *msgspec.structs.astuple(action))
+    async def post_for_admin(self, posting: Posting, action: AdminRecord) -> Refused | None:
+        answers = await self._run(_POST_AND_RECORD, [posting], *action)
         return answers[0]
 
     async def _run(self, statement: str, batch: list[Posting], *more: str) -> list[Refused | None]:
@@ -104,16 +103,7 @@ class Ledger:
 def refused_posting(transaction: Transaction, refused: Refused) -> Posting:
     """Stores the refusal under the id, and none of the content, which may not be storable."""
     empty = Transaction(transaction.id, transaction.kind, currency="", entries=())
-    return Posting(empty, _fingerprint(transaction), fault=to_stored(refused))
-
-
-def _fingerprint(transaction: Transaction) -> bytes:
-    """The same for the same movement of money, whatever the order of its entries."""
-    content: object = transaction.reverses
-    if transaction.kind is not Kind.REVERSAL:
-        entries = sorted(entry for entry in transaction.entries if entry.amount)
-        content = msgspec.structs.replace(transaction, entries=tuple(entries))
-    return hashlib.sha256(msgspec.msgpack.encode(content)).digest()[:16]
+    return Posting(empty, fingerprint(transaction), fault=to_stored(refused))
 
 
 def arguments(batch: Sequence[Posting]) -> list[Sequence[Any]]:

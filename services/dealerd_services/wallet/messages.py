@@ -2,7 +2,7 @@
 
 from dealerd.api.v1 import ledger_pb2
 from dealerd_services.wallet.refusals import MalformedTransaction
-from dealerd_services.wallet.transactions import Account, Entry, Kind, Posted, Transaction
+from dealerd_services.wallet.transactions import Account, Entry, Kind, LedgerRecord, Transaction
 
 KINDS = {kind: f"TRANSACTION_KIND_{kind.name}" for kind in Kind}
 ACCOUNTS = {account: f"ACCOUNT_KIND_{account.name}" for account in Account}
@@ -48,7 +48,7 @@ def unstamped(transaction: Transaction) -> ledger_pb2.PostedTransaction:
     return message
 
 
-def posted_message(posted: Posted) -> ledger_pb2.PostedTransaction:
+def posted_message(posted: LedgerRecord) -> ledger_pb2.PostedTransaction:
     message = unstamped(posted.transaction)
     message.sequence = posted.sequence
     message.time.FromDatetime(posted.time)

@@ -10,12 +10,14 @@ class LedgerRelay(OutboxRelay):
     """Completes each message with the sequence and time that posting gave it."""
 
     table = "ledger_outbox"
-    payload_columns = "payload, sequence, posted_at"
+    # The time comes as a number, since protobuf is slow to convert a datetime.
+    payload_columns = "payload, sequence, (extract(epoch FROM posted_at) * 1e6)::bigint AS micros"
 
     def payload(self, row: asyncpg.Record) -> bytes:
         stored = super().payload(row)
         if row["sequence"] is None:  # left whole by 0.1.0
             return stored
-        stamp = PostedTransaction(sequence=row["sequence"], time=row["posted_at"])
+        stamp = PostedTransaction(sequence=row["sequence"])
+        stamp.time.FromMicroseconds(row["micros"])
         # Protobuf reads messages that follow each other as one, so the rest need not be parsed.
         return stamp.SerializeToString() + stored

@@ -4,6 +4,7 @@ import json
 from decimal import Decimal
 
 from dealerd.runtime.errors import InvalidArgument, NotFound, PermissionDenied, Refused
+from dealerd.runtime.stored import Unreadable
 
 
 class MalformedTransaction(InvalidArgument):
@@ -70,39 +71,55 @@ class ReportTooLarge(Refused):
     """A sum of the report does not fit in 64 bits."""
 
 
-# The database finds those that are worded here. The others are stored with their message.
-_WORDING: dict[type[Refused], str] = {
-    TransactionIdReused: "this id was used before, for a transaction with other content",
-    InsufficientFunds: "the {account} account holds {balance}, and this needs {needed}",
-    AmountTooLarge: "the room's money would pass 64 bits; at most {remaining} more fits",
-    PlayerFrozen: "the player's money is frozen until an admin lifts the freeze",
-    PlayerExcluded: "the player has excluded themselves until {until}",
-    DepositLimitReached: (
-        "the player has limited deposits to {limit} in {days} days; at most {remaining} more fits"
+# By the name under which each is stored, which may never change. The database finds those that are
+# worded here, and the others are stored with their message.
+_STORED: dict[str, tuple[type[Refused], str]] = {
+    "TRANSACTION_ID_REUSED": (
+        TransactionIdReused,
+        "this id was used before, for a transaction with other content",
     ),
-    AlreadyReversed: "the transaction was reversed before, by {reversed_by}",
-    MalformedTransaction: "{message}",
-    UnbalancedTransaction: "{message}",
-    UnknownCurrency: "{message}",
-    UnknownTransaction: "{message}",
-    NotReversible: "{message}",
+    "INSUFFICIENT_FUNDS": (
+        InsufficientFunds,
+        "the {account} account holds {balance}, and this needs {needed}",
+    ),
+    "AMOUNT_TOO_LARGE": (
+        AmountTooLarge,
+        "the room's money would pass 64 bits; at most {remaining} more fits",
+    ),
+    "PLAYER_FROZEN": (PlayerFrozen, "the player's money is frozen until an admin lifts the freeze"),
+    "PLAYER_EXCLUDED": (PlayerExcluded, "the player has excluded themselves until {until}"),
+    "DEPOSIT_LIMIT_REACHED": (
+        DepositLimitReached,
+        "the player has limited deposits to {limit} in {days} days; at most {remaining} more fits",
+    ),
+    "ALREADY_REVERSED": (AlreadyReversed, "the transaction was reversed before, by {reversed_by}"),
+    "MALFORMED_TRANSACTION": (MalformedTransaction, "{message}"),
+    "UNBALANCED_TRANSACTION": (UnbalancedTransaction, "{message}"),
+    "UNKNOWN_CURRENCY": (UnknownCurrency, "{message}"),
+    "UNKNOWN_TRANSACTION": (UnknownTransaction, "{message}"),
+    "NOT_REVERSIBLE": (NotReversible, "{message}"),
 }
-_BY_REASON = {kind.reason: kind for kind in _WORDING}
+_STORED_NAMES = {kind: name for name, (kind, _) in _STORED.items()}
 _AMOUNTS = {"balance", "needed", "limit", "remaining"}
 
 
 def to_stored(refused: Refused) -> str:
-    return json.dumps({"reason": refused.reason, "message": refused.message, **refused.metadata})
+    name = _STORED_NAMES[type(refused)]
+    return json.dumps({"reason": name, "message": refused.message, **refused.metadata})
 
 
 def from_stored(stored: str, decimal_places: int) -> Refused:
-    facts = json.loads(stored)
-    kind = _BY_REASON[facts.pop("reason")]
-    amounts = {
-        name: money(facts[name], facts["currency"], decimal_places)
-        for name in _AMOUNTS & facts.keys()
-    }
-    message = _WORDING[kind].format_map(facts | amounts)
+    """Raises `Unreadable`."""
+    try:
+        facts = json.loads(stored)
+        kind, wording = _STORED[facts.pop("reason")]
+        amounts = {
+            name: money(facts[name], facts["currency"], decimal_places)
+            for name in _AMOUNTS & facts.keys()
+        }
+        message = wording.format_map(facts | amounts)
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+        raise Unreadable("this ledger refusal is damaged, or from a newer dealerd") from None
     facts.pop("message", None)
     return kind(message, **facts)
 

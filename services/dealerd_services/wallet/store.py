@@ -1,17 +1,15 @@
-"""Reading the ledger, and keeping the first answers to requests and the record of admins."""
+"""Reading the ledger, and the wallet's part of the admin log."""
 
 import contextlib
-import hashlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 
 import asyncpg
-import msgspec
 
+from dealerd.runtime.admin_log import AdminLog, AdminRecord
 from dealerd.runtime.database import Connection, Pool
-from dealerd.runtime.errors import RequestIdReused
 from dealerd_services.wallet.refusals import UnknownTransaction
 from dealerd_services.wallet.shapes import LONGEST_ID, is_text
-from dealerd_services.wallet.transactions import Account, Action, Entry, Kind, Posted, Transaction
+from dealerd_services.wallet.transactions import Account, Entry, Kind, LedgerRecord, Transaction
 
 # For audits and reports, which read more than any other call.
 LONG_SECONDS = 600
@@ -26,57 +24,16 @@ async def snapshot(pool: Pool) -> AsyncIterator[Connection]:
         yield connection
 
 
-async def once(
-    pool: Pool,
-    caller: str,
-    request_id: str,
-    content: bytes,
-    act: Callable[[Connection], Awaitable[bytes]],
-) -> bytes:
-    """Acts and stores the answer in one database transaction, or gives the first answer."""
-    digest = hashlib.sha256(content).digest()
-    async with pool.acquire() as connection, connection.transaction():
-        # A simultaneous copy waits here until the first has committed.
-        first = await connection.fetchrow(
-            """
-            INSERT INTO requests VALUES ($1, $2, $3, NULL)
-            ON CONFLICT (caller, request_id) DO UPDATE SET content = requests.content
-            RETURNING content, answer
-            """,
-            caller,
-            request_id,
-            digest,
-        )
-        assert first is not None
-        if first["content"] != digest:
-            raise RequestIdReused("this request_id was used before, with other content")
-        answer: bytes | None = first["answer"]
-        if answer is None:
-            answer = await act(connection)
-            await connection.execute(
-                "UPDATE requests SET answer = $3 WHERE caller = $1 AND request_id = $2",
-                caller,
-                request_id,
-                answer,
-            )
-        return answer
-
-
-async def record(connection: Connection, action: Action) -> None:
+async def record(connection: Connection, action: AdminRecord) -> None:
     await connection.execute(
         "INSERT INTO actions (actor, action, target, reason, detail) VALUES ($1, $2, $3, $4, $5)",
-        *msgspec.structs.astuple(action),
+        *action,
     )
 
 
-async def actions(pool: Pool, target: str, before: int, limit: int) -> list[asyncpg.Record]:
-    chosen = "target = $1" if target else "$1 = ''"
-    return await pool.fetch(
-        f"SELECT * FROM actions WHERE {chosen} AND id < $2 ORDER BY id DESC LIMIT $3",
-        target,
-        before,
-        limit,
-    )
+def admin_log(pool: Pool) -> AdminLog:
+    columns = "id, done_at AS time, actor, action, target, reason, detail"
+    return AdminLog(pool, f"SELECT {columns} FROM actions")
 
 
 async def balances(pool: Pool, player_id: str) -> list[asyncpg.Record]:
@@ -132,7 +89,7 @@ async def balance_after(pool: Pool, transaction_id: str) -> int:
     return balance
 
 
-async def posted(pool: Pool, transaction_id: str) -> Posted:
+async def posted(pool: Pool, transaction_id: str) -> LedgerRecord:
     row = None
     if is_text(transaction_id, LONGEST_ID):
         row = await pool.fetchrow(
@@ -157,7 +114,7 @@ async def posted(pool: Pool, transaction_id: str) -> Posted:
         tournament_id=row["tournament_id"],
         reverses=row["reverses"] or "",
     )
-    return Posted(row["sequence"], row["posted_at"], transaction)
+    return LedgerRecord(row["sequence"], row["posted_at"], transaction)
 
 
 async def reversed_by(pool: Pool, transaction_id: str) -> str:

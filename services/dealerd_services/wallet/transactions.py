@@ -1,33 +1,37 @@
-"""What the ledger records. Fingerprints hash a transaction's msgpack: it is a stored format."""
+"""What the ledger records, and the fingerprint that tells a repeat from another transaction."""
 
 from datetime import datetime
-from enum import StrEnum, auto
+from enum import StrEnum
 
+import msgspec
 from msgspec import Struct
+
+from dealerd.runtime.repeats import digest_of
+from dealerd.runtime.stored import Codec, Stored
 
 
 class Account(StrEnum):
-    OUTSIDE = auto()
-    PLAYER = auto()
-    SEAT = auto()
-    RAKE = auto()
-    PRIZE_POOL = auto()
+    OUTSIDE = "outside"
+    PLAYER = "player"
+    SEAT = "seat"
+    RAKE = "rake"
+    PRIZE_POOL = "prize_pool"
 
 
 class Kind(StrEnum):
-    DEPOSIT = auto()
-    WITHDRAWAL = auto()
-    REVERSAL = auto()
-    BUY_IN = auto()
-    HAND = auto()
-    CASH_OUT = auto()
-    TOURNAMENT_ENTRY = auto()
-    REFUND = auto()
-    GUARANTEE = auto()
-    PRIZE = auto()
+    DEPOSIT = "deposit"
+    WITHDRAWAL = "withdrawal"
+    REVERSAL = "reversal"
+    BUY_IN = "buy_in"
+    HAND = "hand"
+    CASH_OUT = "cash_out"
+    TOURNAMENT_ENTRY = "tournament_entry"
+    REFUND = "refund"
+    GUARANTEE = "guarantee"
+    PRIZE = "prize"
 
 
-class Entry(Struct, frozen=True, order=True, array_like=True, gc=False):
+class Entry(Stored, frozen=True, order=True, array_like=True, gc=False):
     """What one account gains. Its currency and its table or tournament are the transaction's."""
 
     account: Account
@@ -36,7 +40,7 @@ class Entry(Struct, frozen=True, order=True, array_like=True, gc=False):
     sitting_id: str = ""
 
 
-class Transaction(Struct, frozen=True, omit_defaults=True, gc=False):
+class Transaction(Stored, frozen=True, omit_defaults=True, gc=False):
     id: str
     kind: Kind
     currency: str
@@ -52,17 +56,22 @@ class Transaction(Struct, frozen=True, omit_defaults=True, gc=False):
         return next(named, "")
 
 
-class Posted(Struct, frozen=True):
+class LedgerRecord(Struct, frozen=True):
+    """A transaction that is posted, with its place in the ledger."""
+
     sequence: int
     time: datetime
     transaction: Transaction
 
 
-class Action(Struct, frozen=True):
-    """What an admin did, for the record."""
+# Only the digest is stored, so these bytes may never change for the same transaction.
+FINGERPRINT: Codec[Transaction | str] = Codec("ledger fingerprint", Transaction | str)
 
-    actor: str
-    action: str
-    target: str
-    reason: str
-    detail: str = ""
+
+def fingerprint(transaction: Transaction) -> bytes:
+    """The same for the same movement of money, whatever the order of its entries."""
+    content: Transaction | str = transaction.reverses
+    if transaction.kind is not Kind.REVERSAL:
+        entries = sorted(entry for entry in transaction.entries if entry.amount)
+        content = msgspec.structs.replace(transaction, entries=tuple(entries))
+    return digest_of(FINGERPRINT.encode(content))
