@@ -6,7 +6,17 @@ import time
 import pytest
 
 from dealerd.api.v1.hands_pb2 import GetHandRequest, GetProofRequest
-from dealerd.api.v1.table_service_pb2 import GetTableRequest, LeaveRequest, SitRequest, WatchRequest
+from dealerd.api.v1.prompts_pb2 import Action
+from dealerd.api.v1.table_service_pb2 import (
+    ActRequest,
+    GetTableRequest,
+    LeaveRequest,
+    PlayCommand,
+    PlayRequest,
+    SitRequest,
+    WatchRequest,
+)
+from dealerd.api.v1.table_service_pb2_grpc import TableServiceStub
 from dealerd.client import TableState
 from dealerd.client.bots import play_hands
 from dealerd.poker import catalogue
@@ -23,7 +33,15 @@ async def messages(player, **wanted):
             yield message
 
 
-async def test_a_resume_gives_exactly_what_was_missed_and_then_heartbeats(club):
+async def test_a_resumed_and_a_delayed_stream_get_what_is_due_and_then_a_heartbeat(club):
+    """Side by side, since a heartbeat takes six quiet seconds."""
+    await asyncio.gather(
+        a_resume_gives_exactly_what_was_missed(club),
+        neither_a_failed_sit_nor_the_history_gets_round_the_delay(club),
+    )
+
+
+async def a_resume_gives_exactly_what_was_missed(club):
     game = await club.game(1000, 1000)
     hand = await game.finish()
     await game.turn()
@@ -34,6 +52,25 @@ async def test_a_resume_gives_exactly_what_was_missed_and_then_heartbeats(club):
         message.heartbeat async for message in stream if message.HasField("heartbeat")
     )
     assert dict(heartbeat.sequences) == {game.id: game.seats[0].state.sequence}
+
+
+async def neither_a_failed_sit_nor_the_history_gets_round_the_delay(club):
+    game = await club.game(1000, 1000, timing={"spectator_delay_seconds": 600})
+    spectator = await club.player(funds=0)
+    stream = messages(spectator, table_id=game.id)
+    first = asyncio.ensure_future(anext(stream))
+    await game.finish()
+    with refused("INSUFFICIENT_FUNDS"):
+        await spectator.tables.Sit(SitRequest(table_id=game.id, buy_in=1000))
+    with refused("HAND_NOT_FOUND"):
+        await spectator.hands.GetHand(GetHandRequest(table_id=game.id, number=1))
+    with refused("HAND_NOT_FOUND"):
+        await spectator.hands.GetProof(GetProofRequest(table_id=game.id, number=1))
+    await game.players[0].hands.GetHand(GetHandRequest(table_id=game.id, number=1))
+    message = await first
+    while not message.HasField("heartbeat"):
+        assert not message.HasField("update")
+        message = await anext(stream)
 
 
 async def test_a_watch_from_the_sits_sequence_has_a_hand_that_was_over_before_it(club):
@@ -77,23 +114,48 @@ async def test_a_spectator_is_delayed_and_a_player_is_not(club):
     assert (peek.table.id, peek.HasField("hand"), list(peek.seats)) == (game.id, False, [])
 
 
-async def test_neither_a_failed_sit_nor_the_history_gets_round_the_delay(club):
-    game = await club.game(1000, 1000, timing={"spectator_delay_seconds": 600})
-    spectator = await club.player(funds=0)
-    stream = messages(spectator, table_id=game.id)
-    first = asyncio.ensure_future(anext(stream))
-    await game.finish()
-    with refused("INSUFFICIENT_FUNDS"):
-        await spectator.tables.Sit(SitRequest(table_id=game.id, buy_in=1000))
-    with refused("HAND_NOT_FOUND"):
-        await spectator.hands.GetHand(GetHandRequest(table_id=game.id, number=1))
-    with refused("HAND_NOT_FOUND"):
-        await spectator.hands.GetProof(GetProofRequest(table_id=game.id, number=1))
-    await game.players[0].hands.GetHand(GetHandRequest(table_id=game.id, number=1))
-    message = await first
-    while not message.HasField("heartbeat"):
-        assert not message.HasField("update")
-        message = await anext(stream)
+async def test_a_detached_player_is_forgotten_by_a_shared_stream(room, club, channel_to):
+    game = await club.game(1000, 1000)
+    seat = await game.turn()
+    guest = game.player_at(seat).id
+    [opener] = [player.id for player in game.players if player.id != guest]
+    stream = TableServiceStub(channel_to(room.address)).Play(
+        metadata=[("authorization", f"Bearer {room.token(opener)}")]
+    )
+    received = []
+
+    async def read():
+        response = await stream.read()
+        received.extend(response.messages)
+        return response.answers
+
+    async def refusal_of(**command):
+        await stream.write(PlayRequest(commands=[PlayCommand(**command)]))
+        while not (answers := await read()):
+            pass
+        return answers[0].refusal.reason
+
+    async def private_parts_of_next_hand():
+        await game.finish(folding=True)
+        received.clear()
+        sequence = (await game.turn()).state.sequence
+        while not any(message.update.sequence >= sequence for message in received):
+            await read()
+        return {part.player_id for message in received for part in message.update.private}
+
+    assert await refusal_of(attach_token=room.token(guest)) == ""
+    assert await refusal_of(watch=WatchRequest(table_id=game.id), also_player_ids=[guest]) == ""
+    assert await private_parts_of_next_hand() == {opener, guest}
+
+    assert await refusal_of(detach=True) == "INVALID_ARGUMENT"
+    assert await refusal_of(player_id=guest, detach=False) == "INVALID_ARGUMENT"
+    assert await refusal_of(player_id=guest, detach=True) == ""
+    assert await private_parts_of_next_hand() == {opener}
+    act = ActRequest(table_id=game.id, request_id="late", prompt_id=1, action=Action(fold=True))
+    assert await refusal_of(player_id=guest, act=act) == "NOT_ATTACHED"
+    assert await refusal_of(player_id=guest, detach=True) == "NOT_ATTACHED"
+    assert await refusal_of(attach_token=room.token(guest)) == ""
+    stream.cancel()
 
 
 async def test_a_reader_who_never_reads_is_cut_off():
@@ -110,35 +172,56 @@ async def test_a_reader_who_never_reads_is_cut_off():
         await writing
 
 
-async def test_the_clients_state_is_the_tables_in_every_game(club):
+def summary(state):
+    seats = {
+        n: (s.stack, s.wager, s.in_hand, s.status, sorted(s.cards)) for n, s in state.seats.items()
+    }
+    return seats, [list(board) for board in state.boards], state.pot, list(state.turns)
+
+
+async def compare_with_snapshots(club, players, game):
+    """Gives how many snapshots of a hand in play were compared."""
+    table_id = await club.table(game.id, paused=True)
+    watching = await club.staff.watch(table_id)
+    states = {watching.state.sequence: summary(watching.state)}
+    watching.on_update(lambda update: states.update({update.sequence: summary(watching.state)}))
+    snapshots = []
+
+    async def take_snapshots():
+        while True:
+            later = watching.state.sequence + 3
+            await watching.wait_until(lambda later=later: watching.state.sequence >= later)
+            snapshots.append(await club.snapshot(table_id))
+
+    async def start(bots):
+        """The bots wait for one snapshot, however fast they are."""
+        for bot in bots:
+            bot.hold()
+        await club.manage("ResumeTable", table_id)
+        await watching.wait_until(lambda: watching.state.turns)
+        snapshots.append(await club.snapshot(table_id))
+        for bot in bots:
+            bot.release()
+
+    async with asyncio.TaskGroup() as tasks:
+        taking = tasks.create_task(take_snapshots())
+        assert (await play_hands(players, table_id, 2, on_seated=start)).verified == 2
+        taking.cancel()
+    for snapshot in snapshots:
+        await watching.wait_until(lambda snapshot=snapshot: snapshot.sequence in states)
+        assert summary(TableState(snapshot)) == states[snapshot.sequence], game.id
+    return len({snapshot.sequence for snapshot in snapshots if snapshot.HasField("hand")})
+
+
+async def test_the_clients_state_is_the_tables_in_every_game(room, club):
     """The state that a client builds from events equals a fresh snapshot, in mid-hand."""
-    players = await club.players(4)
-
-    async def compare(game):
-        table_id, states, compared = await club.table(game.id, paused=True), {}, []
-        watching = await club.staff.watch(table_id)
-        watching.on_update(lambda update: states.update({update.sequence: summary(watching.state)}))
-        resume = club.manage("ResumeTable", table_id)
-        playing = asyncio.create_task(play_hands(players, table_id, 2, on_seated=lambda _: resume))
-        while not playing.done():
-            compared.append(TableState(await club.snapshot(table_id)))
-        assert (await playing).verified == 2
-        await watching.wait_until(lambda: watching.state.sequence >= compared[-1].sequence)
-        assert all(
-            summary(state) == states[state.sequence]
-            for state in compared
-            if state.sequence in states
-        )
-        return sum(bool(state.hand) for state in compared)
-
-    def summary(state):
-        seats = {
-            n: (s.stack, s.wager, s.in_hand, s.status, sorted(s.cards))
-            for n, s in state.seats.items()
-        }
-        return seats, [list(board) for board in state.boards], state.pot, list(state.turns)
-
-    assert sum(await asyncio.gather(*map(compare, catalogue()))) > len(catalogue())
+    funded = await club.players(4)
+    players = [funded[0], *(funded[0].attach(room.token(each.id)) for each in funded[1:])]
+    counts = await asyncio.gather(
+        *(compare_with_snapshots(club, players, game) for game in catalogue())
+    )
+    assert min(counts) >= 1
+    assert sum(counts) >= 3 * len(counts)
 
 
 async def test_a_plain_jetstream_consumer_sees_every_hand_in_order(room, club):
