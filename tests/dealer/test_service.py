@@ -9,11 +9,12 @@ from dealerd.api.v1 import dealer_pb2 as pb
 from dealerd.api.v1.dealer_pb2_grpc import DealerServiceStub
 from dealerd.fairness import BadProof, Proof, StatedSeat, Statement, audit_decks, cut_order, verify
 from dealerd.formats.proofs import commitment_from_proto, statement_to_proto
-from dealerd.runtime.errors import ResourceExhausted
+from dealerd.runtime.errors import Refused, ResourceExhausted, Unavailable
 from dealerd.runtime.keys import new_secret
 from dealerd.runtime.peers import Peer
 from dealerd.runtime.serving import running
 from dealerd.runtime.settings import PeerSettings, ServerSettings
+from dealerd_services.dealer.dealer import SEALED_DECK
 from dealerd_services.dealer.handlers import MAX_BATCH
 from dealerd_services.dealer.main import wire
 from dealerd_services.dealer.settings import DealerSettings
@@ -153,6 +154,20 @@ async def test_a_sealed_deck_serves_only_its_own_table_hand_and_root(table):
         for answer in answers:
             assert answer.refusal.reason == "DECK_UNREADABLE"
             assert [field.name for field, _ in answer.ListFields()] == ["refusal"]
+
+
+async def test_a_deck_of_a_newer_format_makes_the_table_ask_again(table, monkeypatch):
+    with monkeypatch.context() as newer:
+        newer.setattr(SEALED_DECK, "format", SEALED_DECK.format + 1)
+        (committed,) = await table.commit()
+    deck = deck_of(committed)
+    for answer in (
+        await table.open(deck),
+        await table.reveal(deck),
+        await table.reshuffle(deck, b"1"),
+    ):
+        assert isinstance(Refused.from_refusal(answer.refusal), Unavailable)
+        assert "run the newer dealerd" in answer.refusal.message
 
 
 async def test_slots_and_cards_outside_the_deck_are_refused(table):

@@ -12,7 +12,9 @@ from dealerd.fairness import BadProof, Commitment, Statement
 from dealerd.fairness.decks import NO_ROOT, Deck, root_of, shuffle_deck, signed_message
 from dealerd.fairness.encoding import sized, text
 from dealerd.fairness.statements import check_statement, statement_hash
+from dealerd.runtime.errors import Unavailable
 from dealerd.runtime.keys import Keyring, SealBroken
+from dealerd.runtime.stored import Codec, Stored, Unreadable
 from dealerd_services.dealer.entropy import fresh_seed
 from dealerd_services.dealer.refusals import BadReshuffle, BadSlots, BadStatement, DeckUnreadable
 
@@ -29,8 +31,8 @@ class SealedDeck(Struct, frozen=True):
     sealed: bytes
 
 
-class _Secret(Struct, frozen=True):
-    """What is sealed. This is a stored format."""
+class _Secret(Stored, frozen=True):
+    """What is sealed."""
 
     seed: bytes
     key_id: str
@@ -38,6 +40,9 @@ class _Secret(Struct, frozen=True):
     first_cards: bytes
     number: int
     cards: bytes
+
+
+SEALED_DECK: Final = Codec[_Secret]("sealed deck", _Secret)
 
 
 class Dealer:
@@ -107,7 +112,7 @@ class Dealer:
             signed_message(secret.statement_hash, key_id, secret.number, previous_root, root)
         )
         hand = _hand(table_id, hand_number)
-        sealed = self._keyring.seal(hand, msgspec.msgpack.encode(secret), hand + sized(root))
+        sealed = self._keyring.seal(hand, SEALED_DECK.encode(secret), hand + sized(root))
         return (
             Commitment(secret.number, leaves, root, key_id, self.public_keys[key_id], signature),
             SealedDeck(table_id, hand_number, root, sealed),
@@ -119,7 +124,11 @@ class Dealer:
             plaintext = self._keyring.open(deck.sealed, bound)
         except SealBroken as error:
             raise DeckUnreadable(f"the deck cannot be unsealed: {error}") from None
-        return msgspec.msgpack.decode(plaintext, type=_Secret)
+        try:
+            return SEALED_DECK.decode(plaintext)
+        except Unreadable as error:
+            # The seal held, so a newer dealer wrote this. The table asks again until one answers.
+            raise Unavailable(str(error)) from None
 
 
 def _hand(table_id: str, hand_number: int) -> bytes:
