@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from random import Random
 
 from dealerd.poker.tournament import Level, Structure
-from dealerd_services.tournament import store
+from dealerd.runtime.repeats import Request
 from dealerd_services.tournament.director import commands, money, tables
 from dealerd_services.tournament.director.lifecycle import advance
-from dealerd_services.tournament.director.state import OrderKind, Purpose, Request, Tournament
+from dealerd_services.tournament.director.state import OrderKind, Purpose, Tournament
 from dealerd_services.tournament.director.step import Step
 from dealerd_services.tournament.director.terms import Price, Terms
+from dealerd_services.tournament.store import TOURNAMENT
 from dealerd_services.wallet.refusals import InsufficientFunds
 
 STACK = 1000
@@ -39,15 +40,20 @@ class PaperTournament:
         self.tables = {}
         self.funds = funds
         self.gains = Counter()
+        self.receipts = {}
+        """The latest for each caller."""
         self._done = {}
         self._requests = itertools.count()
 
     def change(self, apply=lambda step: None):
         """Through the stored form, as the service does."""
-        step = Step(store.decode(store.encode(self.tournament)), self.now, self.rng.randrange)
+        step = Step(
+            TOURNAMENT.decode(TOURNAMENT.encode(self.tournament)), self.now, self.rng.randrange
+        )
         apply(step)
         advance(step)
         self.tournament = step.tournament
+        self.receipts.update({each.request.caller: each for each in step.receipts})
 
     def ask(self, command, player, **more):
         request = Request(player, str(next(self._requests)), b"")
@@ -63,8 +69,11 @@ class PaperTournament:
             self.pay() if self.tournament.payments else self.direct()
         return self
 
-    def pay(self):
-        payment = self.tournament.payments[0]
+    def refuse(self, payment, refusal):
+        self.change(lambda step: money.take_answer(step, payment.id, refusal))
+
+    def pay(self, payment=None):
+        payment = payment or self.tournament.payments[0]
         if payment.id not in self._done:
             broke = any(
                 self.funds + self.gains[p] + gain < 0 for p, gain in payment.players.items()

@@ -4,8 +4,9 @@ import asyncio
 from typing import Final
 
 from dealerd.runtime.errors import Unavailable
+from dealerd.runtime.ledger import LedgerClient
+from dealerd.runtime.stored import Unreadable
 from dealerd_services.tournament.director.state import Tournament, TournamentStage
-from dealerd_services.tournament.peers import Wallet
 from dealerd_services.tournament.refusals import TournamentNotFound
 from dealerd_services.tournament.repository import Repository
 
@@ -13,20 +14,25 @@ _TRIES: Final = 100
 _PAUSE_SECONDS: Final = 0.05
 
 
-async def audit_tournament(repository: Repository, wallet: Wallet, tournament_id: str) -> list[str]:
+async def audit_tournament(
+    repository: Repository, ledger: LedgerClient, tournament_id: str
+) -> list[str]:
     """The ledger is read at a moment in which no payment is under way."""
     for _ in range(_TRIES):
         try:
-            before = (await repository.read(tournament_id)).tournament
+            found = await repository.try_read(tournament_id)
         except TournamentNotFound as missing:
             return [missing.message]
+        if isinstance(found, Unreadable):
+            return [f"{tournament_id} cannot be checked: {found}"]
+        before = found.tournament
         if before.faulted:
             return [f"{tournament_id} has a fault: {before.note}"]
         if not before.payments:
-            held = await wallet.prize_pool(tournament_id)
+            balances = await ledger.escrow_balances(tournament_ids=[tournament_id])
             after = (await repository.read(tournament_id)).tournament
             if after.last_payment == before.last_payment:
-                return _problems(before, held)
+                return _problems(before, sum(balance.amount for balance in balances))
         await asyncio.sleep(_PAUSE_SECONDS)
     raise Unavailable(f"{tournament_id} has payments under way: audit it again in a moment")
 

@@ -4,18 +4,19 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from functools import partial
-from hashlib import sha256
 from typing import Any, Final
 
 from dealerd.api.v1 import tournament_service_pb2 as api
 from dealerd.api.v1 import tournaments_pb2 as pb
-from dealerd.api.v1.common_pb2 import Refusal
 from dealerd.api.v1.tournament_service_pb2_grpc import TournamentServiceServicer
 from dealerd.poker.tournament import STRUCTURES
+from dealerd.runtime.admin_log import AdminLog
 from dealerd.runtime.checks import check_reason, check_request_id, check_slug, check_text
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import InvalidArgument, Refused, Unavailable
+from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
+from dealerd.runtime.repeats import Request, decode_refusal, digest_of
 from dealerd.runtime.serving import Context, current_caller
 from dealerd_services.tournament import store
 from dealerd_services.tournament.audit import audit_tournament
@@ -24,11 +25,9 @@ from dealerd_services.tournament.director import commands
 from dealerd_services.tournament.director.state import (
     MARK,
     Receipt,
-    Request,
     Tournament,
     TournamentStage,
 )
-from dealerd_services.tournament.peers import Wallet
 from dealerd_services.tournament.repository import Repository
 from dealerd_services.tournament.runner import Runner
 
@@ -42,7 +41,7 @@ _HEARTBEAT_SECONDS: Final = 4.5
 def _request_of(message: Any) -> Request:
     content = message.DESCRIPTOR.name.encode() + message.SerializeToString(deterministic=True)
     request_id = check_request_id(message.request_id)
-    return Request(current_caller().id, request_id, sha256(content).digest()[:16])
+    return Request(current_caller().id, request_id, digest_of(content))
 
 
 def _id_of(message: Any) -> str:
@@ -50,29 +49,60 @@ def _id_of(message: Any) -> str:
 
 
 class TournamentHandlers(TournamentServiceServicer):
-    def __init__(self, pool: Pool, repository: Repository, runner: Runner, wallet: Wallet) -> None:
+    def __init__(
+        self, pool: Pool, repository: Repository, runner: Runner, ledger: LedgerClient
+    ) -> None:
         self._pool = pool
         self._repository = repository
         self._runner = runner
-        self._wallet = wallet
+        self._ledger = ledger
+        self._admin_log = AdminLog(pool, store.ADMIN_LOG)
 
     async def _carry_out(self, message: Any, command: Callable[..., Receipt]) -> Receipt:
         """Answers once the wallet has."""
         tournament_id, request = _id_of(message), _request_of(message)
-        receipt = await self._repository.change(
-            tournament_id, partial(command, request=request), request
-        )
-        self._runner.wake(tournament_id, "command")
+        try:
+            apply = partial(command, request=request)
+            receipt = await self._repository.change(tournament_id, apply, request)
+        except Refused as refused:
+            receipt = await self._repository.refuse(tournament_id, request, refused)
+        if receipt is None or not receipt.refusal:
+            self._runner.wake(tournament_id, "command")
+        if receipt is None or receipt.pending:
+            receipt = await self._wait_for_wallet(tournament_id, request)
+        if receipt.refusal:
+            raise decode_refusal(receipt.refusal)
+        return receipt
+
+    async def _wait_for_wallet(self, tournament_id: str, request: Request) -> Receipt:
         give_up_at, pause = time.monotonic() + _WALLET_SECONDS, 0.01
-        while receipt is None or receipt.pending:
-            if time.monotonic() > give_up_at:
-                raise Unavailable("the wallet has not answered: repeat the call in a moment")
+        while time.monotonic() < give_up_at:
             await asyncio.sleep(pause)
             pause = min(2 * pause, _WATCH_SECONDS)
             receipt = await self._repository.receipt(tournament_id, request)
-        if receipt.refusal:
-            raise Refused.from_refusal(Refusal.FromString(receipt.refusal))
-        return receipt
+            if receipt is not None and not receipt.pending:
+                return receipt
+            revision = await self._repository.read(tournament_id, max_age=_WATCH_SECONDS)
+            for payment in revision.tournament.payments:
+                is_ours = payment.request == request
+                if is_ours and self._runner.waits_for_operator(revision.tournament, payment):
+                    raise Unavailable(
+                        f"the payment {payment.id} waits for an operator: repeat the call later"
+                    )
+        raise Unavailable("the wallet has not answered: repeat the call in a moment")
+
+    async def _create(
+        self, message: api.CreateTournamentRequest, request: Request, reason: str
+    ) -> Receipt:
+        name, config = message.tournament_id, message.config
+        currency = check_text(config.currency or "PLAY", "currency", longest=12)
+        try:
+            terms = terms_from(name, config, await self._ledger.decimal_places(currency))
+            if terms.start_time is not None and terms.start_time < time.time():
+                raise InvalidArgument("start_time is in the past", field="start_time")
+            return await self._repository.create(Tournament(name, terms), request, reason)
+        except Refused as refused:
+            return await self._repository.refuse(name, request, refused, creating=True)
 
     async def _for_entry(self, message: Any, command: Callable[..., Receipt]) -> pb.TournamentEntry:
         receipt = await self._carry_out(message, command)
@@ -100,7 +130,7 @@ class TournamentHandlers(TournamentServiceServicer):
         ids = await store.list_ids(
             self._pool, after=after, ended_too=request.include_ended, caller=caller, limit=size + 1
         )
-        revisions = [await self._repository.read(tournament_id) for tournament_id in ids[:size]]
+        revisions = await self._repository.read_all(ids[:size])
         return api.ListTournamentsResponse(
             tournaments=[
                 revision.info(time.time())
@@ -169,19 +199,18 @@ class TournamentHandlers(TournamentServiceServicer):
     async def CreateTournament(
         self, request: api.CreateTournamentRequest, context: Context
     ) -> api.CreateTournamentResponse:
-        name, signed = _id_of(request), _request_of(request)
+        name, identity = _id_of(request), _request_of(request)
         if len(name) > _LONGEST_ID or MARK in f"{name}-":
             raise InvalidArgument(
                 f"tournament_id has at most {_LONGEST_ID} characters, no '--' and no final '-'",
                 field="tournament_id",
             )
         reason = check_reason(request.reason, required=False)
-        currency = check_text(request.config.currency or "PLAY", "currency", longest=12)
-        terms = terms_from(name, request.config, await self._wallet.decimal_places(currency))
-        if await self._repository.receipt(name, signed) is None:
-            if terms.start_time is not None and terms.start_time < time.time():
-                raise InvalidArgument("start_time is in the past", field="start_time")
-            await self._repository.create(Tournament(name, terms), signed, reason)
+        receipt = await self._repository.receipt(name, identity)
+        if receipt is None:
+            receipt = await self._create(request, identity, reason)
+        if receipt.refusal:
+            raise decode_refusal(receipt.refusal)
         revision = await self._repository.read(name)
         return api.CreateTournamentResponse(tournament=revision.info(time.time()))
 
@@ -210,13 +239,9 @@ class TournamentHandlers(TournamentServiceServicer):
         self, request: api.ListTournamentActionsRequest, context: Context
     ) -> api.ListTournamentActionsResponse:
         size = page_size(request.page_size, largest=_LARGEST_PAGE)
-        [before] = decode_page_token(request.page_token, int) or [None]
         only = request.tournament_id and _id_of(request)
-        deeds = await store.list_deeds(self._pool, only, before, size + 1)
-        return api.ListTournamentActionsResponse(
-            actions=[deed for _, deed in deeds[:size]],
-            next_page_token=encode_page_token(deeds[size - 1][0]) if len(deeds) > size else "",
-        )
+        actions, token = await self._admin_log.page(size, request.page_token, target=only)
+        return api.ListTournamentActionsResponse(actions=actions, next_page_token=token)
 
     async def AuditTournaments(
         self, request: api.AuditTournamentsRequest, context: Context
@@ -226,6 +251,6 @@ class TournamentHandlers(TournamentServiceServicer):
         response = api.AuditTournamentsResponse(tournaments=len(ids))
         for tournament_id in ids:
             response.problems.extend(
-                await audit_tournament(self._repository, self._wallet, tournament_id)
+                await audit_tournament(self._repository, self._ledger, tournament_id)
             )
         return response

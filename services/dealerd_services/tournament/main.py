@@ -3,12 +3,13 @@
 from dealerd.api.v1.tournament_service_pb2_grpc import add_TournamentServiceServicer_to_server
 from dealerd.runtime.bus import Bus
 from dealerd.runtime.database import open_database, ping_database
+from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.serving import Server, serve
 from dealerd_services.tournament.consumer import listen_for_hands
 from dealerd_services.tournament.handlers import TournamentHandlers
-from dealerd_services.tournament.peers import SeatingClient, Wallet
 from dealerd_services.tournament.repository import Repository
 from dealerd_services.tournament.runner import Runner
+from dealerd_services.tournament.seating import SeatingClient
 from dealerd_services.tournament.settings import TournamentSettings
 
 
@@ -16,12 +17,12 @@ async def wire(server: Server, settings: TournamentSettings) -> None:
     table_peer, wallet_peer = server.peer("table"), server.peer("wallet")
     pool = await server.enter(open_database(settings, "tournaments", "dealerd_services.tournament"))
     bus = Bus(settings, "tournament")
-    repository, wallet = Repository(pool), Wallet(wallet_peer)
-    runner = Runner(pool, repository, SeatingClient(table_peer), wallet)
+    repository, ledger = Repository(pool), LedgerClient(wallet_peer)
+    runner = Runner(pool, repository, SeatingClient(table_peer), ledger)
 
     server.add(
         add_TournamentServiceServicer_to_server,
-        TournamentHandlers(pool, repository, runner, wallet),
+        TournamentHandlers(pool, repository, runner, ledger),
     )
     server.depends_on("postgres", lambda: ping_database(pool))
     # Without NATS the poll finds finished hands, a little later.

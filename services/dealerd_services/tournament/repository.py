@@ -2,23 +2,33 @@
 
 import secrets
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Final, NamedTuple
+from weakref import WeakValueDictionary
 
+import structlog
+from cachetools import LRUCache, TTLCache
+
+from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.batching import Batcher
 from dealerd.runtime.database import Pool
-from dealerd.runtime.errors import Refused, RequestIdReused, Unavailable
+from dealerd.runtime.errors import Refused, Unavailable
+from dealerd.runtime.repeats import Request, check_repeat, encode_refusal, is_final
+from dealerd.runtime.stored import Unreadable
 from dealerd_services.tournament import store
 from dealerd_services.tournament.director.lifecycle import advance
-from dealerd_services.tournament.director.state import Receipt, Request, Tournament
-from dealerd_services.tournament.director.step import AdminRecord, Step
+from dealerd_services.tournament.director.state import Payment, Receipt, Tournament
+from dealerd_services.tournament.director.step import Step
 from dealerd_services.tournament.refusals import TournamentExists, TournamentNotFound
 from dealerd_services.tournament.views import Revision
 
-_MOST_REMEMBERED: Final = 2000
+log = structlog.get_logger()
+
+_MOST_CACHED: Final = 2000
 _MOST_CONFLICTS: Final = 20
+_LOG_AGAIN_SECONDS: Final = 300
 
 
 class _Change(NamedTuple):
@@ -26,46 +36,62 @@ class _Change(NamedTuple):
     request: Request | None
 
 
+@dataclass(slots=True)
 class _Cached:
-    """What this replica remembers of one tournament."""
-
-    def __init__(self, changes: Batcher[_Change, Receipt | None]) -> None:
-        self.changes = changes
-        self.revision: Revision | None = None
-        self.read_at = 0.0
+    version: int
+    content: Revision | Unreadable
+    read_at: float
 
 
 class Repository:
+    """A replica's access to the tournaments. Data too new for it makes a call `Unavailable`."""
+
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._cache: OrderedDict[str, _Cached] = OrderedDict()
+        self._cache: LRUCache[str, _Cached] = LRUCache(_MOST_CACHED)
+        # Apart from the cache, so that none is evicted: each lives as long as a caller waits on it.
+        self._batchers: WeakValueDictionary[str, Batcher[_Change, Receipt | None]] = (
+            WeakValueDictionary()
+        )
+        self._logged: TTLCache[str, bool] = TTLCache(_MOST_CACHED, _LOG_AGAIN_SECONDS)
 
     async def read(self, tournament_id: str, *, max_age: float = 0) -> Revision:
         """Its tournament is shared with other readers, and must not be changed."""
-        cached = self._cached(tournament_id)
-        revision = cached.revision
-        if revision is not None and time.monotonic() < cached.read_at + max_age:
-            return revision
-        cached.read_at = time.monotonic()
+        content = await self.try_read(tournament_id, max_age=max_age)
+        if isinstance(content, Unreadable):
+            raise _unavailable(tournament_id, content)
+        return content
+
+    async def read_all(self, tournament_ids: Sequence[str]) -> list[Revision]:
+        """Those that this code can read."""
+        found = [await self.try_read(each) for each in tournament_ids]
+        return [each for each in found if isinstance(each, Revision)]
+
+    async def try_read(self, tournament_id: str, *, max_age: float = 0) -> Revision | Unreadable:
+        cached, now = self._cache.get(tournament_id), time.monotonic()
+        if cached is not None:
+            if now < cached.read_at + max_age:
+                return cached.content
+            # Before the query, so that the watchers who come meanwhile make none of their own.
+            cached.read_at = now
         version, state = await store.load(
-            self._pool, tournament_id, revision.version if revision else 0
+            self._pool, tournament_id, cached.version if cached else 0
         )
         if state is not None:
-            revision = cached.revision = Revision(version, state, store.decode(state))
-        if revision is None or not version:
+            cached = _Cached(version, self._decode(tournament_id, version, state), now)
+            self._cache[tournament_id] = cached
+        if cached is None or not version:
             self._cache.pop(tournament_id, None)
             raise TournamentNotFound(f"there is no tournament {tournament_id}")
-        return revision
+        return cached.content
 
-    async def create(self, tournament: Tournament, request: Request, reason: str) -> None:
-        deed = AdminRecord(request.caller, "create_tournament", reason)
-        step = Step(tournament, time.time(), secrets.randbelow, [Receipt(request)], [deed])
-        saved = await store.save(self._pool, step, store.encode(tournament), after=0)
-        if not saved and await self.receipt(tournament.id, request) is None:
+    async def create(self, tournament: Tournament, request: Request, reason: str) -> Receipt:
+        receipt = Receipt(request)
+        record = AdminRecord(request.caller, "create_tournament", tournament.id, reason)
+        step = Step(tournament, time.time(), secrets.randbelow, [receipt], [record])
+        if not await store.save(self._pool, step, store.TOURNAMENT.encode(tournament), after=0):
             raise TournamentExists(f"there is a tournament {tournament.id} already")
-
-    async def receipt(self, tournament_id: str, request: Request) -> Receipt | None:
-        return _same(request, await store.receipts(self._pool, tournament_id, [request]))
+        return receipt
 
     async def change(
         self,
@@ -74,15 +100,40 @@ class Repository:
         request: Request | None = None,
     ) -> Receipt | None:
         """`apply` may be called again on a newer state. A repeated request is not applied."""
-        return await self._cached(tournament_id).changes.submit(_Change(apply, request))
+        batcher = self._batchers.get(tournament_id)
+        if batcher is None:
+            batcher = Batcher(partial(self._commit, tournament_id))
+            self._batchers[tournament_id] = batcher
+        return await batcher.submit(_Change(apply, request))
 
-    def _cached(self, tournament_id: str) -> _Cached:
-        if tournament_id not in self._cache:
-            self._cache[tournament_id] = _Cached(Batcher(partial(self._commit, tournament_id)))
-            if len(self._cache) > _MOST_REMEMBERED:
-                self._cache.popitem(last=False)
-        self._cache.move_to_end(tournament_id)
-        return self._cache[tournament_id]
+    async def receipt(self, tournament_id: str, request: Request) -> Receipt | None:
+        known = await store.receipts(self._pool, tournament_id, [request])
+        return self._receipt_in(known, tournament_id, request)
+
+    async def refuse(
+        self, tournament_id: str, request: Request, refused: Refused, *, creating: bool = False
+    ) -> Receipt:
+        """Make a final refusal the request's answer, unless it has one already. Raise any other."""
+        if not is_final(refused):
+            raise refused
+        receipt = Receipt(request, refusal=encode_refusal(refused))
+        if await store.save_refusal(self._pool, tournament_id, receipt, creating=creating):
+            return receipt
+        return await self.receipt(tournament_id, request) or receipt
+
+    async def answerable(self, tournament_id: str, payments: Sequence[Payment]) -> list[Payment]:
+        """Without those whose receipts this code cannot read, as an answer would rewrite them."""
+        requests = [payment.request for payment in payments if payment.request]
+        known = await store.receipts(self._pool, tournament_id, requests)
+        answerable = []
+        for payment in payments:
+            try:
+                if payment.request is not None:
+                    self._receipt_in(known, tournament_id, payment.request)
+            except Unavailable:
+                continue
+            answerable.append(payment)
+        return answerable
 
     async def _commit(
         self, tournament_id: str, changes: list[_Change]
@@ -91,38 +142,56 @@ class Repository:
         for _ in range(_MOST_CONFLICTS):
             revision = await self.read(tournament_id)
             known = await store.receipts(self._pool, tournament_id, requests)
-            step = Step(store.decode(revision.encoded), time.time(), secrets.randbelow)
-            outcomes = [_apply(step, change, known) for change in changes]
+            step = Step(store.TOURNAMENT.decode(revision.encoded), time.time(), secrets.randbelow)
+            outcomes = [self._apply(step, change, known) for change in changes]
             advance(step)
-            state = store.encode(step.tournament)
+            state = store.TOURNAMENT.encode(step.tournament)
             if state == revision.encoded and not step.receipts:
                 return outcomes
             if await store.save(self._pool, step, state, revision.version):
-                self._cached(tournament_id).revision = Revision(
-                    revision.version + 1, state, step.tournament
-                )
+                saved = Revision(revision.version + 1, state, step.tournament)
+                self._cache[tournament_id] = _Cached(saved.version, saved, time.monotonic())
                 return outcomes
         raise Unavailable(f"{tournament_id} is busy: repeat the call in a moment")
 
+    def _apply(
+        self, step: Step, change: _Change, known: store.Receipts
+    ) -> Receipt | Refused | None:
+        request = change.request
+        try:
+            if request and (earlier := self._receipt_in(known, step.tournament.id, request)):
+                return earlier
+            receipt = change.apply(step)
+        except Refused as refused:
+            return refused
+        if request is not None and receipt is not None:
+            known[request.caller, request.request_id] = receipt
+            step.receipts.append(receipt)
+        return receipt
 
-def _apply(
-    step: Step, change: _Change, known: dict[tuple[str, str], Receipt]
-) -> Receipt | Refused | None:
-    request = change.request
-    try:
-        if request is not None and (earlier := _same(request, known)):
-            return earlier
-        receipt = change.apply(step)
-    except Refused as refused:
-        return refused
-    if request is not None and receipt is not None:
-        known[request.caller, request.request_id] = receipt
-        step.receipts.append(receipt)
-    return receipt
+    def _receipt_in(
+        self, known: store.Receipts, tournament_id: str, request: Request
+    ) -> Receipt | None:
+        receipt = known.get((request.caller, request.request_id))
+        if isinstance(receipt, Unreadable):
+            self._log(tournament_id, receipt)
+            raise _unavailable(tournament_id, receipt)
+        if receipt is not None:
+            check_repeat(request, receipt.request.digest)
+        return receipt
+
+    def _decode(self, tournament_id: str, version: int, state: bytes) -> Revision | Unreadable:
+        try:
+            return Revision(version, state, store.TOURNAMENT.decode(state))
+        except Unreadable as error:
+            self._log(tournament_id, error)
+            return error
+
+    def _log(self, tournament_id: str, error: Unreadable) -> None:
+        if tournament_id not in self._logged:
+            self._logged[tournament_id] = True
+            log.error("a tournament cannot be read", tournament=tournament_id, error=str(error))
 
 
-def _same(request: Request, known: dict[tuple[str, str], Receipt]) -> Receipt | None:
-    receipt = known.get((request.caller, request.request_id))
-    if receipt is not None and receipt.request != request:
-        raise RequestIdReused(f"request {request.request_id} was another command: make a new id")
-    return receipt
+def _unavailable(tournament_id: str, error: Unreadable) -> Unavailable:
+    return Unavailable(f"{tournament_id} cannot be read here: {error}")

@@ -9,19 +9,22 @@ import time
 from typing import Final
 
 import structlog
+from cachetools import LRUCache
 from prometheus_client import Counter, Gauge
 
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import Refused, Unavailable
+from dealerd.runtime.ledger import LedgerClient, may_be_booked
 from dealerd.runtime.logs import request_id
 from dealerd.runtime.outages import is_outage
 from dealerd_services.tournament import store
 from dealerd_services.tournament.director import money, tables
-from dealerd_services.tournament.director.state import Tournament, TournamentStage
+from dealerd_services.tournament.director.state import Payment, Tournament, TournamentStage
 from dealerd_services.tournament.director.step import Step
-from dealerd_services.tournament.peers import SeatingClient, Wallet
 from dealerd_services.tournament.refusals import TournamentNotFound
 from dealerd_services.tournament.repository import Repository
+from dealerd_services.tournament.seating import SeatingClient
+from dealerd_services.tournament.transactions import transaction_for
 
 log = structlog.get_logger()
 
@@ -34,24 +37,33 @@ _POLL_SECONDS: Final = 0.5
 _MEASURE_SECONDS: Final = 5
 _MOST_ORDERS: Final = 1000
 _MOST_PAYMENTS: Final = 40
+_MOST_IN_DOUBT: Final = 100_000
 
 
 class Runner:
     def __init__(
-        self, pool: Pool, repository: Repository, seating: SeatingClient, wallet: Wallet
+        self, pool: Pool, repository: Repository, seating: SeatingClient, ledger: LedgerClient
     ) -> None:
         self._pool = pool
         self._repository = repository
         self._seating = seating
-        self._wallet = wallet
+        self._ledger = ledger
         self._running: dict[tuple[str, bool], asyncio.Task[None]] = {}
         self._woken: set[tuple[str, bool]] = set()
+        self._in_doubt: LRUCache[str, bool] = LRUCache(_MOST_IN_DOUBT)
 
     def wake(self, tournament_id: str, cause: str) -> None:
         """Money and tables have a task each, so that one's outage does not hold up the other."""
         WAKES.labels(cause).inc()
         self._wake(tournament_id, for_money=True)
         self._wake(tournament_id, for_money=False)
+
+    def waits_for_operator(self, tournament: Tournament, payment: Payment) -> bool:
+        """Whether the ledger has given the payment an answer that asking again would not change.
+
+        An id that is in doubt is stored like any other, so each replica finds that out for itself.
+        """
+        return payment.refused or (tournament.faulted and payment.id in self._in_doubt)
 
     async def poll(self) -> None:
         """For clocks, and for whatever JetStream did not tell us."""
@@ -72,7 +84,8 @@ class Runner:
         while True:
             try:
                 ids = await store.list_ids(self._pool, limit=None)
-                _measure([(await self._repository.read(each)).tournament for each in ids])
+                tournaments = [each.tournament for each in await self._repository.read_all(ids)]
+                _measure(tournaments, unreadable=len(ids) - len(tournaments))
             except Exception as error:
                 log.warning("tournaments cannot be counted", error=type(error).__name__)
             await asyncio.sleep(_MEASURE_SECONDS)
@@ -102,18 +115,24 @@ class Runner:
 
     async def _pay(self, tournament: Tournament) -> bool:
         """True if there may be more to do."""
-        payments = tournament.payments[:_MOST_PAYMENTS]
-        if not payments or (tournament.faulted and tournament.stage is TournamentStage.SETTLING):
+        due = [
+            each for each in tournament.payments if not self.waits_for_operator(tournament, each)
+        ]
+        payments = (await self._repository.answerable(tournament.id, due))[:_MOST_PAYMENTS]
+        if not payments:
             return False
-        answers = await self._wallet.post(tournament, payments)
+        answers = await self._ledger.post([transaction_for(tournament, each) for each in payments])
 
         def take_answers(step: Step) -> None:
             for payment, refusal in zip(payments, answers, strict=True):
                 money.take_answer(step, payment.id, refusal)
 
         await self._repository.change(tournament.id, take_answers)
+        for payment, refusal in zip(payments, answers, strict=True):
+            if refusal is not None and may_be_booked(refusal):
+                self._in_doubt[payment.id] = True
         now = (await self._repository.read(tournament.id, max_age=_POLL_SECONDS)).tournament
-        return now.payments[:_MOST_PAYMENTS] != payments
+        return now.payments != tournament.payments
 
     async def _direct(self, tournament: Tournament) -> bool:
         """True if there may be more to do."""
@@ -136,8 +155,9 @@ class Runner:
         return more_to_pay or bool(now.orders and now.orders != tournament.orders)
 
 
-def _measure(tournaments: list[Tournament]) -> None:
+def _measure(tournaments: list[Tournament], unreadable: int) -> None:
     for stage in (TournamentStage.REGISTERING, TournamentStage.RUNNING, TournamentStage.SETTLING):
         TOURNAMENTS.labels(stage).set(sum(each.stage is stage for each in tournaments))
     ENTRANTS.set(sum(each.players_left() for each in tournaments))
-    HELD_UP.set(sum(each.faulted or bool(each.note and not each.cancelled) for each in tournaments))
+    held_up = sum(each.faulted or bool(each.note and not each.cancelled) for each in tournaments)
+    HELD_UP.set(held_up + unreadable)

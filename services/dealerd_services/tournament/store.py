@@ -1,20 +1,29 @@
 """The SQL. A tournament is saved together with its receipts, admin records and successor."""
 
 from collections.abc import Sequence
-from typing import Final
+from typing import Final, TypeAlias
 
-import msgspec
+import asyncpg
 
-from dealerd.api.v1.common_pb2 import AdminAction
-from dealerd.runtime.checks import MAX_AMOUNT
 from dealerd.runtime.database import Pool
+from dealerd.runtime.repeats import Request
+from dealerd.runtime.stored import Codec, Unreadable
 from dealerd_services.tournament.director.lifecycle import next_due
-from dealerd_services.tournament.director.state import Receipt, Request, Tournament, TournamentStage
+from dealerd_services.tournament.director.state import Receipt, Tournament, TournamentStage
 from dealerd_services.tournament.director.step import Step
 
-encode = msgspec.msgpack.Encoder().encode
-decode = msgspec.msgpack.Decoder(Tournament).decode
-_decode_receipt = msgspec.msgpack.Decoder(Receipt).decode
+TOURNAMENT: Final[Codec[Tournament]] = Codec("tournament", Tournament)
+RECEIPT: Final[Codec[Receipt]] = Codec("tournament receipt", Receipt)
+
+Receipts: TypeAlias = dict[tuple[str, str], Receipt | Unreadable]
+"""By caller and request id."""
+
+ADMIN_LOG: Final = "SELECT id, time, actor, action, target, reason, '' AS detail FROM deeds"
+
+_REFUSALS_A_CALLER: Final = 1000
+# Release 0.1.0 takes any receipt of a CreateTournament for success. So a refused one is kept under
+# this prefix to the tournament's id, where that release does not look.
+_NOT_CREATED: Final = "not created/"
 
 _SAVE: Final = """
 WITH saved AS (
@@ -36,6 +45,22 @@ WITH saved AS (
 SELECT count(*) FROM saved
 """
 
+# The DELETE does not see the new row, so $6 is how many to keep besides it.
+_SAVE_REFUSAL: Final = """
+WITH saved AS (
+    INSERT INTO receipts SELECT $1, $2, $3, $4, clock_timestamp()
+    WHERE NOT EXISTS (SELECT FROM receipts WHERE (tournament_id, caller, request_id) = ($5, $2, $3))
+    ON CONFLICT DO NOTHING
+    RETURNING caller
+), forgotten AS (
+    DELETE FROM receipts WHERE caller = (SELECT caller FROM saved) AND refused_at <= (
+        SELECT refused_at FROM receipts WHERE caller = $2 AND refused_at IS NOT NULL
+        ORDER BY refused_at DESC OFFSET $6 LIMIT 1
+    )
+)
+SELECT count(*) FROM saved
+"""
+
 
 async def load(pool: Pool, tournament_id: str, known: int) -> tuple[int, bytes | None]:
     """Its version, 0 if there is none, and its state unless that is the version known."""
@@ -48,40 +73,67 @@ async def load(pool: Pool, tournament_id: str, known: int) -> tuple[int, bytes |
 
 
 async def save(pool: Pool, step: Step, state: bytes, after: int) -> bool:
-    """False if the tournament is no longer at version `after`, which is 0 for a new one."""
-    tournament, successor = step.tournament, step.successor
+    """False if the tournament is no longer at version `after`, which is 0 for a new one, or if
+    one of the step's requests has been refused meanwhile.
+    """
+    tournament, successor, records = step.tournament, step.successor, step.admin_records
     receipts = {(each.request.caller, each.request.request_id): each for each in step.receipts}
+    try:
+        saved = await pool.fetchval(
+            _SAVE,
+            tournament.id,
+            after,
+            tournament.stage is TournamentStage.ENDED,
+            next_due(tournament),
+            state,
+            [caller for caller, _ in receipts],
+            [request_id for _, request_id in receipts],
+            [RECEIPT.encode(receipt) for receipt in receipts.values()],
+            [record.actor for record in records],
+            [record.action for record in records],
+            [record.reason for record in records],
+            successor and successor.id,
+            successor and TOURNAMENT.encode(successor),
+        )
+    except asyncpg.SerializationError:
+        return False
+    return bool(saved)
+
+
+async def save_refusal(pool: Pool, tournament_id: str, receipt: Receipt, *, creating: bool) -> bool:
+    """False if the request has a receipt already. Only a caller's latest refusals are kept."""
     saved = await pool.fetchval(
-        _SAVE,
-        tournament.id,
-        after,
-        tournament.stage is TournamentStage.ENDED,
-        next_due(tournament),
-        state,
-        [caller for caller, _ in receipts],
-        [request_id for _, request_id in receipts],
-        list(map(encode, receipts.values())),
-        *(list(zip(*step.admin_records, strict=True)) or [(), (), ()]),
-        successor and successor.id,
-        successor and encode(successor),
+        _SAVE_REFUSAL,
+        _NOT_CREATED + tournament_id if creating else tournament_id,
+        receipt.request.caller,
+        receipt.request.request_id,
+        RECEIPT.encode(receipt),
+        tournament_id,
+        _REFUSALS_A_CALLER - 1,
     )
     return bool(saved)
 
 
-async def receipts(
-    pool: Pool, tournament_id: str, requests: Sequence[Request]
-) -> dict[tuple[str, str], Receipt]:
+async def receipts(pool: Pool, tournament_id: str, requests: Sequence[Request]) -> Receipts:
     if not requests:
         return {}
+    # Of a request's two receipts, the one under the plain id comes last, and so it counts.
     rows = await pool.fetch(
         "SELECT caller, request_id, receipt FROM receipts"
-        " JOIN unnest($2::text[], $3::text[]) wanted(caller, request_id) USING (caller, request_id)"
-        " WHERE tournament_id = $1",
+        " JOIN unnest($3::text[], $4::text[]) wanted(caller, request_id) USING (caller, request_id)"
+        " WHERE tournament_id IN ($1, $2) ORDER BY tournament_id = $1",
         tournament_id,
+        _NOT_CREATED + tournament_id,
         [request.caller for request in requests],
         [request.request_id for request in requests],
     )
-    return {(row[0], row[1]): _decode_receipt(row[2]) for row in rows}
+    found: Receipts = {}
+    for caller, request_id, receipt in rows:
+        try:
+            found[caller, request_id] = RECEIPT.decode(receipt)
+        except Unreadable as error:
+            found[caller, request_id] = error
+    return found
 
 
 async def due(pool: Pool, now: float) -> list[str]:
@@ -96,7 +148,9 @@ async def list_ids(
     rows = await pool.fetch(
         """
         SELECT id FROM tournaments WHERE id > $1 AND ($2 OR NOT ended) AND (
-            $3 = '' OR EXISTS (SELECT FROM receipts WHERE tournament_id = id AND caller = $3)
+            $3 = '' OR EXISTS (
+                SELECT FROM receipts WHERE tournament_id = id AND caller = $3 AND refused_at IS NULL
+            )
         ) ORDER BY id LIMIT $4
         """,
         after,
@@ -105,16 +159,3 @@ async def list_ids(
         limit,
     )
     return [row[0] for row in rows]
-
-
-async def list_deeds(
-    pool: Pool, tournament_id: str, before: int | None, limit: int
-) -> list[tuple[int, AdminAction]]:
-    rows = await pool.fetch(
-        "SELECT id, time, actor, action, target, reason FROM deeds"
-        " WHERE id < $1 AND $2 IN ('', target) ORDER BY id DESC LIMIT $3",
-        before or MAX_AMOUNT,
-        tournament_id,
-        limit,
-    )
-    return [(fields.pop("id"), AdminAction(**fields)) for fields in map(dict, rows)]

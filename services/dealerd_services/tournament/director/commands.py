@@ -2,16 +2,17 @@
 
 from typing import Final
 
+from dealerd.runtime.admin_log import AdminRecord
+from dealerd.runtime.repeats import Request
 from dealerd_services.tournament.director import lifecycle, money, tables
 from dealerd_services.tournament.director.state import (
     Purpose,
     Receipt,
-    Request,
     Standing,
     TournamentEntry,
     TournamentStage,
 )
-from dealerd_services.tournament.director.step import AdminRecord, Step
+from dealerd_services.tournament.director.step import Step
 from dealerd_services.tournament.refusals import (
     AlreadyRegistered,
     NoReEntry,
@@ -134,5 +135,5 @@ def _check_stage(step: Step, *legal: TournamentStage) -> None:
 
 
 def _done(step: Step, request: Request, action: str, reason: str) -> Receipt:
-    step.admin_records.append(AdminRecord(request.caller, action, reason))
+    step.admin_records.append(AdminRecord(request.caller, action, step.tournament.id, reason))
     return Receipt(request)

@@ -6,11 +6,12 @@ from typing import Any, Final
 
 from dealerd.poker.tournament import Placing, place_busts
 from dealerd.runtime.errors import Refused
+from dealerd.runtime.ledger import may_be_booked
+from dealerd.runtime.repeats import Request, encode_refusal, is_final
 from dealerd_services.tournament.director.state import (
     Payment,
     Purpose,
     Receipt,
-    Request,
     Standing,
     Tournament,
     TournamentEntry,
@@ -61,9 +62,9 @@ def placings(tournament: Tournament) -> dict[int, Placing]:
 
 
 def pay_out(tournament: Tournament) -> None:
-    """Decide the prizes or the refunds. No other payment may be open."""
+    """Decide the prizes, which needs every other payment answered, or the refunds."""
     tournament.paid_out = True
-    entries = list(tournament.entries.values())
+    entries = tournament.paid_entries()
     if tournament.cancelled:
         for some in _batches(entries):
             refunds: Counter[str] = Counter()
@@ -93,18 +94,27 @@ def take_answer(step: Step, payment_id: str, refusal: Refused | None) -> None:
     payment = next((each for each in tournament.payments if each.id == payment_id), None)
     if payment is None or payment.refused:
         return
-    if refusal is not None and payment.purpose not in _PURCHASES:
-        # After a reused id the ledger may hold this very money, which must not be paid twice.
-        payment.refused = refusal.reason != "TRANSACTION_ID_REUSED"
-        step.fault(f"the wallet refused {payment.id}: {refusal.message}")
+    if refusal is not None and not is_final(refusal):
+        return
+    if refusal is not None and (may_be_booked(refusal) or payment.purpose not in _PURCHASES):
+        _keep_for_operator(step, payment, refusal)
         return
     tournament.payments.remove(payment)
     if refusal is None:
         tournament.pool += payment.pool
     if payment.request is not None:
-        stored = refusal.to_refusal().SerializeToString() if refusal else b""
+        stored = encode_refusal(refusal) if refusal else b""
         step.receipts.append(Receipt(payment.request, payment.entry, refusal=stored))
         _conclude(tournament, payment, paid=refusal is None)
+
+
+def _keep_for_operator(step: Step, payment: Payment, refusal: Refused) -> None:
+    tournament = step.tournament
+    payment.refused = not may_be_booked(refusal)
+    step.fault(f"the wallet refused {payment.id}: {refusal.message}")
+    if tournament.cancelled and not tournament.paid_out and may_be_booked(refusal):
+        # No second try changes this answer, so the others' refunds do not wait for one.
+        pay_out(tournament)
 
 
 def try_again(tournament: Tournament) -> None:
@@ -123,6 +133,10 @@ def _conclude(tournament: Tournament, payment: Payment, *, paid: bool) -> None:
         return
     if not paid:
         return
+    if tournament.paid_out:
+        # The refunds were decided without this purchase.
+        refund = {entry.player_id: payment.pool + payment.fees}
+        _open(tournament, Purpose.REFUND, refund, -payment.pool, fees=-payment.fees)
     chips = tournament.price_of(payment.purpose).chips
     tournament.chips += chips
     entry.paid_to_pool += payment.pool

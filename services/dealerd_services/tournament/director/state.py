@@ -3,9 +3,11 @@
 from enum import StrEnum
 from typing import Final
 
-from msgspec import Struct, field
+from msgspec import field
 
 from dealerd.poker.tournament import Bust, Level, divide_pool
+from dealerd.runtime.repeats import Request
+from dealerd.runtime.stored import Stored
 from dealerd_services.tournament.director.terms import Price, Terms
 
 MARK: Final = "--"
@@ -28,7 +30,10 @@ class Standing(StrEnum):
     OUT = "out"
 
 
-class TournamentEntry(Struct, omit_defaults=True, gc=False):
+_STILL_IN: Final = (Standing.REGISTERED, Standing.PLAYING, Standing.REBUY_OFFERED)
+
+
+class TournamentEntry(Stored, omit_defaults=True, gc=False):
     number: int
     player_id: str
     name: str
@@ -50,10 +55,10 @@ class TournamentEntry(Struct, omit_defaults=True, gc=False):
 
     @property
     def is_in(self) -> bool:
-        return self.standing in (Standing.REGISTERED, Standing.PLAYING, Standing.REBUY_OFFERED)
+        return self.standing in _STILL_IN
 
 
-class TournamentTable(Struct, omit_defaults=True):
+class TournamentTable(Stored, omit_defaults=True):
     seats: dict[int, int] = field(default_factory=dict)
     """The entry in each seat, or on its way there."""
     hands: int = 0
@@ -66,20 +71,14 @@ class TournamentTable(Struct, omit_defaults=True):
     """In hand-for-hand play, the number that its hand shares with the other tables'."""
 
 
-class Request(Struct, frozen=True):
-    caller: str
-    request_id: str
-    digest: bytes
-
-
-class Receipt(Struct, frozen=True, omit_defaults=True):
+class Receipt(Stored, frozen=True, omit_defaults=True):
     """What became of a request."""
 
     request: Request
     entry: int = 0
     pending: bool = False
     refusal: bytes = b""
-    """The wallet's, as an encoded `Refusal`."""
+    """The tournament's or the wallet's, as an encoded `Refusal`."""
 
 
 class Purpose(StrEnum):
@@ -92,7 +91,7 @@ class Purpose(StrEnum):
     PRIZE = "prize"
 
 
-class Payment(Struct, omit_defaults=True):
+class Payment(Stored, omit_defaults=True):
     """A transaction that is decided, and that the wallet has yet to answer."""
 
     id: str
@@ -104,6 +103,7 @@ class Payment(Struct, omit_defaults=True):
     entry: int = 0
     request: Request | None = None
     refused: bool = False
+    """The ledger has not booked it, and never will under this id."""
 
 
 class OrderKind(StrEnum):
@@ -115,7 +115,7 @@ class OrderKind(StrEnum):
     CLOSE = "close"
 
 
-class Order(Struct, frozen=True, omit_defaults=True, gc=False):
+class Order(Stored, frozen=True, omit_defaults=True, gc=False):
     """A command for a table that is decided, and that the table has yet to confirm."""
 
     id: int
@@ -129,7 +129,7 @@ class Order(Struct, frozen=True, omit_defaults=True, gc=False):
     last_two: bool = False
 
 
-class Tournament(Struct, omit_defaults=True):
+class Tournament(Stored, omit_defaults=True):
     id: str
     terms: Terms
     stage: TournamentStage = TournamentStage.REGISTERING

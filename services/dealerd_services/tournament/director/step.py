@@ -1,18 +1,11 @@
 """A step: one change to a tournament, with what is stored beside it."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from dealerd.poker.tournament import Draw
+from dealerd.runtime.admin_log import AdminRecord
 from dealerd_services.tournament.director.state import Order, OrderKind, Receipt, Tournament
-
-
-class AdminRecord(NamedTuple):
-    """What an admin did, for the record."""
-
-    actor: str
-    action: str
-    reason: str
 
 
 @dataclass(slots=True)

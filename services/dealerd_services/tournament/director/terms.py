@@ -1,18 +1,19 @@
 """How a tournament is played and paid for. This is a stored format."""
 
-from msgspec import Struct
+from msgspec import field
 
 from dealerd.poker import Limit, Stakes, stakes_of_size
 from dealerd.poker.tournament import Level, Structure
+from dealerd.runtime.stored import Stored
 
 
-class Price(Struct, frozen=True):
+class Price(Stored, frozen=True):
     pool: int
     fee: int
     chips: int
 
 
-class Rebuys(Struct, frozen=True):
+class Rebuys(Stored, frozen=True):
     price: Price
     levels: int
     limit: int
@@ -20,12 +21,12 @@ class Rebuys(Struct, frozen=True):
     decision_seconds: float
 
 
-class AddOn(Struct, frozen=True):
+class AddOn(Stored, frozen=True):
     price: Price
     level: int
 
 
-class Terms(Struct, frozen=True, omit_defaults=True):
+class Terms(Stored, frozen=True, omit_defaults=True):
     """`tournaments.proto` says what each is for."""
 
     name: str
@@ -35,8 +36,8 @@ class Terms(Struct, frozen=True, omit_defaults=True):
     max_players: int
     structure: Structure
     limit: Limit | None = None
-    options: dict[str, str] = {}
-    timing: dict[str, float] = {}
+    options: dict[str, str] = field(default_factory=dict)
+    timing: dict[str, float] = field(default_factory=dict)
     currency: str = "PLAY"
     currency_decimals: int = 0
     guarantee: int = 0

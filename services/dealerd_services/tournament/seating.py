@@ -1,11 +1,9 @@
-"""The tables and the wallet over gRPC, in the director's terms."""
+"""The client of the table service: it sends orders, and reads the results of hands."""
 
 from collections.abc import Sequence
 from typing import Any, Final
 
-from dealerd.api.v1 import ledger_pb2 as ledger
 from dealerd.api.v1 import seating_pb2 as seating
-from dealerd.api.v1.ledger_pb2_grpc import LedgerServiceStub
 from dealerd.api.v1.seating_pb2_grpc import SeatingServiceStub
 from dealerd.api.v1.tables_pb2 import TableConfig, Timing
 from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
@@ -15,21 +13,10 @@ from dealerd_services.tournament.director.state import (
     MARK,
     Order,
     OrderKind,
-    Payment,
-    Purpose,
     Tournament,
 )
 from dealerd_services.tournament.director.tables import HandResult
 
-_KINDS: Final = {
-    Purpose.ENTRY: ledger.TRANSACTION_KIND_TOURNAMENT_ENTRY,
-    Purpose.REBUY: ledger.TRANSACTION_KIND_TOURNAMENT_ENTRY,
-    Purpose.ADD_ON: ledger.TRANSACTION_KIND_TOURNAMENT_ENTRY,
-    Purpose.WITHDRAWAL: ledger.TRANSACTION_KIND_REFUND,
-    Purpose.REFUND: ledger.TRANSACTION_KIND_REFUND,
-    Purpose.GUARANTEE: ledger.TRANSACTION_KIND_GUARANTEE,
-    Purpose.PRIZE: ledger.TRANSACTION_KIND_PRIZE,
-}
 _TABLES_A_CALL: Final = 1000
 _DIRECT_SECONDS: Final = 30
 
@@ -109,47 +96,3 @@ def _direction(tournament: Tournament, order: Order) -> seating.Direction:
         case OrderKind.CLOSE:
             direction.close = True
     return direction
-
-
-class Wallet:
-    def __init__(self, peer: Peer) -> None:
-        self._peer = peer
-        self._stub: Any = LedgerServiceStub(peer.channel)
-
-    async def post(
-        self, tournament: Tournament, payments: Sequence[Payment]
-    ) -> list[Refused | None]:
-        transactions = [_transaction(tournament, payment) for payment in payments]
-        request = ledger.PostTransactionsRequest(transactions=transactions)
-        return [
-            Refused.from_refusal(answer.refusal) if answer.HasField("refusal") else None
-            for answer in (await self._peer.call(self._stub.PostTransactions, request)).answers
-        ]
-
-    async def prize_pool(self, tournament_id: str) -> int:
-        request = ledger.ListEscrowBalancesRequest(tournament_ids=[tournament_id])
-        listed = await self._peer.call(self._stub.ListEscrowBalances, request)
-        return sum(balance.amount for balance in listed.balances)
-
-    async def decimal_places(self, currency: str) -> int:
-        request = ledger.CheckCurrencyRequest(code=currency)
-        checked = await self._peer.call(self._stub.CheckCurrency, request)
-        return int(checked.currency.decimal_places)
-
-
-def _transaction(tournament: Tournament, payment: Payment) -> ledger.LedgerTransaction:
-    transaction = ledger.LedgerTransaction(
-        id=payment.id,
-        kind=_KINDS[payment.purpose],
-        currency=tournament.terms.currency,
-        tournament_id=tournament.id,
-    )
-    add = transaction.entries.add
-    add(account=ledger.ACCOUNT_KIND_PRIZE_POOL, amount=payment.pool)
-    for player_id, amount in payment.players.items():
-        add(account=ledger.ACCOUNT_KIND_PLAYER, player_id=player_id, amount=amount)
-    if payment.fees:
-        add(account=ledger.ACCOUNT_KIND_RAKE, amount=payment.fees)
-    if payment.purpose is Purpose.GUARANTEE:
-        add(account=ledger.ACCOUNT_KIND_OUTSIDE, amount=-payment.pool)
-    return transaction

@@ -1,0 +1,34 @@
+"""A payment as the ledger's transaction."""
+
+from typing import Final
+
+from dealerd.api.v1 import ledger_pb2 as ledger
+from dealerd_services.tournament.director.state import Payment, Purpose, Tournament
+
+_KINDS: Final = {
+    Purpose.ENTRY: ledger.TRANSACTION_KIND_TOURNAMENT_ENTRY,
+    Purpose.REBUY: ledger.TRANSACTION_KIND_TOURNAMENT_ENTRY,
+    Purpose.ADD_ON: ledger.TRANSACTION_KIND_TOURNAMENT_ENTRY,
+    Purpose.WITHDRAWAL: ledger.TRANSACTION_KIND_REFUND,
+    Purpose.REFUND: ledger.TRANSACTION_KIND_REFUND,
+    Purpose.GUARANTEE: ledger.TRANSACTION_KIND_GUARANTEE,
+    Purpose.PRIZE: ledger.TRANSACTION_KIND_PRIZE,
+}
+
+
+def transaction_for(tournament: Tournament, payment: Payment) -> ledger.LedgerTransaction:
+    transaction = ledger.LedgerTransaction(
+        id=payment.id,
+        kind=_KINDS[payment.purpose],
+        currency=tournament.terms.currency,
+        tournament_id=tournament.id,
+    )
+    add = transaction.entries.add
+    add(account=ledger.ACCOUNT_KIND_PRIZE_POOL, amount=payment.pool)
+    for player_id, amount in payment.players.items():
+        add(account=ledger.ACCOUNT_KIND_PLAYER, player_id=player_id, amount=amount)
+    if payment.fees:
+        add(account=ledger.ACCOUNT_KIND_RAKE, amount=payment.fees)
+    if payment.purpose is Purpose.GUARANTEE:
+        add(account=ledger.ACCOUNT_KIND_OUTSIDE, amount=-payment.pool)
+    return transaction
