@@ -66,7 +66,7 @@ def test_replicas_a_step_apart_open_each_others_seals(files):
         rotate(files, "journal_keys", "retire")
 
 
-def test_an_edge_secret_is_replaced(files):
+def test_a_peer_secret_is_replaced(files):
     old = files["table_dealer_secret"]
     with pytest.raises(CannotStart, match="--step add first"):
         rotate(files, "table_dealer_secret", "use")

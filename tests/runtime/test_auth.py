@@ -64,7 +64,7 @@ async def test_bad_room_tokens_are_refused(start_service, token):
         assert late.reason == "TOKEN_EXPIRED"
 
 
-async def test_only_the_edge_secret_makes_a_service(start_service, token, keys):
+async def test_only_the_peer_secret_makes_a_service(start_service, token, keys):
     client = await start_service(
         table_dealer_secret=f"{new_secret()},{keys['table_dealer_secret']}"
     )

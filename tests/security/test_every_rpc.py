@@ -18,7 +18,7 @@ from dealerd.runtime.access import ACCESS, ANYONE, authorize
 from dealerd.runtime.auth import Caller
 from dealerd.runtime.errors import PermissionDenied
 from dealerd.runtime.tokens import Role, mint_service_token
-from dealerd_services.local_room.keyfiles import EDGE_SECRETS
+from dealerd_services.local_room.keyfiles import PEER_SECRETS
 from dealerd_services.room_audit import audit_room
 from tests.support.club import Club
 from tests.support.in_process_room import GRPC_SERVICES, NO_RATE_LIMITS, InProcessRoom
@@ -71,7 +71,7 @@ def tokens_for(room, host, player="ann"):
     """By role. A service's token for another host is among them, under None."""
     tokens = [(None, ""), (None, "nonsense"), (None, room.token(player, "table", "tournament"))]
     tokens += [(role, room.token(player, role)) for role in (Role.PLAYER, Role.ADMIN, Role.AUDITOR)]
-    for name, (caller, callee) in EDGE_SECRETS.items():
+    for name, (caller, callee) in PEER_SECRETS.items():
         token = mint_service_token(room.keys[name], caller, callee)
         tokens.append((Role[caller.upper()] if callee == host else None, token))
     return tokens

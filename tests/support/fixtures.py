@@ -10,7 +10,7 @@ from dealerd.runtime.peers import Peer
 from dealerd.runtime.settings import PeerSettings
 from dealerd.runtime.tokens import Role, mint_token
 from dealerd_services.bot_host import NO_RATE_LIMITS
-from dealerd_services.local_room.keyfiles import EDGE_SECRETS, SIGNING_KEY, KeyFiles
+from dealerd_services.local_room.keyfiles import PEER_SECRETS, SIGNING_KEY, KeyFiles
 from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.local_room.services import service_child
 from tests.support.club import Club
@@ -85,7 +85,7 @@ def peer(keys, cleanup):
     """`peer("table", "wallet", address)` calls the wallet as the table service does."""
 
     def peer(caller, callee, address):
-        secrets = {name: keys[name] for name in EDGE_SECRETS}
+        secrets = {name: keys[name] for name in PEER_SECRETS}
         settings = PeerSettings(**secrets, **{f"{callee}_address": address})
         opened = Peer(settings, caller, callee)
         cleanup.push_async_callback(opened.close)

@@ -86,7 +86,7 @@ class Authenticator:
 
         for service, role in _SERVICE_ROLES.items():
             if issuer == f"dealerd/{service}":
-                secrets = settings.edge_secrets(service, self._service)
+                secrets = settings.peer_secrets(service, self._service)
                 claims = _decode(token, secrets, ["HS256"], issuer, f"dealerd/{self._service}")
                 return Caller(service, service, frozenset({role}), _expiry(claims), token)
 

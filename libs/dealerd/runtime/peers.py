@@ -51,11 +51,11 @@ class Peer:
             raise CannotStart(
                 f"DEALERD_{callee.upper()}_ADDRESS is not set: give the {callee}'s HOST:PORT"
             )
-        edge = f"{caller}_{callee}_secret"
-        self._secrets = settings.edge_secrets(caller, callee)
-        if edge in PeerSettings.model_fields and not self._secrets:
+        setting = f"{caller}_{callee}_secret"
+        self._secrets = settings.peer_secrets(caller, callee)
+        if setting in PeerSettings.model_fields and not self._secrets:
             raise CannotStart(
-                f"DEALERD_{edge.upper()} is not set: give the {caller} and the {callee} the same"
+                f"DEALERD_{setting.upper()} is not set: give the {caller} and the {callee} the same"
                 " one (`dealerd keys generate` makes it)"
             )
         self.name = callee

@@ -84,7 +84,7 @@ def _nats_url(value: SecretStr) -> SecretStr:
 Address = Annotated[str, AfterValidator(_address)]
 Addresses = Annotated[str, AfterValidator(_addresses)]
 KeyringSetting = Annotated[SecretStr, AfterValidator(_keyring)]
-EdgeSecret = Annotated[SecretStr, AfterValidator(_secrets)]
+PeerSecret = Annotated[SecretStr, AfterValidator(_secrets)]
 PublicKeys = Annotated[str, AfterValidator(_public_keys)]
 SigningKey = Annotated[SecretStr, AfterValidator(_signing_key)]
 
@@ -128,7 +128,7 @@ class ProcessSettings(Settings):
 
 
 class PeerSettings(ProcessSettings):
-    """Where the other services are, and the secret of each caller-to-callee edge."""
+    """Where the other services are, and the secret that each caller shares with its callee."""
 
     table_address: Addresses | None = None
     dealer_address: Addresses | None = None
@@ -137,13 +137,13 @@ class PeerSettings(ProcessSettings):
     tournament_address: Addresses | None = None
     peer_timeout_seconds: float = Field(default=5, gt=0)
 
-    table_dealer_secret: EdgeSecret | None = None
-    table_evaluator_secret: EdgeSecret | None = None
-    table_wallet_secret: EdgeSecret | None = None
-    tournament_table_secret: EdgeSecret | None = None
-    tournament_wallet_secret: EdgeSecret | None = None
+    table_dealer_secret: PeerSecret | None = None
+    table_evaluator_secret: PeerSecret | None = None
+    table_wallet_secret: PeerSecret | None = None
+    tournament_table_secret: PeerSecret | None = None
+    tournament_wallet_secret: PeerSecret | None = None
 
-    def edge_secrets(self, caller: str, callee: str) -> list[str]:
+    def peer_secrets(self, caller: str, callee: str) -> list[str]:
         """The first one signs, and all verify, so that a secret can be rotated."""
         secret: SecretStr | None = getattr(self, f"{caller}_{callee}_secret", None)
         return [part.strip() for part in secret.get_secret_value().split(",")] if secret else []

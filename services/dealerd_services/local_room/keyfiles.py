@@ -13,7 +13,7 @@ from dealerd.runtime.tokens import new_signing_key, public_key_of
 SIGNING_KEY = "token_signing_key"
 PUBLIC_KEY = "token_public_key"
 KEYRINGS = {"deck_keys": ("dealer",), "journal_keys": ("table",)}
-EDGE_SECRETS = {
+PEER_SECRETS = {
     f"{caller}_{callee}_secret": (caller, callee)
     for caller, callee in (
         ("table", "dealer"),
@@ -27,7 +27,7 @@ EDGE_SECRETS = {
 HOLDERS: Mapping[str, tuple[str, ...]] = {
     PUBLIC_KEY: ("table", "dealer", "evaluator", "wallet", "tournament"),
     **KEYRINGS,
-    **EDGE_SECRETS,
+    **PEER_SECRETS,
 }
 
 
@@ -67,7 +67,7 @@ class KeyFiles:
             SIGNING_KEY: new_signing_key,
             PUBLIC_KEY: lambda: public_key_of(self[SIGNING_KEY]),
             **dict.fromkeys(KEYRINGS, new_keyring_entry),
-            **dict.fromkeys(EDGE_SECRETS, new_secret),
+            **dict.fromkeys(PEER_SECRETS, new_secret),
         }
         missing = [name for name in makers if not (self.folder / name).exists()]
         for name in missing:

@@ -6,15 +6,15 @@ from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.keys import new_secret
 from dealerd.runtime.tokens import new_signing_key, public_key_of
 from dealerd_services.local_room.keyfiles import (
-    EDGE_SECRETS,
     KEYRINGS,
+    PEER_SECRETS,
     PUBLIC_KEY,
     SIGNING_KEY,
     KeyFiles,
     new_keyring_entry,
 )
 
-ROTATABLE = (SIGNING_KEY, *KEYRINGS, *EDGE_SECRETS)
+ROTATABLE = (SIGNING_KEY, *KEYRINGS, *PEER_SECRETS)
 
 
 class RotationStep(StrEnum):
