@@ -2,7 +2,10 @@ import pytest
 
 from dealerd.runtime.serving import running
 from dealerd.runtime.settings import ServerSettings
+from tests.runtime.reused_database import database_url, reused_database
 from tests.runtime.sample_service import SampleClient, SampleService
+
+__all__ = ["database_url", "reused_database"]
 
 
 @pytest.fixture

@@ -65,7 +65,8 @@ class Outbox:
 
 
 @pytest.fixture
-async def outbox(database_url, bus):
+async def outbox(database_url, bus, monkeypatch):
+    monkeypatch.setattr("dealerd.runtime.outbox._POLL_SECONDS", 0.05)
     settings = DatabaseSettings(database_url=database_url)
     async with open_database(settings, "wallet", "dealerd_services.wallet") as pool:
         yield Outbox(pool, bus)

@@ -121,7 +121,7 @@ async def test_a_player_past_the_rate_is_refused_and_others_are_not(start_servic
     assert await client(token("bo")).whoami() == "bo player"
 
 
-async def test_strangers_cannot_use_up_a_players_rate(start_service, token):
+async def test_anonymous_callers_cannot_use_up_a_players_rate(start_service, token):
     client = await start_service(staff_calls_per_second=1)
     calls = [client().public_keys() for _ in range(50)]
     assert (await refusal(asyncio.gather(*calls))).reason == "RATE_LIMITED"

@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import asyncpg
 import grpc
 import pytest
 
@@ -15,7 +16,7 @@ from dealerd.runtime.tokens import mint_service_token
 from tests.runtime.sample_service import SampleClient, refusal
 from tests.runtime.test_bus import connected
 from tests.support.certificates import Authority
-from tests.support.servers import PostgresServer, supervised
+from tests.support.waiting import wait_until
 
 CA = Authority()
 CERT, KEY = CA.issue("room")
@@ -105,25 +106,36 @@ async def test_nats_with_mutual_tls_and_a_password(nats_server, pem_files):
         await bus.client.flush()
 
 
-async def test_postgres_with_a_verified_certificate(pem_files):
-    with supervised() as (folder, ports, supervisor):
-        postgres = PostgresServer(folder, ports, supervisor)
-        url = (await postgres.new_database()).partition("?")[0]
-        owner = (folder / "postgres").stat()
-        for source, name in (("cert", "server.crt"), ("key", "server.key")):
-            copy = shutil.copy(pem_files / source, folder / "postgres" / name)
-            os.chown(copy, owner.st_uid, owner.st_gid)
-            os.chmod(copy, 0o600)
-        postgres.process.command.append("--ssl=on")
-        await postgres.process.restart()
+@pytest.fixture
+async def tls_database_url(postgres, database_url, pem_files):
+    """The shared server, with TLS on for this test."""
+    connection = await asyncpg.connect(database_url)
+    folder = postgres.process.log.with_name("postgres")
+    owner = folder.stat()
+    for source, name in (("cert", "server.crt"), ("key", "server.key")):
+        copy = shutil.copy(pem_files / source, folder / name)
+        os.chown(copy, owner.st_uid, owner.st_gid)
+        os.chmod(copy, 0o600)
 
-        def opened(ca):
-            verifying = f"{url}?sslmode=verify-full&sslrootcert={pem_files / ca}"
-            settings = DatabaseSettings(database_url=verifying)
-            return open_database(settings, "wallet", "dealerd_services.wallet")
+    async def turn(setting):
+        await connection.execute(f"ALTER SYSTEM SET ssl = {setting}")
+        await connection.execute("SELECT pg_reload_conf()")
+        await wait_until(lambda: connection.fetchval("SELECT current_setting('ssl') = $1", setting))
 
-        async with opened("ca") as pool:
-            assert await pool.fetchval("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
-        for wrong in ("other", "missing"):
-            with pytest.raises(CannotStart, match="DEALERD_DATABASE_URL"):
-                await opened(wrong).__aenter__()
+    await turn("on")
+    yield database_url.partition("?")[0]
+    await turn("off")
+    await connection.close()
+
+
+async def test_postgres_with_a_verified_certificate(tls_database_url, pem_files):
+    def opened(ca):
+        verifying = f"{tls_database_url}?sslmode=verify-full&sslrootcert={pem_files / ca}"
+        settings = DatabaseSettings(database_url=verifying)
+        return open_database(settings, "wallet", "dealerd_services.wallet")
+
+    async with opened("ca") as pool:
+        assert await pool.fetchval("SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
+    for wrong in ("other", "missing"):
+        with pytest.raises(CannotStart, match="DEALERD_DATABASE_URL"):
+            await opened(wrong).__aenter__()

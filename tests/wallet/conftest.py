@@ -1,7 +1,10 @@
 import asyncpg
 import pytest
 
+from tests.runtime.reused_database import database_url, reused_database
 from tests.wallet.wallet_client import Wallet
+
+__all__ = ["database_url", "reused_database"]
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ def run(remote):
     return run
 
 
-async def test_an_evening_at_the_cashiers_desk(run):
+async def test_every_wallet_command_in_turn(run):
     await run(wallet, "currency", "eur", "--decimals", "2")
     for _ in range(2):
         said = await run(
@@ -102,15 +102,14 @@ async def test_a_slip_credits_and_freezes_nobody_else(run, remote):
     assert "never held money" in await run(wallet, "freeze", "Ann")
 
 
-@pytest.mark.parametrize(
-    ("player", "amount", "words"),
-    [
-        ("ann", "2,50", "amount: '2,50' is ambiguous"),
-        ("Jos\udce9", "5", "b'Jos\\xe9' is not UTF-8"),
-    ],
-)
-async def test_a_mistake_gets_one_sentence(remote, player, amount, words):
-    result = await dealerd("wallet", "deposit", player, amount, *remote)
-    assert (result.returncode, result.stdout) == (1, "")
-    assert result.stderr.startswith(f"dealerd: {words}")
-    assert result.stderr.count("\n") == 1
+async def test_a_mistake_gets_one_sentence(remote):
+    async def check(player, amount, words):
+        result = await dealerd("wallet", "deposit", player, amount, *remote)
+        assert (result.returncode, result.stdout) == (1, "")
+        assert result.stderr.startswith(f"dealerd: {words}")
+        assert result.stderr.count("\n") == 1
+
+    await asyncio.gather(
+        check("ann", "2,50", "amount: '2,50' is ambiguous"),
+        check("Jos\udce9", "5", "b'Jos\\xe9' is not UTF-8"),
+    )

@@ -45,7 +45,8 @@ def upgrade(database_url, cleanup):
 
 
 @pytest.fixture
-async def bus(nats_url):
+async def bus(nats_url, monkeypatch):
+    monkeypatch.setattr("dealerd.runtime.outbox._POLL_SECONDS", 0.05)
     async with connected(Bus(BusSettings(nats_url=nats_url), "test")) as bus:
         yield bus
 
