@@ -147,6 +147,9 @@ class LocalRoom:
     def _stop(self) -> None:
         for names in _STOPPING_ORDER:
             halt([child for child in self.processes() if child.name in names])
+        if self._data is None:
+            # Temporary data is about to be deleted, so the servers need not write it out.
+            halt(self.processes(), kill=True)
         self._supervisor.close()
 
     async def _start_nats(self) -> None:
