@@ -51,7 +51,7 @@ lock: $(BIN)/uv ## Refresh the lock files from pyproject.toml
 	$(COMPILE) pyproject.toml -o requirements.lock $(ARGS)
 	$(COMPILE) pyproject.toml --group dev -c requirements.lock -o requirements-dev.lock $(ARGS)
 
-test-long: $(READY) ## Run the tests that are too slow for `make test`
+test-long: $(READY) ## Run the tests that are too slow for `make test`; CI runs both
 	$(BIN)/pytest -q -n $(WORKERS) -m long --timeout 3600 $(ARGS)
 
 rng-test: $(READY) ## Run chi-square tests and dieharder on the shuffle

@@ -19,7 +19,12 @@ for variable in [name for name in os.environ if name.startswith("DEALERD_")]:
 # Services that run inside a test must not log into the output of a command that does.
 structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.__stderr__))
 
-pytest_plugins = ["tests.support.fixtures", "tests.support.order"]
+pytest_plugins = [
+    "tests.support.fixtures",
+    "tests.support.order",
+    "tests.support.skips",
+    "pytester",
+]
 
 
 def pytest_collection_finish():

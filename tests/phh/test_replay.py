@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from dealerd.formats.phh import MAX_FILE_BYTES, BadHistory, read_sections, replay_hand
-from tests.support.commands import dealerd
+from tests.support.commands import dealerd, dealerd_in_process
 from tests.support.tools import ROOT
 
 PUBLIC = ROOT.parent / "shared/hands"
@@ -29,6 +29,7 @@ def replay(text, chip=None):
     return list(replay_hand(section.fields(), chip).finishing_stacks)
 
 
+@pytest.mark.outside_data
 @pytest.mark.skipif(
     not PUBLIC.is_dir(), reason="needs the Poker Hand Histories sample beside the project"
 )
@@ -133,10 +134,10 @@ def test_an_oversized_file_is_refused():
         replay(bytes(MAX_FILE_BYTES + 1))
 
 
-async def test_the_command_goes_on_after_a_bad_hand_and_exits_1(tmp_path):
+def test_the_command_goes_on_after_a_bad_hand_and_exits_1(tmp_path):
     file = tmp_path / "some.phhs"
     file.write_text(f"[1]\nnonsense\n[2]\n{HAND}[3]\n{HAND}finishing_stacks = [1, 2, 597]\n")
-    done = await dealerd("replay", file, tmp_path / "missing.phh", "--json")
+    done = dealerd_in_process("replay", file, tmp_path / "missing.phh", "--json")
     bad, good, different, missing = map(json.loads, done.stdout.splitlines())
     assert (done.returncode, done.stderr, bad["hand"], missing["hand"]) == (1, "", "1", None)
     assert "line 2" in bad["error"]
