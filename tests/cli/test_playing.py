@@ -6,7 +6,7 @@ import json
 import pytest
 
 from dealerd.client.bots import play_hands
-from tests.support.commands import dealerd
+from tests.support.commands import dealerd, dealerd_in_process
 
 
 @pytest.mark.long
@@ -49,8 +49,8 @@ async def test_200_hands_end_balanced(limit):
         (("--game", "razz", "--players", 9), "seats 2 to 8"),
     ],
 )
-async def test_a_demo_that_cannot_be_played_gets_one_sentence(arguments, words):
-    done = await dealerd("demo", "--json", *arguments)
+def test_a_demo_that_cannot_be_played_gets_one_sentence(arguments, words):
+    done = dealerd_in_process("demo", "--json", *arguments)
     assert (done.returncode, done.stdout, words in done.stderr, len(done.stderr.splitlines())) == (
         1,
         "",

@@ -1,6 +1,5 @@
 """Honest deals verify in every game, and every way of cheating is caught."""
 
-import asyncio
 import json
 import re
 from collections import Counter
@@ -19,7 +18,7 @@ from dealerd_services.table.play import cuts
 from dealerd_services.table.play.live_hand import LiveDeck
 from tests.simulation.fakes import Services
 from tests.support.club import told
-from tests.support.commands import dealerd
+from tests.support.commands import dealerd_in_process
 from tests.support.paper_table import PaperHand, greedy
 
 
@@ -197,13 +196,13 @@ def test_a_game_must_be_dealt_its_own_way_and_an_audit_needs_the_true_seed():
         audit_decks(honest.statement, honest.commitments, honest.cuts, bytes(32))
 
 
-async def test_the_command_says_what_it_proved_and_names_what_failed(tmp_path):
-    hand = await asyncio.to_thread(PaperHand, "holdem", 2, 0)
+def test_the_command_says_what_it_proved_and_names_what_failed(tmp_path):
+    hand = PaperHand("holdem", 2, 0)
     proof = build_proof(hand.seen["p1"], "p1")
     good, bad = tmp_path / "good.json", tmp_path / "bad.json"
     good.write_text(proof_to_json(proof))
     bad.write_text(proof_to_json(replace(proof, cuts=proof.cuts[1:])))
-    pinned = await dealerd("verify", good, "--key", proof.commitments[0].public_key.hex())
-    both = await dealerd("verify", good, bad)
+    pinned = dealerd_in_process("verify", good, "--key", proof.commitments[0].public_key.hex())
+    both = dealerd_in_process("verify", good, bad)
     assert (pinned.returncode, both.returncode) == (0, 1)
     assert re.search(r"FAILED .*bad.json: position", both.stdout)

@@ -20,6 +20,7 @@ from tests.security.leaks import leaks_in, leaks_to, needles_of
 from tests.support.club import Club, refused
 from tests.support.http import fetch
 from tests.support.paper_table import PaperHand
+from tests.support.servers import never_sync
 from tests.support.waiting import wait_until
 
 
@@ -97,6 +98,7 @@ async def test_no_hidden_card_or_seed_gets_out_and_a_planted_one_is_found():
         room = await stack.enter_async_context(
             LocalRoom(services=services, replicas={"table": 2}, fast=True, env=env)
         )
+        await never_sync(room.database_url)
         club = await stack.enter_async_context(Club(room))
         bus, database = await nats.connect(room.nats_url), await asyncpg.connect(room.database_url)
         stack.push_async_callback(bus.close)
@@ -115,9 +117,9 @@ async def test_no_hidden_card_or_seed_gets_out_and_a_planted_one_is_found():
         audits = await asyncio.gather(
             *(play_and_listen(club, game, players, onlookers, errors) for game in GAMES)
         )
-        needles = [needle for audit in audits for needle in needles_of(audit)]
 
-        async def search():
+        async def search(audits):
+            needles = [needle for audit in audits for needle in needles_of(audit)]
             await bus.flush()
             ours = [child for child in room.processes() if child.metrics]
             found = {
@@ -140,7 +142,7 @@ async def test_no_hidden_card_or_seed_gets_out_and_a_planted_one_is_found():
             for message in traffic
             if message.subject.startswith("dealerd")
         } >= {"live", "replica", "tables", "ledger"}
-        assert await search() == {}
+        assert await search(audits) == {}
 
         await bus.publish("planted", audits[0].SerializeToString())
         await wait_until(lambda: any(message.subject == "planted" for message in traffic))
@@ -148,7 +150,7 @@ async def test_no_hidden_card_or_seed_gets_out_and_a_planted_one_is_found():
         with room.process("dealer").log.open("a") as log:
             print("dealt", *audits[2].decks[0].names[:2], file=log)
         errors.append(f"you do not hold {audits[3].decks[0].names[0]}")
-        assert set(await search()) == {"nats", "rows", "logs", "errors"}
+        assert set(await search(audits[:4])) == {"nats", "rows", "logs", "errors"}
 
 
 def test_a_leak_planted_in_the_allow_list_is_found(monkeypatch):

@@ -1,3 +1,4 @@
+import functools
 from collections import Counter
 
 import pytest
@@ -6,15 +7,17 @@ from dealerd.poker import Hand
 from tests.simulation.scenario import simulate
 from tests.support.paper_table import PaperHand
 
+first_run = functools.cache(simulate)
+
 
 def test_quick_seeds_pass_and_meet_every_kind_of_fault():
-    totals = sum((simulate(seed)[1] for seed in range(10)), Counter())
+    totals = sum((first_run(seed)[1] for seed in range(10)), Counter())
     faults = ("drop", "late", "lose", "repeat", "slow", "crash", "handover", "stale")
     assert all(totals[name] for name in (*faults, "hands", "voids", "raked")), totals
 
 
 def test_a_seed_runs_the_same_way_again():
-    assert simulate(3) == simulate(3) != simulate(4)
+    assert first_run(3) == simulate(3) != first_run(4)
 
 
 @pytest.mark.parametrize("safeguard", ["fence", "idempotency"])

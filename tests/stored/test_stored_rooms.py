@@ -22,6 +22,7 @@ from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.room_audit import audit_room
 from tests.stored.store import fill
 from tests.support.club import Club, Game
+from tests.support.in_process_room import InProcessRoom
 from tests.support.tools import run
 
 ROOMS = sorted(Path(__file__).parent.glob("room-*.json.gz"))
@@ -51,11 +52,8 @@ async def check_table(club, table_id, stored):
     assert (await club.audit_hand(table_id, 2)).problems == []
 
 
-async def check_room(data, database_url, facts):
-    async with (
-        LocalRoom(data, fast=True, env={"DEALERD_DATABASE_URL": database_url}) as room,
-        Club(room) as club,
-    ):
+async def check_room(room, facts):
+    async with room, Club(room) as club:
         for player_id, balance in facts["balances"].items():
             assert await club.balance(SimpleNamespace(id=player_id)) == balance
         await asyncio.gather(*(check_table(club, *table) for table in facts["tables"].items()))
@@ -72,7 +70,7 @@ def test_there_is_a_stored_room():
 
 
 @pytest.mark.parametrize("path", ROOMS, ids=lambda path: path.name)
-async def test_a_stored_room_opens_and_plays_on(path, database_url, tmp_path):
+async def test_a_stored_room_opens_and_plays_on(path, database_url, nats_url, tmp_path):
     facts = json.loads(gzip.decompress(path.read_bytes()))
     database = await asyncpg.connect(database_url)
     await database.execute(facts["sql"])
@@ -81,7 +79,7 @@ async def test_a_stored_room_opens_and_plays_on(path, database_url, tmp_path):
     keys.generate()
     for name, keyring in facts["keys"].items():
         keys[name] = keyring
-    await check_room(tmp_path, database_url, facts)
+    await check_room(InProcessRoom(keys, database_url, nats_url), facts)
 
 
 @pytest.mark.long
@@ -94,4 +92,5 @@ async def test_a_backup_taken_during_play_restores_as_the_manual_says(database_u
     run(
         programs / "pg_restore", "--no-owner", "--no-privileges", f"--dbname={database_url}", backup
     )
-    await check_room(tmp_path, database_url, facts)
+    restored = LocalRoom(tmp_path, fast=True, env={"DEALERD_DATABASE_URL": database_url})
+    await check_room(restored, facts)

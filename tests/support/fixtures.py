@@ -16,7 +16,7 @@ from dealerd_services.local_room.services import service_child
 from tests.support.club import Club
 from tests.support.in_process_room import in_process
 from tests.support.memory_table import MemoryTable
-from tests.support.servers import NatsServer, PostgresServer, run_apart, supervised
+from tests.support.servers import NatsServer, PostgresServer, opened, run_apart, supervised
 
 
 @pytest.fixture(scope="session")
@@ -126,10 +126,8 @@ def spawn_service(keys):
 
 @pytest.fixture(scope="session")
 def shared_room():
-    room = LocalRoom(fast=True, guests=True, env=NO_RATE_LIMITS)
-    run_apart(room.__aenter__())
-    yield room
-    run_apart(room.__aexit__())
+    with opened(LocalRoom(fast=True, guests=True, env=NO_RATE_LIMITS)) as room:
+        yield room
 
 
 @pytest.fixture(scope="session")

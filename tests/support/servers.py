@@ -38,15 +38,8 @@ class PostgresServer:
     async def new_database(self):
         await self.process.start()
         name = f"test_{secrets.token_hex(6)}"
-        await self._execute(f"CREATE DATABASE {name}")
+        await _execute(self.cluster.url("postgres"), f"CREATE DATABASE {name}")
         return self.cluster.url(name)
-
-    async def _execute(self, sql):
-        connection = await asyncpg.connect(self.cluster.url("postgres"))
-        try:
-            await connection.execute(sql)
-        finally:
-            await connection.close()
 
 
 class NatsServer:
@@ -55,6 +48,31 @@ class NatsServer:
         self.url = nats_url(address, password)
         self.process = prepare_nats(folder / "nats", address, password, folder / "nats.log")
         supervisor.adopt(self.process)
+
+
+@contextlib.contextmanager
+def opened(room):
+    """A temporary `LocalRoom` for several tests, whose database does not wait for the disk."""
+    run_apart(room.__aenter__())
+    try:
+        run_apart(never_sync(room.database_url))
+        yield room
+    finally:
+        run_apart(room.__aexit__())
+
+
+async def never_sync(database_url):
+    """Commits still outlast any process, though not the machine."""
+    await _execute(database_url, "ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()")
+
+
+async def _execute(database_url, *statements):
+    connection = await asyncpg.connect(database_url)
+    try:
+        for statement in statements:
+            await connection.execute(statement)
+    finally:
+        await connection.close()
 
 
 def run_apart(coroutine):

@@ -23,7 +23,7 @@ from dealerd_services.table.store.records import Append, Fenced, shard_of
 from dealerd_services.table.store.retention import trim
 from tests.support.club import FUNDS, refused, told
 from tests.support.http import fetch
-from tests.support.servers import run_apart
+from tests.support.servers import opened
 from tests.support.streams import published_hands
 from tests.support.waiting import wait_until
 
@@ -32,9 +32,8 @@ from tests.support.waiting import wait_until
 def room():
     services = ("table", "dealer", "evaluator", "wallet")
     room = LocalRoom(services=services, replicas={"table": 2}, fast=True, env=NO_RATE_LIMITS)
-    run_apart(room.__aenter__())
-    yield room
-    run_apart(room.__aexit__())
+    with opened(room):
+        yield room
 
 
 @pytest.fixture
