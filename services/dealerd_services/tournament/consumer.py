@@ -27,6 +27,10 @@ async def listen_for_hands(bus: Bus, wake: Callable[[str, str], None]) -> None:
         except Exception as error:
             if not is_outage(error):
                 raise
+            # When the bus closes at the same moment, nats-py turns a cancellation into an error.
+            task = asyncio.current_task()
+            if task is not None and task.cancelling():
+                raise asyncio.CancelledError from None
         await asyncio.sleep(_RETRY_SECONDS)
 
 
