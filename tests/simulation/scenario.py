@@ -5,14 +5,13 @@ import hashlib
 from collections import Counter, defaultdict
 from random import Random
 
-from prometheus_client import REGISTRY
-
 from dealerd.api.v1.events_pb2 import HandSummary
 from dealerd.api.v1.updates_pb2 import TableUpdate
 from dealerd.fairness import verify
 from dealerd.formats.proofs import build_proof
 from dealerd.poker import catalogue, stakes_of, stakes_of_size
 from dealerd.runtime.errors import Refused
+from dealerd_services.table.metrics import RELOADS
 from dealerd_services.table.play import commands, facts
 from dealerd_services.table.play.config import Config, Timing
 from tests.poker.random_play import random_rotation
@@ -47,7 +46,8 @@ async def _until_a_fault(evening):
 
 
 def _faults_so_far():
-    return REGISTRY.get_sample_value("dealerd_table_reloads_total", {"cause": "fault"})
+    [faults] = RELOADS.labels("fault").collect()
+    return faults.samples[0].value
 
 
 def _config(rng):
