@@ -12,10 +12,11 @@ from dealerd.api.v1.prompts_pb2 import Action, CardNames
 from dealerd.api.v1.table_service_pb2 import ActRequest, GetTableRequest
 from dealerd.client import Refused
 from dealerd.client.bots import play_hands
+from dealerd.poker.events import CardsDealt
 from dealerd.poker.variants import GAMES
 from dealerd_services.bot_host import NO_RATE_LIMITS
 from dealerd_services.local_room.room import LocalRoom
-from dealerd_services.table.play.views import events
+from dealerd_services.table.play.views import cards, events
 from tests.security.leaks import leaks_in, leaks_to, needles_of
 from tests.support.club import Club, refused
 from tests.support.http import fetch
@@ -158,12 +159,14 @@ def test_a_leak_planted_in_the_allow_list_is_found(monkeypatch):
         seen = PaperHand("holdem", 4, 0).seen
         return leaks_to("", [(update.sequence, update) for update in seen[""]], seen[None])
 
-    def careless(step, hand, event):
-        events._cards_dealt(step, hand, event)
-        step.update.events[-1].cards_dealt.cards[0].opening.salt = hand.places[event.cards[0]].salt
+    def careless(update, hand, event):
+        cards.dealt(update, hand, event)
+        update.public.events[-1].cards_dealt.cards[0].opening.salt = hand.places[
+            event.cards[0]
+        ].salt
 
     assert not leaks_to_a_spectator()
-    monkeypatch.setitem(events._TELLERS, events.events.CardsDealt, careless)
+    monkeypatch.setitem(events._PROJECTIONS, CardsDealt, careless)
     assert len(leaks_to_a_spectator()) == 4
 
 

@@ -10,7 +10,7 @@ from dealerd.runtime.errors import Unavailable
 from dealerd.runtime.keys import Keyring
 from dealerd_services.dealer.dealer import Dealer, SealedDeck
 from dealerd_services.table.replica.clients import transaction_of
-from dealerd_services.table.store.records import Fenced, FirstAnswer, LoadedRows
+from dealerd_services.table.store.rows import Fenced, FirstAnswer, LoadedRows
 from dealerd_services.wallet.messages import transaction_from
 from dealerd_services.wallet.refusals import InsufficientFunds, TransactionIdReused
 from dealerd_services.wallet.shapes import check_shape
@@ -115,13 +115,13 @@ class Database:
         table.sequence = append.after + (append.entry is not None)
         if append.entry is not None:
             table.entries[table.sequence] = append.entry
-        if append.snapshot:
-            table.snapshot = (table.sequence, append.snapshot.state)
+        if append.checkpoint:
+            table.snapshot = (table.sequence, append.checkpoint.state)
         for request, answer in append.answers or ():
             table.requests[request.caller, request.request_id] = FirstAnswer(request.digest, answer)
         table.hands += filter(None, [append.hand])
         table.notices += filter(None, [append.notice])
-        table.listing = append.listing or table.listing
+        table.listing = append.lobby or table.listing
 
     def read(self, table_id, after, limit):
         table = self.tables[table_id]

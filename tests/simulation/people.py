@@ -27,7 +27,7 @@ class Person:
         while not done.is_set():
             await asyncio.sleep(self.rng.uniform(*self.pauses))
             looked = await self.room.send(self.table_id, commands.Look((self.name,)))
-            if command := self.decide(TableSnapshot.FromString(looked.message)):
+            if command := self.decide(TableSnapshot.FromString(looked.snapshot)):
                 await self.send(command)
             if self._sent and self.rng.random() < 0.05:
                 await self.send(self.rng.choice(self._sent))

@@ -6,11 +6,12 @@ import itertools
 
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.keys import Keyring
+from dealerd.runtime.repeats import is_final
 from dealerd_services.table.play.ports import Ports
-from dealerd_services.table.refusals import is_final
 from dealerd_services.table.replica.context import ActorContext
 from dealerd_services.table.replica.host import Host
-from dealerd_services.table.store.records import SHARDS, Sealer
+from dealerd_services.table.store.rows import SHARDS
+from dealerd_services.table.store.sealed import Sealer
 from tests.simulation import fakes
 from tests.simulation.clock import clock
 

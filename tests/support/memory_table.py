@@ -14,10 +14,10 @@ from dealerd.client.bots import choose_action
 from dealerd.fairness import seal_cut
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.keys import Keyring
-from dealerd_services.table.api.configs import cash_config_from
-from dealerd_services.table.api.requests import act_from, advance_from, preferences_from
+from dealerd_services.table.api.requests import act_from, pre_action_from, preferences_from
 from dealerd_services.table.play import commands
-from dealerd_services.table.store.records import Sealer
+from dealerd_services.table.play.config_messages import cash_config_from
+from dealerd_services.table.store.sealed import Sealer
 from tests.simulation import fakes
 from tests.simulation.clock import START, FakeTimeLoop
 from tests.simulation.room import Replica
@@ -169,7 +169,7 @@ class MemoryTable:
 
     def act_in_advance(self, player, action):
         seen = self.snapshot(player).sequence
-        return self.ask(player, commands.ActInAdvance, seen, advance_from(action))
+        return self.ask(player, commands.ActInAdvance, seen, pre_action_from(action))
 
     # Playing
 
@@ -217,7 +217,7 @@ class MemoryTable:
     def snapshot(self, viewer=""):
         """As a player, a spectator or `EVERYONE` sees the table now."""
         look = commands.Look(self._viewers(viewer))
-        return TableSnapshot.FromString(self.send(look).message)
+        return TableSnapshot.FromString(self.send(look).snapshot)
 
     def seat(self, number):
         return next((seat for seat in self.snapshot().seats if seat.seat == number), None)

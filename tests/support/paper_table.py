@@ -15,11 +15,12 @@ from dealerd_services.table.api.requests import act_from
 from dealerd_services.table.play import advance, commands
 from dealerd_services.table.play.commands.judge import judge
 from dealerd_services.table.play.config import Config, Timing
+from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.ports import Ports
 from dealerd_services.table.play.state import HostedTable, Seat, SeatStatus
-from dealerd_services.table.play.step import LoadedTable, Step
+from dealerd_services.table.play.step import Step
 from dealerd_services.table.replica.commit import prepare_commit
-from dealerd_services.table.store.records import Sealer
+from dealerd_services.table.store.sealed import Sealer
 from tests.simulation.fakes import KEYS, Services
 
 
@@ -74,11 +75,9 @@ class PaperHand:
         self.services = services(rng)
         remote = _Awaitable(self.services)
         self._ports = Ports(remote, remote, None, None, lambda: 1.0, lambda: rng.getrandbits(16))
-        self._felt, self._strategy, self._sealer = (
-            LoadedTable(table),
-            strategy,
-            Sealer(Keyring(KEYS)),
-        )
+        self._loaded = LoadedTable(table)
+        self._strategy = strategy
+        self._sealer = Sealer(Keyring(KEYS))
         self._views, self._prompts, self.live = [], {}, None
         asyncio.run(self._play())
         audiences = {"": (), None: self.players, **{player: (player,) for player in self.players}}
@@ -91,19 +90,20 @@ class PaperHand:
         await self._step(None)
         for player, cut in self.cuts.items():
             await self._step(commands.Cut(player, 1, cut, b""))
-        while self._felt.hand:
-            turn = self.rng.choice(list(self._felt.hand.turns.values()))
+        while self._loaded.hand:
+            turn = self.rng.choice(list(self._loaded.hand.turns.values()))
             action = self._strategy(self._prompts[turn.prompt_id], self.rng)
             request = ActRequest(request_id="r", prompt_id=turn.prompt_id, action=action)
             await self._step(act_from(request, self.players[turn.seat - 1]))
 
     async def _step(self, command):
-        step = Step(self._felt, 1.0)
+        step = Step(self._loaded, 1.0)
         if command:
             judge(step, command)
         await advance.advance(step, self._ports)
-        self.live = self._felt.hand or step.ended
-        self._prompts |= {part.prompt.id: part.prompt for part in step.private.values()}
+        self.live = self._loaded.hand or step.ended
         if view := prepare_commit(step, 1, self._sealer)[1]:
-            self._felt.sequence = step.sequence
+            self._loaded.sequence = step.sequence
             self._views.append(view)
+            parts = TableUpdate.FromString(view.seen_by(self.players)).private
+            self._prompts |= {part.prompt.id: part.prompt for part in parts}

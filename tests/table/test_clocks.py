@@ -5,7 +5,7 @@ import pytest
 from dealerd.api.v1 import events_pb2 as events
 from dealerd.api.v1.prompts_pb2 import AdvanceAction
 from dealerd.api.v1.tables_pb2 import SEAT_STATUS_PLAYING, SEAT_STATUS_SITTING_OUT
-from dealerd_services.table.api.requests import advance_from
+from dealerd_services.table.api.requests import pre_action_from
 from dealerd_services.table.play import commands
 from tests.support.club import FUNDS, refused
 
@@ -82,4 +82,4 @@ def test_an_action_in_advance_is_used_or_dropped(memory_table):
     last = table.told("acted")[-1]
     assert (last.seat, last.kind) == (start.big_blind_seat, events.ACTION_KIND_FOLD)
     with refused("WRONG_HAND"):
-        table.ask(small, commands.ActInAdvance, 1, advance_from(AdvanceAction(call=0)))
+        table.ask(small, commands.ActInAdvance, 1, pre_action_from(AdvanceAction(call=0)))

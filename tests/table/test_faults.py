@@ -19,8 +19,8 @@ from dealerd_services.bot_host import NO_RATE_LIMITS
 from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.local_room.rotation import RotationStep, rotate
 from dealerd_services.table.store.journal import PostgresJournal
-from dealerd_services.table.store.records import Append, Fenced, shard_of
 from dealerd_services.table.store.retention import trim
+from dealerd_services.table.store.rows import Append, Fenced, shard_of
 from tests.support.club import FUNDS, refused, told
 from tests.support.http import fetch
 from tests.support.servers import opened

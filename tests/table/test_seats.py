@@ -6,7 +6,7 @@ from dealerd.api.v1 import events_pb2 as events
 from dealerd.api.v1.prompts_pb2 import Action
 from dealerd.api.v1.tables_pb2 import Preferences
 from dealerd_services.table.play import commands
-from dealerd_services.table.play.commands.judge import MOST_ASIDES
+from dealerd_services.table.play.commands.judge import MOST_OTHER_COMMANDS
 from tests.support.club import FUNDS, refused
 
 
@@ -73,10 +73,10 @@ def test_one_player_cannot_swell_a_hand_with_other_commands(memory_table):
     table.turn()
     table.sit("pest", 1000)
     with refused("TABLE_BUSY", "in this hand"):
-        for _ in range(MOST_ASIDES):
+        for _ in range(MOST_OTHER_COMMANDS):
             table.ask("pest", commands.SitOut)
             table.ask("pest", commands.SitIn)
-    assert len(table.snapshot().hand.updates) < MOST_ASIDES + 10
+    assert len(table.snapshot().hand.updates) < MOST_OTHER_COMMANDS + 10
     table.ask("p1", commands.SitOut)
 
 

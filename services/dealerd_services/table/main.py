@@ -17,13 +17,14 @@ from dealerd.api.v1.table_service_pb2_grpc import add_TableServiceServicer_to_se
 from dealerd.runtime.bus import TABLES_STREAM, Bus
 from dealerd.runtime.database import Pool, open_database
 from dealerd.runtime.keys import Keyring
+from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.outbox import OutboxRelay
 from dealerd.runtime.serving import Server, serve
 from dealerd_services.table.api.admin_handlers import AdminHandlers
 from dealerd_services.table.api.hand_handlers import HandHandlers
 from dealerd_services.table.api.seating_handlers import SeatingHandlers
+from dealerd_services.table.api.streams.heartbeats import Heartbeats
 from dealerd_services.table.api.streams.seat_finder import SeatFinder
-from dealerd_services.table.api.streams.send_buffer import Heartbeats
 from dealerd_services.table.api.streams.subscriptions import Streams
 from dealerd_services.table.api.streams.watch import Sources
 from dealerd_services.table.api.table_handlers import TableHandlers
@@ -39,8 +40,8 @@ from dealerd_services.table.replica.router import Router
 from dealerd_services.table.settings import TableSettings
 from dealerd_services.table.store import lobby
 from dealerd_services.table.store.journal import PostgresJournal
-from dealerd_services.table.store.records import Sealer
 from dealerd_services.table.store.retention import trim_periodically
+from dealerd_services.table.store.sealed import Sealer
 
 _PACKAGE = "dealerd_services.table"
 # One connection for the journal and one for the lease. Their plans are made once, perhaps while
@@ -49,7 +50,7 @@ _WRITER = {"enable_seqscan": "off", "plan_cache_mode": "force_generic_plan"}
 
 
 async def wire(server: Server, settings: TableSettings) -> None:
-    dealer, evaluator, wallet = _connect_peers(server, settings)
+    dealer, evaluator, ledger = _connect_peers(server, settings)
     pool = await server.enter(open_database(settings, "tables", _PACKAGE))
     writer = await server.enter(
         open_database(settings, "tables", _PACKAGE, server_settings=_WRITER)
@@ -62,6 +63,7 @@ async def wire(server: Server, settings: TableSettings) -> None:
     journal = PostgresJournal(pool, writer, lambda: leases.id, relay.nudge)
     fanout = Fanout(bus, leases, journal, sealer)
     presence = RoomPresence(fanout, leases, bus, keyring)
+    wallet = RemoteWallet(ledger)
     ports = Ports(dealer, evaluator, wallet, presence, time.time, _lot, settings.fast)
     host = Host(ActorContext(ports, journal, sealer, leases, fanout, settings.idle_seconds))
     router = Router(host, leases, bus, keyring)
@@ -72,7 +74,7 @@ async def wire(server: Server, settings: TableSettings) -> None:
 
     tables = TableHandlers(pool, router, streams, server.access)
     server.add(add_TableServiceServicer_to_server, tables)
-    server.add(add_AdminServiceServicer_to_server, AdminHandlers(pool, router, wallet))
+    server.add(add_AdminServiceServicer_to_server, AdminHandlers(pool, router, ledger))
     server.add(add_HandServiceServicer_to_server, HandHandlers(pool, sealer, dealer))
     server.add(add_SeatingServiceServicer_to_server, SeatingHandlers(pool, router))
     server.depends_on("postgres", leases.is_live)
@@ -99,7 +101,7 @@ async def wire(server: Server, settings: TableSettings) -> None:
 
 def _connect_peers(
     server: Server, settings: TableSettings
-) -> tuple[RemoteDealer, RemoteEvaluator, RemoteWallet]:
+) -> tuple[RemoteDealer, RemoteEvaluator, LedgerClient]:
     """Without a peer, tables wait and clients stay connected, so none decides readiness."""
     dealer, evaluator, wallet = map(server.peer, ("dealer", "evaluator", "wallet"))
     for peer in (dealer, evaluator, wallet):
@@ -109,7 +111,7 @@ def _connect_peers(
     if settings.tournament_address:
         service = tournament_service_pb2.DESCRIPTOR.services_by_name["TournamentService"]
         server.pass_on(service, server.peer("tournament"))
-    return RemoteDealer(dealer), RemoteEvaluator(evaluator), RemoteWallet(wallet)
+    return RemoteDealer(dealer), RemoteEvaluator(evaluator), LedgerClient(wallet)
 
 
 async def _share_shards(leases: Leases, host: Host, fanout: Fanout, bus: Bus, pool: Pool) -> None:

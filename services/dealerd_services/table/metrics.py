@@ -3,7 +3,6 @@
 from prometheus_client import Counter, Gauge, Histogram
 
 from dealerd.runtime.metrics import LATENCY_BUCKETS
-from dealerd_services.table.play.live_hand import LiveHand
 
 ACTION_SECONDS = Histogram(
     "dealerd_action_duration_seconds",
@@ -38,8 +37,3 @@ SHARDS_HELD = Gauge("dealerd_shards_held", "Shards that this replica holds.")
 SHARDS_UNOWNED = Gauge("dealerd_shards_unowned", "Shards that no replica holds.")
 TAKEOVERS = Counter("dealerd_shard_takeovers", "Shards that this replica has claimed.")
 LEASES_LOST = Counter("dealerd_leases_lost", "Times that this replica's lease ran out.")
-
-
-def count_hand(hand: LiveHand) -> None:
-    outcome = "void" if hand.voided else "showdown" if hand.showdown else "folds"
-    HANDS.labels(hand.start.game_id, outcome).inc()

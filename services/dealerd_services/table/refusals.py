@@ -1,6 +1,6 @@
 """Why a table turns a command down. A class's name is its reason on the wire."""
 
-import grpc
+from typing import Final
 
 from dealerd.poker import refusals as rules
 from dealerd.runtime.errors import (
@@ -12,6 +12,8 @@ from dealerd.runtime.errors import (
     ResourceExhausted,
     Unavailable,
 )
+
+MOVING: Final = "the table is being reloaded or handed over: repeat the call in a moment"
 
 
 class TableNotFound(NotFound):
@@ -137,8 +139,3 @@ _BY_RULE_REFUSAL: dict[type[rules.RuleRefusal], type[Refused]] = {
 
 def refused_by_rule(refusal: rules.RuleRefusal) -> Refused:
     return _BY_RULE_REFUSAL[type(refusal)](str(refusal), rule=refusal.rule)
-
-
-def is_final(refused: Refused) -> bool:
-    """Whether this is the command's answer for good, rather than a reason to repeat it."""
-    return refused.code not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.INTERNAL)

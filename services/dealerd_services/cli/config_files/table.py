@@ -16,7 +16,7 @@ from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.cli.common.amounts import find_currency, parse_amount
 from dealerd_services.cli.common.ids import slug, trimmed
 from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
-from dealerd_services.table.api.configs import cash_config_from
+from dealerd_services.table.play.config_messages import cash_config_from
 
 KEYS: Final = (
     *("id", "name", "game", "limit", "stakes", "ante", "bring_in", "seats", "currency"),

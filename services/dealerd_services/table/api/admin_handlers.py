@@ -9,14 +9,14 @@ from dealerd.api.v1.tables_pb2 import TableInfo
 from dealerd.runtime.checks import check_player_id, check_reason, check_slug, check_text
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import InvalidArgument, Refused
-from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
+from dealerd.runtime.ledger import LedgerClient
+from dealerd.runtime.paging import page_size
+from dealerd.runtime.repeats import is_final
 from dealerd.runtime.serving import Context
-from dealerd_services.table.api.configs import cash_config_from
 from dealerd_services.table.api.table_handlers import LARGEST_PAGE, identity
 from dealerd_services.table.play import commands
-from dealerd_services.table.play.commands import Answer
-from dealerd_services.table.refusals import is_final
-from dealerd_services.table.replica.clients import RemoteWallet
+from dealerd_services.table.play.answers import Answer
+from dealerd_services.table.play.config_messages import cash_config_from
 from dealerd_services.table.replica.router import Router
 from dealerd_services.table.store import history, lobby
 
@@ -38,13 +38,14 @@ def _signed(request: _Request, *, needs_reason: bool = False) -> tuple[str, str,
 
 
 class AdminHandlers(AdminServiceServicer):
-    def __init__(self, pool: Pool, router: Router, wallet: RemoteWallet) -> None:
+    def __init__(self, pool: Pool, router: Router, ledger: LedgerClient) -> None:
         self._pool = pool
         self._router = router
-        self._wallet = wallet
+        self._ledger = ledger
+        self._log = history.admin_log(pool)
 
     async def _manage(self, request: _Request, command: commands.Command) -> TableInfo:
-        return TableInfo.FromString((await self._router.ask(request.table_id, command)).message)
+        return TableInfo.FromString((await self._router.ask(request.table_id, command)).table_info)
 
     async def CreateTable(
         self, request: api.CreateTableRequest, context: Context
@@ -53,7 +54,7 @@ class AdminHandlers(AdminServiceServicer):
         if _TOURNAMENT_MARK in request.table_id:
             raise InvalidArgument("ids with '--' are for tournaments' tables", field="table_id")
         config = cash_config_from(request.table_id, request.config)
-        decimals = await self._wallet.decimal_places(config.currency)
+        decimals = await self._ledger.decimal_places(config.currency)
         table = await self._manage(request, commands.Create(*signed, config, decimals))
         return api.CreateTableResponse(table=table)
 
@@ -108,24 +109,18 @@ class AdminHandlers(AdminServiceServicer):
     ) -> api.ListInvitationsResponse:
         table_id = check_slug(request.table_id, "table_id")
         answer = await self._router.ask(table_id, commands.ListInvitations())
-        return api.ListInvitationsResponse.FromString(answer.message)
+        return api.ListInvitationsResponse.FromString(answer.invitations)
 
     async def ListAdminActions(
         self, request: api.ListAdminActionsRequest, context: Context
     ) -> api.ListAdminActionsResponse:
-        size = page_size(request.page_size, largest=LARGEST_PAGE)
-        [before] = decode_page_token(request.page_token, int) or [None]
-        deeds = await history.list_deeds(
-            self._pool,
+        actions, token = await self._log.page(
+            page_size(request.page_size, largest=LARGEST_PAGE),
+            request.page_token,
             table_id=request.table_id and check_slug(request.table_id, "table_id"),
             action=check_text(request.action, "action", longest=63, required=False),
-            before=before,
-            limit=size + 1,
         )
-        return api.ListAdminActionsResponse(
-            actions=[deed for _, deed in deeds[:size]],
-            next_page_token=encode_page_token(deeds[size - 1][0]) if len(deeds) > size else "",
-        )
+        return api.ListAdminActionsResponse(actions=actions, next_page_token=token)
 
     async def AuditRoom(
         self, request: api.AuditRoomRequest, context: Context
@@ -137,7 +132,7 @@ class AdminHandlers(AdminServiceServicer):
         async def audit_some() -> None:
             while waiting:
                 answer = await self._audit(waiting.pop())
-                response.seats += answer.seat
+                response.seats += answer.seats_checked
                 response.problems.extend(answer.problems)
                 del response.problems[_MOST_PROBLEMS:]
 

@@ -11,17 +11,17 @@ from dealerd.api.v1.updates_pb2 import TableUpdate
 from dealerd.fairness import BadProof, audit_decks, verify
 from dealerd.formats.proofs import build_proof, proof_to_json
 from dealerd.poker.cards import card_name
+from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.checks import check_player_id, check_reason, check_slug
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import InvalidArgument, PermissionDenied
 from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
 from dealerd.runtime.serving import Context, current_caller
 from dealerd_services.table.api.table_handlers import LARGEST_PAGE
-from dealerd_services.table.play.step import Deed
 from dealerd_services.table.refusals import HandNotFound, NotInvited
 from dealerd_services.table.replica.clients import RemoteDealer
 from dealerd_services.table.store import history, lobby
-from dealerd_services.table.store.records import HandRecord, Sealer
+from dealerd_services.table.store.sealed import HandRecord, Sealer
 
 
 class HandHandlers(HandServiceServicer):
@@ -75,10 +75,10 @@ class HandHandlers(HandServiceServicer):
     ) -> api.AuditHandResponse:
         reason = check_reason(request.reason)
         summary, record = await self._find(request.table_id, request.number)
-        look = Deed(
+        look = AdminRecord(
             current_caller().id, "audit_hand", f"{summary.table_id}/{summary.number}", reason
         )
-        await history.record_deed(self._pool, summary.table_id, look)
+        await history.log_action(self._pool, summary.table_id, look)
         response = api.AuditHandResponse(
             summary=summary,
             updates=_seen(record, {player.player_id for player in summary.players}),

@@ -75,7 +75,7 @@ def preferences_from(message: tables_pb2.Preferences) -> Preferences:
     )
 
 
-def advance_from(message: prompts_pb2.AdvanceAction) -> PreAction | None:
+def pre_action_from(message: prompts_pb2.AdvanceAction) -> PreAction | None:
     if message.HasField("call"):
         return PreAction(check_amount(message.call, "call", smallest=0))
     return PreAction(None) if message.check_or_fold else None

@@ -11,9 +11,9 @@ from dealerd.runtime.checks import check_batch, check_player_id, check_slug, che
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import InvalidArgument, Refused, Unavailable
 from dealerd.runtime.serving import Context
-from dealerd_services.table.api.configs import tournament_config_from
 from dealerd_services.table.api.table_handlers import identity
 from dealerd_services.table.play import commands
+from dealerd_services.table.play.config_messages import tournament_config_from
 from dealerd_services.table.replica.router import Router
 from dealerd_services.table.store import history
 

@@ -18,7 +18,8 @@ from dealerd_services.table.api import requests
 from dealerd_services.table.api.streams.play import PlayCommands
 from dealerd_services.table.api.streams.subscriptions import Streams
 from dealerd_services.table.play import commands
-from dealerd_services.table.play.commands import Answer, Command
+from dealerd_services.table.play.answers import Answer
+from dealerd_services.table.play.commands import Command
 from dealerd_services.table.replica.router import Router
 from dealerd_services.table.store import lobby
 
@@ -69,7 +70,7 @@ class TableHandlers(TableServiceServicer):
         caller = current_caller()
         look = commands.Look((caller.id,), () if caller.is_staff else (caller.id,))
         answer = await self._ask(request, look)
-        snapshot = updates_pb2.TableSnapshot.FromString(answer.message)
+        snapshot = updates_pb2.TableSnapshot.FromString(answer.snapshot)
         if answer.delay:
             undelayed = updates_pb2.TableSnapshot(table=snapshot.table, waitlist=snapshot.waitlist)
             # An admin needs the hand's number to void it, and its start shows no card.
@@ -148,8 +149,8 @@ class TableHandlers(TableServiceServicer):
     async def ActInAdvance(
         self, request: api.ActInAdvanceRequest, context: Context
     ) -> api.ActInAdvanceResponse:
-        advance = requests.advance_from(request.action)
-        command = commands.ActInAdvance(*identity(request), request.seen_sequence, advance)
+        chosen = requests.pre_action_from(request.action)
+        command = commands.ActInAdvance(*identity(request), request.seen_sequence, chosen)
         return api.ActInAdvanceResponse(sequence=(await self._ask(request, command)).sequence)
 
     async def ShowCards(

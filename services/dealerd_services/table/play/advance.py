@@ -8,12 +8,12 @@ from dealerd.poker.hand_setup import set_up_hand
 from dealerd.poker.positions import Lineup, Seated, next_lineup
 from dealerd.poker.rules import Rules
 from dealerd.poker.waits import ActionsWanted, CardsWanted, RanksWanted, ReshuffleWanted
-from dealerd_services.table.play import cuts, facts, money, timeouts, upkeep
-from dealerd_services.table.play.apply import change_seat, record, record_play
+from dealerd_services.table.play import cuts, facts, settlement, turns, upkeep
 from dealerd_services.table.play.config import rotation_of
+from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.ports import Ports
 from dealerd_services.table.play.state import HostedTable, Seat, SeatStatus, Status
-from dealerd_services.table.play.step import LoadedTable, Step
+from dealerd_services.table.play.step import Step
 
 _PURCHASE_WAIT_SECONDS: Final = 1
 
@@ -37,7 +37,7 @@ async def advance(step: Step, ports: Ports) -> None:
 
 
 def next_deadline(loaded: LoadedTable) -> float:
-    """When `move_on` next has something to do."""
+    """When `advance` next has something to do."""
     hand = loaded.hand
     if loaded.table.frozen:
         return math.inf
@@ -60,7 +60,7 @@ def _start_time(loaded: LoadedTable) -> float:
     seats = table.seats.values()
     if sum([_is_ready(table, seat) for seat in seats]) < 2:
         return math.inf
-    if money.unsettled_hands(table) >= money.MOST_UNSETTLED_HANDS:
+    if settlement.unsettled_hands(table) >= settlement.MOST_UNSETTLED_HANDS:
         return math.inf
     if any(seat.buying for seat in seats):
         return loaded.next_hand_at + _PURCHASE_WAIT_SECONDS
@@ -98,10 +98,10 @@ async def _begin(step: Step, ports: Ports) -> None:
     commitment, sealed = await ports.dealer.commit(statement)
     step.now = ports.clock()
     deadline = step.now + table.config.timing.cut
-    record(step, facts.HandBegan(setup, lineup, statement, commitment, sealed, deadline))
+    step.record(facts.HandBegan(setup, lineup, statement, commitment, sealed, deadline))
     for seat in seats:
         if seat.status is SeatStatus.SITTING_OUT:
-            change_seat(step, seat, absent=True)
+            step.change_seat(seat, absent=True)
 
 
 async def _play(step: Step, ports: Ports) -> None:
@@ -116,12 +116,12 @@ async def _play(step: Step, ports: Ports) -> None:
                 hand.cut_deadline = step.now + cut_seconds
                 return
         cuts.cut_deck(step)
-        record_play(step, engine.start())
+        step.record_play(engine.start())
 
     while not engine.over:
         wanted = engine.waiting
         if isinstance(wanted, ActionsWanted):
-            if not await timeouts.attend(step, wanted.prompts, ports.presence):
+            if not await turns.attend(step, wanted.prompts, ports.presence):
                 return
             continue
         if isinstance(wanted, CardsWanted):
@@ -130,13 +130,13 @@ async def _play(step: Step, ports: Ports) -> None:
             await _reshuffle(step, ports, wanted)
         elif isinstance(wanted, RanksWanted):
             ranked = await ports.evaluator.rank(wanted.hands)
-            record_play(step, engine.supply_ranks(ranked, show=_showing(step)))
+            step.record_play(engine.supply_ranks(ranked, show=_showing(step)))
         else:
             # Looping on would hang every table of the replica. This freezes one.
             raise RuntimeError("the hand is not over and waits for nothing")
         # A clock starts when its prompt is issued, however long the service took.
         step.now = ports.clock()
-    close_hand(step)
+    settlement.settle_hand(step)
 
 
 async def _deal(step: Step, ports: Ports, wanted: CardsWanted) -> None:
@@ -144,37 +144,18 @@ async def _deal(step: Step, ports: Ports, wanted: CardsWanted) -> None:
     slots = bytes(hand.order[wanted.position : wanted.position + wanted.count])
     cards, salts = await ports.dealer.open(hand.began.statement, hand.decks[-1], slots)
     events = hand.engine.supply_cards(tuple(cards))
-    record(step, facts.CardsOpened(wanted.position, cards, salts))
-    record_play(step, events)
+    step.record(facts.CardsOpened(wanted.position, cards, salts))
+    step.record_play(events)
 
 
 async def _reshuffle(step: Step, ports: Ports, wanted: ReshuffleWanted) -> None:
     hand = step.hand
     cards = bytes(wanted.cards)
     commitment, sealed = await ports.dealer.reshuffle(hand.began.statement, hand.decks[-1], cards)
-    record(step, facts.DeckAdded(commitment, sealed))
-    record_play(step, hand.engine.supply_reshuffle())
+    step.record(facts.DeckAdded(commitment, sealed))
+    step.record_play(hand.engine.supply_reshuffle())
 
 
 def _showing(step: Step) -> set[int]:
     seats = step.table.seats
     return step.hand.showing | {n for n in step.hand.players if seats[n].preferences.always_show}
-
-
-def void_hand(step: Step) -> None:
-    if step.hand.cuts is None:
-        cuts.file_next_cuts(step)
-    record_play(step, step.hand.engine.void())
-    close_hand(step)
-
-
-def close_hand(step: Step) -> None:
-    hand = step.hand
-    transaction_id = ""
-    if not hand.voided:
-        for seat in sorted(hand.showing - hand.shown):
-            if hand.held[seat]:
-                record_play(step, hand.engine.show(seat))
-        if step.table.config.currency:
-            transaction_id = money.settle(step, hand)
-    record(step, facts.HandClosed(transaction_id))

@@ -1,18 +1,17 @@
-"""A table's settings. They are a stored format."""
+"""A table's settings. They are stored."""
 
 from functools import lru_cache
 from typing import Final
 
-from msgspec import Struct
-
 from dealerd.poker import configure
 from dealerd.poker.rules import Limit, Rake, Rotation, Stakes
+from dealerd.runtime.stored import Stored
 
 MOST_CHIPS: Final = 2**62
 """On one table, so that every pot and stack fits in 64 bits."""
 
 
-class Timing(Struct, frozen=True):
+class Timing(Stored, frozen=True):
     """In seconds. `tables.proto` says what each is for."""
 
     action: float = 20
@@ -26,7 +25,7 @@ class Timing(Struct, frozen=True):
     seat_hold: float = 60
 
 
-class Config(Struct, frozen=True, omit_defaults=True):
+class Config(Stored, frozen=True, omit_defaults=True):
     name: str
     game_id: str
     limit: Limit | None

@@ -1,12 +1,15 @@
-"""All that can change a table. The journal holds these, sealed, so they are a stored format."""
+"""All that can change a table. The journal stores these, sealed."""
 
 from typing import TypeAlias
+
+from msgspec import field
 
 from dealerd.fairness import Commitment, RevealedCut, Statement
 from dealerd.poker.events import Event
 from dealerd.poker.hand_setup import HandSetup
 from dealerd.poker.positions import Lineup
 from dealerd.poker.waits import PromptKind
+from dealerd.runtime.repeats import Request
 from dealerd.runtime.stored import Stored
 from dealerd_services.table.play.config import Config
 from dealerd_services.table.play.state import (
@@ -14,7 +17,6 @@ from dealerd_services.table.play.state import (
     Intent,
     LeaveCause,
     Permit,
-    Request,
     Seat,
     Status,
     Waiting,
@@ -156,7 +158,7 @@ class TurnEnded(_Fact, frozen=True, tag="TurnEnded"):
 
 class PreActionSet(_Fact, frozen=True, tag="AdvanceSet"):
     seat: int
-    advance: PreAction | None
+    pre_action: PreAction | None = field(name="advance")
 
 
 class ShowAsked(_Fact, frozen=True, tag="ShowAsked"):

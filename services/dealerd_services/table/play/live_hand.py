@@ -1,17 +1,15 @@
 """The hand in play: the engine's state, its decks, its clocks, and who has seen which card."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from msgspec import Struct
 
-from dealerd.api.v1 import events_pb2
 from dealerd.fairness import Commitment, RevealedCut, cut_order
-from dealerd.fairness.decks import SALT_BYTES
 from dealerd.poker import Hand
 from dealerd.poker.cards import Card
-from dealerd_services.table.play.facts import CardsOpened, HandBegan, PreAction, Turn
-from dealerd_services.table.play.views.view import View
+from dealerd.runtime.stored import Stored
+from dealerd_services.table.play.facts import HandBegan, PreAction, Turn
+from dealerd_services.table.view import View
 
 
 class Place(Struct, frozen=True, gc=False):
@@ -22,7 +20,9 @@ class Place(Struct, frozen=True, gc=False):
     salt: bytes
 
 
-class LiveDeck(Struct):
+class LiveDeck(Stored):
+    """One of a hand's decks. It is stored in the hand's record."""
+
     commitment: Commitment
     sealed: bytes
     cards: bytes = b""
@@ -37,16 +37,17 @@ class Reveal(Struct, frozen=True):
 
 
 class LiveHand:
-    def __init__(self, began: HandBegan, time: float, sequence: int) -> None:
+    def __init__(self, began: HandBegan, names: dict[int, str], time: float, sequence: int) -> None:
         self.began = began
         self.number = began.statement.hand_number
         self.players = {stated.seat: stated.player_id for stated in began.statement.seats}
+        self.names = names
         self.engine = Hand(began.setup)
         self.start_time = time
         self.start_sequence = sequence
-        self.start = events_pb2.HandStarted()
         self.views: list[View] = []
-        self.asides: Counter[str] = Counter()
+        """What was sent in it, for snapshots and its record."""
+        self.other_commands: Counter[str] = Counter()
         """For each caller, the commands other than actions. Not journaled."""
 
         self.decks = [LiveDeck(began.commitment, began.sealed_deck)]
@@ -58,10 +59,11 @@ class LiveHand:
         self.order: tuple[int, ...] = ()
 
         self.turns: dict[int, Turn] = {}
-        self.advance: dict[int, PreAction] = {}
+        self.pre_actions: dict[int, PreAction] = {}
         self.round_sequence = sequence
         """The update in which the last betting round ended."""
         self.showing: set[int] = set()
+        """The seats that have asked to show at the end."""
 
         self.places: dict[Card, Place] = {}
         self.held: dict[int, list[Card]] = {seat: [] for seat in self.players}
@@ -73,6 +75,7 @@ class LiveHand:
         self.received: dict[int, list[Card]] = {}
         self.run_answers: list[bool] = []
 
+        self.end_time = 0.0
         self.stacks = dict(began.setup.stacks)
         self.awarded = 0
         self.rake = 0
@@ -82,21 +85,11 @@ class LiveHand:
     def __repr__(self) -> str:
         return f"LiveHand(number={self.number})"
 
+    @property
+    def pot(self) -> int:
+        """All that was won and raked, once the hand is over."""
+        return self.awarded + self.rake
+
     def cut(self, cuts: tuple[RevealedCut, ...]) -> None:
         self.cuts = cuts
         self.order = cut_order(self.began.statement, self.decks[-1].commitment, cuts)
-
-    def turn_up(self, cards: Iterable[Card]) -> None:
-        self.face_up += [card for card in cards if card not in self.face_up]
-
-    def add_deck(self, commitment: Commitment, sealed: bytes) -> None:
-        self.decks.append(LiveDeck(commitment, sealed))
-        self.cut(self.cuts or ())
-
-    def note_opened(self, opened: CardsOpened) -> None:
-        deck = self.decks[-1]
-        deck.dealt += opened.cards
-        number = deck.commitment.deck
-        for index, card in enumerate(opened.cards):
-            salt = opened.salts[index * SALT_BYTES : (index + 1) * SALT_BYTES]
-            self.places[card] = Place(number, self.order[opened.position + index], salt)

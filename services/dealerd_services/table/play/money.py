@@ -1,22 +1,19 @@
-"""Chips in and out: the intents that a table journals, and what the wallet's answers do."""
+"""Buy-ins and cash-outs: the intents that a table journals, and what the wallet's answers do."""
 
 from typing import Final
 
 from msgspec.structs import replace
 
 from dealerd.runtime.errors import Refused
+from dealerd.runtime.repeats import Request
 from dealerd_services.table.play import facts
-from dealerd_services.table.play.apply import change_seat, record
-from dealerd_services.table.play.commands import Answer
 from dealerd_services.table.play.config import MOST_CHIPS
-from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.state import (
     Departure,
     HostedTable,
     Intent,
     IntentKind,
     LeaveCause,
-    Request,
     Seat,
     SeatGain,
     SeatStatus,
@@ -24,7 +21,6 @@ from dealerd_services.table.play.state import (
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import BadBuyIn, TableBusy
 
-MOST_UNSETTLED_HANDS: Final = 3
 _MOST_INTENTS: Final = 64
 
 
@@ -48,7 +44,7 @@ def check_purchase(table: HostedTable, amount: int, smallest: int, largest: int 
 
 
 def buy(step: Step, seat: Seat, amount: int, request: Request | None) -> None:
-    change_seat(step, seat, buying=seat.buying + amount)
+    step.change_seat(seat, buying=seat.buying + amount)
     # One step can hold a seat's own purchase and its automatic one.
     serial = f"{step.sequence}.{len(step.facts)}"
     _open(step, IntentKind.BUY_IN, f"{seat.sitting}/{serial}", seat, amount, request)
@@ -57,12 +53,12 @@ def buy(step: Step, seat: Seat, amount: int, request: Request | None) -> None:
 def cash_out(step: Step, seat: Seat) -> None:
     """The seat must be in no hand, with no purchase open."""
     if not seat.stack:
-        record(step, facts.SeatFreed(seat.number, seat.leave_cause))
+        step.record(facts.SeatFreed(seat.number, seat.leave_cause))
         return
-    change_seat(step, seat, cashing_out=True)
+    step.change_seat(seat, cashing_out=True)
     _open(step, IntentKind.CASH_OUT, seat.sitting, seat, -seat.stack)
     if window := step.table.config.timing.return_window:
-        record(step, facts.DepartureSet(seat.player_id, Departure(seat.stack, step.now + window)))
+        step.record(facts.DepartureSet(seat.player_id, Departure(seat.stack, step.now + window)))
 
 
 def _open(
@@ -72,25 +68,7 @@ def _open(
     intent = Intent(
         f"{kind}/{step.table.id}/{name}", kind, stakes, step.now, seat.number, request=request
     )
-    record(step, facts.IntentOpened(intent))
-
-
-def settle(step: Step, hand: LiveHand) -> str:
-    """Journal the hand's net result, and give its transaction's id."""
-    table = step.table
-    stakes = []
-    for number, stack in hand.stacks.items():
-        seat = table.seats[number]
-        if stack != seat.stack:
-            stakes.append(SeatGain(seat.player_id, seat.sitting, stack - seat.stack))
-    name = f"hand/{table.id}/{hand.number}"
-    intent = Intent(name, IntentKind.HAND, tuple(stakes), step.now, rake=hand.rake)
-    record(step, facts.IntentOpened(intent))
-    return name
-
-
-def unsettled_hands(table: HostedTable) -> int:
-    return sum(intent.kind is IntentKind.HAND for intent in table.intents)
+    step.record(facts.IntentOpened(intent))
 
 
 def take_answer(step: Step, refusal: Refused | None) -> None:
@@ -100,49 +78,45 @@ def take_answer(step: Step, refusal: Refused | None) -> None:
         # After a reused id, the ledger may hold this very money under it: never post it twice.
         if refusal.reason != "TRANSACTION_ID_REUSED":
             retry = f"{intent.id.partition('#')[0]}#{step.sequence}"
-            record(step, facts.IntentRenamed(retry))
-        record(step, facts.StatusSet(step.table.status, frozen=True))
+            step.record(facts.IntentRenamed(retry))
+        step.record(facts.StatusSet(step.table.status, frozen=True))
         return
 
-    record(step, facts.IntentClosed())
+    step.record(facts.IntentClosed())
     if intent.kind is IntentKind.HAND:
         return
     seat = step.table.seats[intent.seat]
     if intent.kind is IntentKind.CASH_OUT:
-        record(step, facts.SeatFreed(seat.number, seat.leave_cause))
+        step.record(facts.SeatFreed(seat.number, seat.leave_cause))
     elif refusal is None:
         _credit(step, seat, intent.stakes[0].amount)
     else:
         _give_up(step, seat, intent)
     if intent.request is not None:
-        answer = step.done(seat=seat.number) if refusal is None else stored_refusal(refusal)
+        answer = step.done(seat=seat.number) if refusal is None else refusal
         step.answers.append((intent.request, answer))
-
-
-def stored_refusal(refused: Refused) -> Answer:
-    return Answer(message=refused.to_refusal().SerializeToString(), refused=True)
 
 
 def _credit(step: Step, seat: Seat, amount: int) -> None:
     buying = seat.buying - amount
     hand = step.loaded.hand
     if seat.status is SeatStatus.RESERVED:
-        change_seat(step, seat, status=SeatStatus.PLAYING, stack=amount, buying=buying)
+        step.change_seat(seat, status=SeatStatus.PLAYING, stack=amount, buying=buying)
         if seat.player_id in step.table.departures:
-            record(step, facts.DepartureSet(seat.player_id, None))
+            step.record(facts.DepartureSet(seat.player_id, None))
     elif hand is not None and seat.number in hand.players:
-        change_seat(step, seat, pending=seat.pending + amount, buying=buying)
+        step.change_seat(seat, pending=seat.pending + amount, buying=buying)
     else:
-        change_seat(step, seat, stack=seat.stack + amount, buying=buying)
+        step.change_seat(seat, stack=seat.stack + amount, buying=buying)
 
 
 def _give_up(step: Step, seat: Seat, intent: Intent) -> None:
     if seat.status is SeatStatus.RESERVED:
-        record(step, facts.SeatFreed(seat.number, LeaveCause.BUY_IN_REFUSED))
+        step.record(facts.SeatFreed(seat.number, LeaveCause.BUY_IN_REFUSED))
         return
-    seat = change_seat(step, seat, buying=seat.buying - intent.stakes[0].amount)
+    seat = step.change_seat(seat, buying=seat.buying - intent.stakes[0].amount)
     if intent.request is None:
-        change_seat(step, seat, preferences=replace(seat.preferences, top_up_to=0))
+        step.change_seat(seat, preferences=replace(seat.preferences, top_up_to=0))
 
 
 def expected_balances(table: HostedTable) -> dict[str, int]:

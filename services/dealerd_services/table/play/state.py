@@ -1,10 +1,12 @@
-"""What a table is between hands. A snapshot is this, so it is a stored format."""
+"""What a table is between hands. This is stored, as its checkpoint."""
 
 from enum import StrEnum
 
-from msgspec import Struct, field
+from msgspec import field
 
 from dealerd.poker.positions import Debt, Positions
+from dealerd.runtime.repeats import Request
+from dealerd.runtime.stored import Stored
 from dealerd_services.table.play.config import Config
 
 
@@ -31,14 +33,14 @@ class LeaveCause(StrEnum):
     TOURNAMENT = "tournament"
 
 
-class Preferences(Struct, frozen=True, omit_defaults=True, gc=False):
+class Preferences(Stored, frozen=True, omit_defaults=True, gc=False):
     wait_for_big_blind: bool = False
     straddle: bool = False
     always_show: bool = False
     top_up_to: int = 0
 
 
-class Seat(Struct, frozen=True, omit_defaults=True, gc=False):
+class Seat(Stored, frozen=True, omit_defaults=True, gc=False):
     number: int
     player_id: str
     name: str
@@ -64,29 +66,26 @@ class Seat(Struct, frozen=True, omit_defaults=True, gc=False):
     held_until: float = 0
 
     @property
+    def is_seated(self) -> bool:
+        """Whether the player has paid for the seat, or it is held for them."""
+        return self.status is not SeatStatus.RESERVED or bool(self.held_until)
+
+    @property
     def sitting(self) -> str:
         """Names this sitting's account in the ledger."""
         return f"{self.since}.{self.number}"
 
 
-class Waiting(Struct, frozen=True):
+class Waiting(Stored, frozen=True):
     player_id: str
     name: str
 
 
-class Departure(Struct, frozen=True):
+class Departure(Stored, frozen=True):
     """Until then, the player must bring back as many chips."""
 
     chips: int
     until: float
-
-
-class Request(Struct, frozen=True):
-    """What tells a repeat of a command from another command."""
-
-    caller: str
-    request_id: str
-    digest: bytes
 
 
 class IntentKind(StrEnum):
@@ -95,7 +94,7 @@ class IntentKind(StrEnum):
     CASH_OUT = "cash-out"
 
 
-class SeatGain(Struct, frozen=True, array_like=True, gc=False):
+class SeatGain(Stored, frozen=True, array_like=True, gc=False):
     """What one seat's account gains."""
 
     player_id: str
@@ -103,7 +102,7 @@ class SeatGain(Struct, frozen=True, array_like=True, gc=False):
     amount: int
 
 
-class Intent(Struct, frozen=True, omit_defaults=True):
+class Intent(Stored, frozen=True, omit_defaults=True):
     """A transaction that is journaled, and that the wallet has yet to answer."""
 
     id: str
@@ -116,14 +115,14 @@ class Intent(Struct, frozen=True, omit_defaults=True):
     """The command that waits for the answer."""
 
 
-class Permit(Struct, frozen=True):
+class Permit(Stored, frozen=True):
     """A tournament's leave to deal one hand."""
 
     hand_number: int
     last_two: bool
 
 
-class HostedTable(Struct, omit_defaults=True):
+class HostedTable(Stored, omit_defaults=True):
     id: str
     config: Config
     tournament_id: str = ""
@@ -155,17 +154,18 @@ class HostedTable(Struct, omit_defaults=True):
         return [number for number in range(1, self.config.seats + 1) if number not in self.seats]
 
     def seated(self) -> list[str]:
-        """The players who have paid for a seat, or for whom one is held."""
-        return [
-            seat.player_id
-            for seat in self.seats.values()
-            if seat.status is not SeatStatus.RESERVED or seat.held_until
-        ]
+        return [seat.player_id for seat in self.seats.values() if seat.is_seated]
 
     def admits(self, player_id: str) -> bool:
         if not self.config.invitation_only or player_id in self.invited:
             return True
         return self.seat_of(player_id) is not None
+
+    def admitted(self) -> tuple[str, ...] | None:
+        """All the players that it admits. None if it is open to everyone."""
+        if not self.config.invitation_only:
+            return None
+        return tuple(sorted(self.invited.union(seat.player_id for seat in self.seats.values())))
 
     @property
     def is_ending(self) -> bool:

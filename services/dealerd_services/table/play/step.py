@@ -1,54 +1,37 @@
 """One step of a table: what becomes one journal entry, and one update for each viewer."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import Any
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from dealerd.api.v1 import events_pb2, updates_pb2
-from dealerd_services.table.play.commands import Answer
-from dealerd_services.table.play.facts import Fact
+from dealerd.poker.events import Event
+from dealerd.runtime.admin_log import AdminRecord
+from dealerd.runtime.repeats import Request
+from dealerd_services.table.play.answers import Answer, Outcome
+from dealerd_services.table.play.apply.events import apply_event
+from dealerd_services.table.play.apply.facts import apply_fact
+from dealerd_services.table.play.facts import Fact, Played, SeatSet
 from dealerd_services.table.play.live_hand import LiveHand
-from dealerd_services.table.play.state import HostedTable, Request
-
-
-@dataclass(slots=True)
-class LoadedTable:
-    """A loaded table. Only `table` and `hand` are journaled; the times start afresh on a load."""
-
-    table: HostedTable
-    sequence: int = 0
-    hand: LiveHand | None = None
-    next_hand_at: float = 0
-    tidy_at: float = 0
-    """When the seats next need looking after. Any change to them sets it to 0."""
-
-
-class Deed(Struct, frozen=True):
-    """What an admin or an auditor did, for the record."""
-
-    actor: str
-    action: str
-    target: str
-    reason: str
-    detail: str = ""
+from dealerd_services.table.play.loaded_table import LoadedTable
+from dealerd_services.table.play.state import Seat
+from dealerd_services.table.play.views.events import project_event
+from dealerd_services.table.play.views.facts import project_fact
+from dealerd_services.table.play.views.update import Update
 
 
 class Step:
+    """Collects what is decided. None of it is stored or sent until the step is committed."""
+
     __slots__ = (
+        "admin_record",
         "answers",
-        "changes",
-        "deed",
         "ended",
         "facts",
-        "left",
         "loaded",
         "now",
-        "private",
         "sequence",
-        "summary",
         "table",
-        "table_changed",
-        "turns_changed",
         "update",
     )
 
@@ -58,41 +41,37 @@ class Step:
         self.now = now
         self.sequence = loaded.sequence + 1
         self.facts: list[Fact] = []
-        self.update = updates_pb2.TableUpdate()
-        self.private: dict[str, updates_pb2.PrivateUpdate] = {}
-        self.changes: list[events_pb2.Event] = []
-        """The update's events that integrators get too."""
-        self.table_changed = False
-        self.turns_changed = False
-        self.left: tuple[str, ...] = ()
+        self.update = Update(loaded.table, self.sequence)
         self.ended: LiveHand | None = None
-        self.summary: events_pb2.HandSummary | None = None
-        self.answers: list[tuple[Request, Answer | None]] = []
+        """The hand that has ended in this step."""
+        self.answers: list[tuple[Request, Outcome | None]] = []
         """To store. None is a command that waits for the wallet."""
-        self.deed: Deed | None = None
+        self.admin_record: AdminRecord | None = None
 
     @property
     def hand(self) -> LiveHand:
-        assert self.loaded.hand is not None
-        return self.loaded.hand
+        return self.loaded.live_hand
 
-    def tell_all(self) -> events_pb2.Event:
-        """A new public event, to fill in."""
-        return self.update.events.add()
+    def record(self, fact: Fact) -> None:
+        """Keep a fact for the journal, apply it to the state, and project it into the update."""
+        self.facts.append(fact)
+        effects = apply_fact(self.loaded, fact, self.now)
+        project_fact(self.update, self.loaded, fact, effects)
+        self.ended = effects.ended or self.ended
 
-    def tell_change(self) -> events_pb2.Event:
-        event = self.update.events.add()
-        self.changes.append(event)
-        return event
+    def record_play(self, events: Sequence[Event]) -> None:
+        """The same for events that the engine has judged, and so has applied to itself already."""
+        self.facts.append(Played(tuple(events)))
+        hand = self.hand
+        for event in events:
+            effects = apply_event(hand, event, self.sequence)
+            project_event(self.update, hand, event, effects)
 
-    def tell(self, seat: int) -> updates_pb2.PrivateUpdate:
-        """The part that only this seat's player gets, to fill in."""
-        player_id = self.table.seats[seat].player_id
-        private = self.private.get(player_id)
-        if private is None:
-            private = updates_pb2.PrivateUpdate(player_id=player_id, seat=seat)
-            self.private[player_id] = private
-        return private
+    def change_seat(self, seat: Seat, **changes: Any) -> Seat:
+        changed = replace(seat, **changes)
+        if changed != seat:
+            self.record(SeatSet(changed))
+        return changed
 
     def done(self, *, seat: int = 0, chips: int = 0) -> Answer:
         """The answer to a command that takes effect in this step, if it has any effect."""

@@ -3,8 +3,6 @@
 import math
 
 from dealerd_services.table.play import facts, money
-from dealerd_services.table.play.apply import change_seat, record
-from dealerd_services.table.play.commands.seats import start_leaving
 from dealerd_services.table.play.state import LeaveCause, Seat, SeatStatus, Status
 from dealerd_services.table.play.step import Step
 
@@ -15,17 +13,23 @@ def tidy(step: Step) -> None:
         step.loaded.tidy_at = math.inf
         return
     if table.is_ending and table.waitlist:
-        record(step, facts.WaitlistSet(()))
+        step.record(facts.WaitlistSet(()))
     for seat in list(table.seats.values()):
         if hand is None or seat.number not in hand.players:
             _tidy_seat(step, seat)
     _hold_seats(step)
     if table.status is Status.CLOSING and not table.seats and not table.intents:
-        record(step, facts.StatusSet(Status.CLOSED))
+        step.record(facts.StatusSet(Status.CLOSED))
 
     in_hand = hand.players if hand else ()
     waiting = [seat for seat in table.seats.values() if seat.number not in in_hand]
     step.loaded.tidy_at = min((_due(step, seat) for seat in waiting), default=math.inf)
+
+
+def start_leaving(step: Step, seat: Seat, cause: LeaveCause, *, absent: bool) -> None:
+    if seat.status is SeatStatus.LEAVING:
+        cause = seat.leave_cause
+    step.change_seat(seat, status=SeatStatus.LEAVING, leave_cause=cause, absent=absent)
 
 
 def _due(step: Step, seat: Seat) -> float:
@@ -40,15 +44,15 @@ def _tidy_seat(step: Step, seat: Seat) -> None:
     table = step.table
     if seat.status is SeatStatus.RESERVED:
         if seat.held_until and table.is_ending:
-            record(step, facts.SeatFreed(seat.number, LeaveCause.TABLE_CLOSED))
+            step.record(facts.SeatFreed(seat.number, LeaveCause.TABLE_CLOSED))
         elif step.now >= _due(step, seat):
-            record(step, facts.SeatFreed(seat.number, LeaveCause.ABSENT))
+            step.record(facts.SeatFreed(seat.number, LeaveCause.ABSENT))
         return
 
     if seat.status is not SeatStatus.LEAVING:
         idle = seat.status is SeatStatus.SITTING_OUT or not seat.stack
         if idle != bool(seat.idle_since):
-            seat = change_seat(step, seat, idle_since=step.now if idle else 0)
+            seat = step.change_seat(seat, idle_since=step.now if idle else 0)
         if table.is_ending:
             start_leaving(step, seat, LeaveCause.TABLE_CLOSED, absent=True)
         elif seat.idle_since and step.now >= _due(step, seat):
@@ -76,7 +80,7 @@ def _hold_seats(step: Step) -> None:
     table = step.table
     while table.waitlist and (free := table.free_seats()):
         first = table.waitlist[0]
-        record(step, facts.WaitlistSet(table.waitlist[1:]))
+        step.record(facts.WaitlistSet(table.waitlist[1:]))
         until = step.now + table.config.timing.seat_hold
         held = Seat(
             free[0],
@@ -86,4 +90,4 @@ def _hold_seats(step: Step) -> None:
             step.sequence,
             held_until=until,
         )
-        record(step, facts.SeatSet(held))
+        step.record(facts.SeatSet(held))

@@ -10,21 +10,21 @@ from dealerd.runtime.errors import Internal, Refused
 from dealerd.runtime.outages import is_outage
 from dealerd_services.table.metrics import RELOADS
 from dealerd_services.table.play import commands
+from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import HostedTable
-from dealerd_services.table.play.step import LoadedTable
-from dealerd_services.table.refusals import TableFrozen, TableMoving, TableNotFound
+from dealerd_services.table.refusals import MOVING, TableFrozen, TableMoving, TableNotFound
 from dealerd_services.table.replica.context import ActorContext
 from dealerd_services.table.replica.mailbox import Mailbox
 from dealerd_services.table.replica.recovery import rebuild
-from dealerd_services.table.replica.session import MOVING, CommandFault, Session
-from dealerd_services.table.store.records import Fenced, shard_of
+from dealerd_services.table.replica.session import CommandFault, Session
+from dealerd_services.table.store.rows import Fenced, shard_of
 
 log = structlog.get_logger()
 
 _RELOAD_SECONDS: Final = 0.1
 
 
-class _Unreadable(Exception):
+class _CannotLoad(Exception):
     """The stored table cannot be opened or replayed, or cannot even be frozen."""
 
 
@@ -54,8 +54,8 @@ class Actor:
                 await self._serve()
                 if not self.mailbox.envelopes:
                     return
-            except _Unreadable:
-                await self._stand_still()
+            except _CannotLoad:
+                await self._wait_for_resume()
             except Exception as error:
                 RELOADS.labels(self._diagnose(error)).inc()
                 await asyncio.sleep(_RELOAD_SECONDS)
@@ -77,7 +77,7 @@ class Actor:
         except Exception as error:
             if self._faulted and not _is_passing(error):
                 log.exception("the table cannot be frozen", table=self.table_id)
-                raise _Unreadable from None
+                raise _CannotLoad from None
             raise
         finally:
             self.session = None
@@ -88,14 +88,14 @@ class Actor:
         rows = await context.journal.load(self.table_id, self.epoch)
         self.unreadable = False
         if rows is None:
-            return await self._found()
+            return await self._new_table()
         try:
             return rebuild(self.table_id, rows, context.sealer)
         except Exception:
             log.exception("the table cannot be loaded", table=self.table_id)
-            raise _Unreadable from None
+            raise _CannotLoad from None
 
-    async def _found(self) -> LoadedTable | None:
+    async def _new_table(self) -> LoadedTable | None:
         """An empty table for a command that creates one. Those before it find none."""
         envelopes = self.mailbox.envelopes
         while envelopes:
@@ -118,7 +118,7 @@ class Actor:
         self._faulted = not isinstance(error, CommandFault)
         return "fault"
 
-    async def _stand_still(self) -> None:
+    async def _wait_for_resume(self) -> None:
         """Refuse all commands, until an admin's asks for another try."""
         self.unreadable = True
         try:

@@ -7,13 +7,13 @@ from dealerd.api.v1 import deal_pb2, dealer_pb2, evaluator_pb2, ledger_pb2
 from dealerd.api.v1.common_pb2 import Refusal
 from dealerd.api.v1.dealer_pb2_grpc import DealerServiceStub
 from dealerd.api.v1.evaluator_pb2_grpc import EvaluatorServiceStub
-from dealerd.api.v1.ledger_pb2_grpc import LedgerServiceStub
 from dealerd.fairness import Commitment, Statement
 from dealerd.formats.deal_messages import commitment_from_proto, statement_to_proto
 from dealerd.poker.ranking import RankedHand
 from dealerd.poker.waits import HandToRank
 from dealerd.runtime.batching import Batcher
 from dealerd.runtime.errors import Refused
+from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.peers import Peer
 from dealerd_services.table.play.live_hand import LiveDeck
 from dealerd_services.table.play.state import Intent, IntentKind
@@ -127,30 +127,23 @@ class RemoteEvaluator:
 
 
 class RemoteWallet:
-    def __init__(self, peer: Peer) -> None:
-        self._peer = peer
-        self._stub: Any = LedgerServiceStub(peer.channel)
+    def __init__(self, ledger: LedgerClient) -> None:
+        self._ledger = ledger
         self._postings = Batcher(self._post_all, rest_seconds=_WALLET_REST_SECONDS)
 
     async def post(self, table_id: str, currency: str, intent: Intent) -> Refused | None:
-        answer = await self._postings.submit(transaction_of(table_id, currency, intent))
-        return Refused.from_refusal(answer.refusal) if answer.HasField("refusal") else None
+        [refusal] = await self._postings.submit(transaction_of(table_id, currency, intent))
+        return refusal
 
     async def seat_balances(self, table_id: str) -> dict[str, int]:
-        request = ledger_pb2.ListEscrowBalancesRequest(table_ids=[table_id])
-        listed = await self._peer.call(self._stub.ListEscrowBalances, request)
-        return {balance.sitting_id: balance.amount for balance in listed.balances}
-
-    async def decimal_places(self, currency: str) -> int:
-        request = ledger_pb2.CheckCurrencyRequest(code=currency)
-        checked = await self._peer.call(self._stub.CheckCurrency, request)
-        return int(checked.currency.decimal_places)
+        balances = await self._ledger.escrow_balances(table_ids=[table_id])
+        return {balance.sitting_id: balance.amount for balance in balances}
 
     async def _post_all(
         self, transactions: list[ledger_pb2.LedgerTransaction]
-    ) -> Sequence[ledger_pb2.PostingAnswer]:
-        request = ledger_pb2.PostTransactionsRequest(transactions=transactions)
-        return list((await self._peer.call(self._stub.PostTransactions, request)).answers)
+    ) -> Sequence[tuple[Refused | None]]:
+        # A refusal is an answer here, and the batcher would raise a bare one.
+        return [(refusal,) for refusal in await self._ledger.post(transactions)]
 
 
 def transaction_of(table_id: str, currency: str, intent: Intent) -> ledger_pb2.LedgerTransaction:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from dealerd_services.table.play.ports import Ports
-from dealerd_services.table.play.views.view import View
-from dealerd_services.table.store.records import Journal, Sealer
+from dealerd_services.table.store.rows import Journal
+from dealerd_services.table.store.sealed import Sealer
+from dealerd_services.table.view import View
 
 
 class ShardLeases(Protocol):

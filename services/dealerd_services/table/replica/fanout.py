@@ -1,4 +1,4 @@
-"""Brings each table's updates to this replica's watchers, from our own actors or from afar."""
+"""Brings each table's updates to this replica's watchers, from its own actors or another's."""
 
 import asyncio
 import contextlib
@@ -12,12 +12,14 @@ from nats.aio.subscription import Subscription
 from dealerd.runtime.bus import Bus
 from dealerd.runtime.keys import SealBroken
 from dealerd.runtime.outages import is_outage
+from dealerd.runtime.stored import Unreadable
 from dealerd_services.table.metrics import WATCHES
-from dealerd_services.table.play.views.view import View
 from dealerd_services.table.replica.leases import Leases
 from dealerd_services.table.replica.messaging import live_subject
 from dealerd_services.table.store.journal import PostgresJournal
-from dealerd_services.table.store.records import Sealer, shard_of
+from dealerd_services.table.store.rows import shard_of
+from dealerd_services.table.store.sealed import Sealer
+from dealerd_services.table.view import View
 
 log = structlog.get_logger()
 
@@ -121,7 +123,7 @@ class Fanout:
         sequence = int.from_bytes(message.data[:_SEQUENCE_BYTES])
         try:
             view = self._sealer.open_view(table_id, sequence, message.data[_SEQUENCE_BYTES:])
-        except SealBroken:
+        except (SealBroken, Unreadable):
             log.warning("a replica's update cannot be read", table=table_id)
             return
         for watcher in self._watchers.get(table_id, ()):

@@ -8,12 +8,12 @@ from typing import Final
 import structlog
 
 from dealerd_services.table import metrics
-from dealerd_services.table.play.commands import Command, Reply
-from dealerd_services.table.refusals import TableMoving
+from dealerd_services.table.play.answers import Reply
+from dealerd_services.table.play.commands import Command
+from dealerd_services.table.refusals import MOVING, TableMoving
 from dealerd_services.table.replica.actor import Actor
 from dealerd_services.table.replica.context import ActorContext
-from dealerd_services.table.replica.session import MOVING
-from dealerd_services.table.store.records import shard_of
+from dealerd_services.table.store.rows import shard_of
 
 log = structlog.get_logger()
 

@@ -18,7 +18,7 @@ import structlog
 from dealerd.runtime.database import Pool
 from dealerd.runtime.outages import is_outage
 from dealerd_services.table import metrics
-from dealerd_services.table.store.records import SHARDS
+from dealerd_services.table.store.rows import SHARDS
 
 log = structlog.get_logger()
 

@@ -1,4 +1,4 @@
-"""An actor's commands and its alarm clock."""
+"""An actor's commands and its timer."""
 
 import asyncio
 import math
@@ -8,7 +8,8 @@ from typing import Final, NamedTuple
 
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.logs import request_id
-from dealerd_services.table.play.commands import Command, Reply
+from dealerd_services.table.play.answers import Reply
+from dealerd_services.table.play.commands import Command
 from dealerd_services.table.refusals import TableBusy
 
 _SIZE: Final = 256
@@ -40,7 +41,7 @@ class Mailbox:
             self._sleeper.set_result(None)
 
     def sleep(self, now: float, until: float) -> asyncio.Future[None]:
-        """Until then at the latest. An alarm that is set stays, as most deadlines are met."""
+        """Until then at the latest. A timer that is set stays, as most deadlines are met."""
         loop = asyncio.get_running_loop()
         if until < self._timer_due:
             self.cancel_timer()

@@ -4,22 +4,21 @@ import asyncio
 import os
 import time
 from collections.abc import Awaitable, Callable
-from typing import Final, Generic, TypeVar
+from typing import Final, TypeVar
 
-import msgspec
 import structlog
 from nats.aio.msg import Msg
 
 from dealerd.runtime.bus import Bus
 from dealerd.runtime.keys import Keyring, SealBroken
+from dealerd.runtime.stored import Codec, Unreadable
 
 log = structlog.get_logger()
 
 NUDGES: Final = "dealerd.internal.shards"
 WATCHERS: Final = "dealerd.internal.watchers"
 
-Question = TypeVar("Question")
-Response = TypeVar("Response")
+_Question = TypeVar("_Question")
 
 _TAG_BYTES: Final = 16
 _KEY_SECONDS: Final = 600
@@ -35,30 +34,26 @@ def live_subject(table_id: str) -> str:
     return f"dealerd.internal.live.{table_id}"
 
 
-class SealedChannel(Generic[Question, Response]):
-    """Requests and replies of one kind. A reply is bound to its request."""
+class SealedChannel:
+    """Encoded questions and their replies. A reply is bound to its question."""
 
-    def __init__(
-        self, bus: Bus, keyring: Keyring, question: type[Question], response: type[Response]
-    ) -> None:
+    def __init__(self, bus: Bus, keyring: Keyring) -> None:
         self._bus = bus
         self._keyring = keyring
-        self._questions = msgspec.msgpack.Decoder(question)
-        self._responses = msgspec.msgpack.Decoder(response)
         self._answering: set[asyncio.Task[None]] = set()
 
-    async def ask(self, subject: str, question: Question, timeout: float) -> Response:
+    async def ask(self, subject: str, question: bytes, timeout: float) -> bytes:
         """Raises `Unavailable` if nobody answers in time."""
         sealed = self._seal(question, b"question")
         reply = await self._bus.request(subject, sealed, timeout)
-        return self._responses.decode(self._keyring.open(reply, sealed[-_TAG_BYTES:]))
+        return self._keyring.open(reply, sealed[-_TAG_BYTES:])
 
     def answering(
-        self, answer: Callable[[Question], Awaitable[Response | None]]
+        self, codec: Codec[_Question], answer: Callable[[_Question], Awaitable[bytes | None]]
     ) -> Callable[[Msg], Awaitable[None]]:
         """A handler for a subscription. Where `answer` gives None, nothing is sent."""
 
-        async def respond(message: Msg, question: Question) -> None:
+        async def respond(message: Msg, question: _Question) -> None:
             response = await answer(question)
             if response is not None:
                 sealed = self._seal(response, message.data[-_TAG_BYTES:])
@@ -66,8 +61,8 @@ class SealedChannel(Generic[Question, Response]):
 
         async def receive(message: Msg) -> None:
             try:
-                question = self._questions.decode(self._keyring.open(message.data, b"question"))
-            except (SealBroken, msgspec.DecodeError) as error:
+                question = codec.decode(self._keyring.open(message.data, b"question"))
+            except (SealBroken, Unreadable) as error:
                 log.warning("a replica's message cannot be read", error=type(error).__name__)
                 return
             if len(self._answering) < _MOST_AT_ONCE:
@@ -77,6 +72,6 @@ class SealedChannel(Generic[Question, Response]):
 
         return receive
 
-    def _seal(self, value: object, bound: bytes) -> bytes:
+    def _seal(self, data: bytes, bound: bytes) -> bytes:
         context = _PROCESS + (int(time.time()) // _KEY_SECONDS).to_bytes(4)
-        return self._keyring.seal(context, msgspec.msgpack.encode(value), bound)
+        return self._keyring.seal(context, data, bound)

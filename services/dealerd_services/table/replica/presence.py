@@ -3,11 +3,10 @@
 import time
 from typing import Final
 
-from msgspec import Struct
-
 from dealerd.runtime.bus import Bus
 from dealerd.runtime.errors import Unavailable
 from dealerd.runtime.keys import Keyring, SealBroken
+from dealerd.runtime.stored import Codec, Stored
 from dealerd_services.table.replica.fanout import Fanout
 from dealerd_services.table.replica.leases import Leases
 from dealerd_services.table.replica.messaging import WATCHERS, SealedChannel
@@ -15,9 +14,14 @@ from dealerd_services.table.replica.messaging import WATCHERS, SealedChannel
 _ASK_SECONDS: Final = 0.25
 
 
-class PresenceQuery(Struct, frozen=True):
+class PresenceQuery(Stored, frozen=True):
     table_id: str
     player_id: str
+
+
+PRESENCE_QUERY: Final = Codec[PresenceQuery]("presence query", PresenceQuery)
+# Only a replica that has the player replies, and with this: true, in MessagePack.
+_PRESENT: Final = b"\xc3"
 
 
 class RoomPresence:
@@ -25,7 +29,7 @@ class RoomPresence:
         self._fanout = fanout
         self._leases = leases
         self._bus = bus
-        self._channel = SealedChannel(bus, keyring, PresenceQuery, bool)
+        self._channel = SealedChannel(bus, keyring)
         self._bus_changed_at = 0.0
         bus.on_change(self._bus_changed)
 
@@ -40,18 +44,17 @@ class RoomPresence:
             return True
         if not self._leases.has_peers:
             return False
+        query = PRESENCE_QUERY.encode(PresenceQuery(table_id, player_id))
         try:
-            return await self._channel.ask(
-                WATCHERS, PresenceQuery(table_id, player_id), _ASK_SECONDS
-            )
+            return await self._channel.ask(WATCHERS, query, _ASK_SECONDS) == _PRESENT
         except (Unavailable, SealBroken):
             return False
 
     async def serve(self) -> None:
-        await self._bus.subscribe(WATCHERS, self._channel.answering(self._answer))
+        await self._bus.subscribe(WATCHERS, self._channel.answering(PRESENCE_QUERY, self._answer))
 
-    async def _answer(self, query: PresenceQuery) -> bool | None:
-        return self._fanout.is_watching(query.table_id, query.player_id) or None
+    async def _answer(self, query: PresenceQuery) -> bytes | None:
+        return _PRESENT if self._fanout.is_watching(query.table_id, query.player_id) else None
 
     def _bus_changed(self, _connected: bool) -> None:
         self._bus_changed_at = time.time()

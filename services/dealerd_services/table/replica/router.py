@@ -4,21 +4,19 @@ import asyncio
 import contextlib
 from typing import Final
 
-from msgspec import Struct
-
-from dealerd.api.v1.common_pb2 import Refusal
 from dealerd.runtime.bus import Bus
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.keys import Keyring, SealBroken
 from dealerd.runtime.logs import request_id
-from dealerd_services.table.play.commands import Answer, Command, Reply
-from dealerd_services.table.play.money import stored_refusal
-from dealerd_services.table.refusals import TableBusy, TableMoving
+from dealerd.runtime.stored import Codec, Stored, Unreadable
+from dealerd_services.table.play.answers import Answer, Outcome, Reply
+from dealerd_services.table.play.commands import Command
+from dealerd_services.table.refusals import MOVING, TableBusy, TableMoving
 from dealerd_services.table.replica.host import Host
 from dealerd_services.table.replica.leases import Leases
 from dealerd_services.table.replica.messaging import SealedChannel, replica_subject
-from dealerd_services.table.replica.session import MOVING
-from dealerd_services.table.store.records import shard_of
+from dealerd_services.table.store.answers import decode_outcome, encode_outcome
+from dealerd_services.table.store.rows import shard_of
 
 _PATIENCE_SECONDS: Final = 10
 # Every command is safe to repeat, so an owner that may be dead is not waited for long.
@@ -27,10 +25,13 @@ _PAUSE_SECONDS: Final = 0.05
 _MOST_UNDER_WAY: Final = 20_000
 
 
-class ForwardedCommand(Struct, frozen=True, gc=False):
+class ForwardedCommand(Stored, frozen=True, gc=False):
     table_id: str
     command: Command
     request_id: str
+
+
+FORWARDED_COMMAND: Final = Codec[ForwardedCommand]("forwarded command", ForwardedCommand)
 
 
 class Router:
@@ -38,13 +39,13 @@ class Router:
         self._host = host
         self._leases = leases
         self._bus = bus
-        self._channel = SealedChannel(bus, keyring, ForwardedCommand, Answer)
+        self._channel = SealedChannel(bus, keyring)
         self._under_way: set[asyncio.Task[None]] = set()
 
     def submit(self, table_id: str, command: Command, reply: Reply) -> None:
         """`reply` is called once. For a table of our own this costs no task."""
 
-        def first_reply(outcome: Answer | Refused) -> None:
+        def first_reply(outcome: Outcome) -> None:
             if isinstance(outcome, TableMoving):
                 self._pursue(table_id, command, reply)
             else:
@@ -67,7 +68,7 @@ class Router:
 
     async def serve(self) -> None:
         """Take other replicas' commands, under whichever id this one has."""
-        handler = self._channel.answering(self._answer)
+        handler = self._channel.answering(FORWARDED_COMMAND, self._answer)
         while True:
             replica_id = self._leases.id
             subscription = await self._bus.subscribe(replica_subject(replica_id or "-"), handler)
@@ -99,30 +100,30 @@ class Router:
         owner = self._leases.owners[shard_of(table_id)]
         if owner is None or owner == self._leases.id:
             outcome = await self._ask_here(table_id, command)
-            if isinstance(outcome, Refused):
-                raise outcome
-            return outcome
-        forwarded = ForwardedCommand(table_id, command, request_id.get())
+        else:
+            outcome = await self._forward(owner, table_id, command)
+        if isinstance(outcome, Refused):
+            raise TableMoving(MOVING) if outcome.reason == TableMoving.reason else outcome
+        return outcome
+
+    async def _forward(self, owner: str, table_id: str, command: Command) -> Outcome:
+        question = FORWARDED_COMMAND.encode(ForwardedCommand(table_id, command, request_id.get()))
         try:
-            answer = await self._channel.ask(replica_subject(owner), forwarded, _ATTEMPT_SECONDS)
-        except (Unavailable, SealBroken):
-            raise TableMoving(MOVING) from None
-        if not answer.refused:
-            return answer
-        refused = Refused.from_refusal(Refusal.FromString(answer.message))
-        raise TableMoving(MOVING) if refused.reason == TableMoving.reason else refused
+            reply = await self._channel.ask(replica_subject(owner), question, _ATTEMPT_SECONDS)
+            return decode_outcome(reply, command)
+        except (Unavailable, SealBroken, Unreadable):
+            return TableMoving(MOVING)
 
-    def _ask_here(self, table_id: str, command: Command) -> asyncio.Future[Answer | Refused]:
-        outcome: asyncio.Future[Answer | Refused] = asyncio.get_running_loop().create_future()
+    def _ask_here(self, table_id: str, command: Command) -> asyncio.Future[Outcome]:
+        outcome: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
 
-        def reply(answer: Answer | Refused) -> None:
+        def reply(answer: Outcome) -> None:
             if not outcome.done():
                 outcome.set_result(answer)
 
         self._host.post(table_id, command, reply)
         return outcome
 
-    async def _answer(self, forwarded: ForwardedCommand) -> Answer:
+    async def _answer(self, forwarded: ForwardedCommand) -> bytes:
         request_id.set(forwarded.request_id)
-        outcome = await self._ask_here(forwarded.table_id, forwarded.command)
-        return stored_refusal(outcome) if isinstance(outcome, Refused) else outcome
+        return encode_outcome(await self._ask_here(forwarded.table_id, forwarded.command))

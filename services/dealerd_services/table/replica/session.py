@@ -1,39 +1,31 @@
-"""A table from one load until its state is dropped: step after step, each journaled, then told."""
+"""A table from one load until its state is dropped: step after step, each stored, then sent."""
 
-import asyncio
 import math
 import time
 from typing import Final
 
-from dealerd.api.v1.common_pb2 import Refusal
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.logs import request_id
+from dealerd.runtime.repeats import id_reused, is_final
+from dealerd.runtime.stored import Unreadable
 from dealerd_services.table import metrics
 from dealerd_services.table.play import advance, commands, facts, money, timeouts
-from dealerd_services.table.play.apply import record
-from dealerd_services.table.play.commands import Answer, Reply
+from dealerd_services.table.play.answers import Answer, Outcome, Reply
 from dealerd_services.table.play.commands.judge import judge
-from dealerd_services.table.play.state import Intent, IntentKind, Request
-from dealerd_services.table.play.step import LoadedTable, Step
-from dealerd_services.table.play.views import snapshot
-from dealerd_services.table.refusals import (
-    PromptEnded,
-    TableBusy,
-    TableFrozen,
-    TableMoving,
-    is_final,
-)
-from dealerd_services.table.replica import recovery
+from dealerd_services.table.play.commands.look import look
+from dealerd_services.table.play.loaded_table import LoadedTable
+from dealerd_services.table.play.state import Intent, IntentKind
+from dealerd_services.table.play.step import Step
+from dealerd_services.table.refusals import MOVING, PromptEnded, TableBusy, TableFrozen, TableMoving
 from dealerd_services.table.replica.commit import prepare_commit
 from dealerd_services.table.replica.context import ActorContext
 from dealerd_services.table.replica.mailbox import Envelope, Mailbox
+from dealerd_services.table.replica.repeated_actions import RepeatedActions
 from dealerd_services.table.replica.wallet_queue import WalletQueue
-from dealerd_services.table.store.records import Fenced, shard_of
-
-MOVING: Final = "the table is being reloaded or handed over: repeat the call in a moment"
+from dealerd_services.table.store.answers import decode_outcome
+from dealerd_services.table.store.rows import Fenced, FirstAnswer, shard_of
 
 _RETRY_SECONDS: Final = 0.25
-_MOST_RECALLS: Final = 32
 _MOST_REPEATS: Final = 8
 
 
@@ -62,13 +54,13 @@ class Session:
         self._parked: dict[object, list[Reply]] = {}
         """Those who wait for the wallet, by their request, and for the cut, by their name."""
         self._cutters: list[str] = []
-        self._recalls: set[asyncio.Task[None]] = set()
+        self._repeats = RepeatedActions(loaded.table.id, context.journal, context.sealer)
 
     async def begin(self, *, freeze: bool) -> None:
         table = self.loaded.table
         step = Step(self.loaded, self._clock())
         if freeze and not table.frozen:
-            record(step, facts.StatusSet(table.status, frozen=True))
+            step.record(facts.StatusSet(table.status, frozen=True))
         if not table.frozen:
             timeouts.restart_clocks(step)
             self.wallet_queue.post(table.intents)
@@ -130,11 +122,11 @@ class Session:
         await self._commit(step, was_frozen)
         self._envelope = None
         if envelope is not None and outcome is not None:
-            envelope.reply(_unpacked(outcome))
+            envelope.reply(outcome)
             if type(envelope.command) is commands.Act:
                 metrics.ACTION_SECONDS.observe(time.perf_counter() - envelope.arrived)
 
-    async def _take_up(self, step: Step, envelope: Envelope) -> Answer | Refused | None:
+    async def _take_up(self, step: Step, envelope: Envelope) -> Outcome | None:
         """The reply to send once the step is stored, or None if that has been seen to."""
         command = envelope.command
         if type(command) is commands.Act or not isinstance(command, commands.Identified):
@@ -146,23 +138,24 @@ class Session:
                 step.now = self._clock()
             return outcome
         request = command.request()
-        known = await self._context.journal.find(step.table.id, request)
+        first = await self._context.journal.find(step.table.id, request)
         step.now = self._clock()
-        if known is not None and known.digest != request.digest:
-            return recovery.reused(request.request_id)
-        outcome = known.answer if known else self._judge(step, envelope)
+        if first is None:
+            outcome = self._judge(step, envelope)
+            if _is_stored(command, outcome):
+                step.answers.append((request, outcome))
+        else:
+            outcome = _repeat(command, first)
         if outcome is None:
             self._park(request, envelope.reply)
-        if known is None:
-            _remember(step, command, request, outcome)
         return outcome
 
-    def _judge(self, step: Step, envelope: Envelope) -> Answer | Refused | None:
+    def _judge(self, step: Step, envelope: Envelope) -> Outcome | None:
         command = envelope.command
         try:
             if type(command) is commands.Look:
                 # At once, so that the snapshot comes before any update that follows it.
-                envelope.reply(snapshot.look(self.loaded, command, step.now))
+                envelope.reply(look(self.loaded, command, step.now))
                 return None
             if type(command) is commands.AuditSeats:
                 self._audit(envelope.reply)
@@ -170,7 +163,7 @@ class Session:
             answer = judge(step, command)
         except Refused as refused:
             if isinstance(refused, PromptEnded | TableFrozen) and type(command) is commands.Act:
-                return self._recall(command, refused, envelope.reply)
+                return self._answer_repeat(command, refused, envelope.reply)
             return refused
         except Exception as error:
             raise CommandFault from error
@@ -191,9 +184,8 @@ class Session:
             self._send_intents(step, was_frozen)
             for request, answer in step.answers:
                 if answer is not None:
-                    self._release(request, _unpacked(answer))
-            if step.ended is not None:
-                metrics.count_hand(step.ended)
+                    self._release(request, answer)
+            _count(step)
         if self._cutters and (loaded.hand is None or loaded.hand.cuts is not None):
             for cutter in self._cutters:
                 self._release(cutter, Answer(loaded.sequence))
@@ -228,39 +220,21 @@ class Session:
         if table.frozen:
             raise TableFrozen(f"{table.id} is frozen, so its seats cannot be checked")
 
-        def report(outcome: Answer | Refused) -> None:
+        def report(outcome: Outcome) -> None:
             # A new owner may have moved money while the accounts were read.
             reply(outcome if self._holds_lease() else TableMoving(MOVING))
 
         self.wallet_queue.audit(money.expected_balances(table), report)
 
-    def _recall(self, act: commands.Act, refused: Refused, reply: Reply) -> Refused | None:
-        """The prompt may have ended through this very request. The table does not wait."""
+    def _answer_repeat(self, act: commands.Act, refused: Refused, reply: Reply) -> Refused | None:
+        """The prompt may have ended through this very request."""
         if facts.issued_in(act.prompt_id) >= self.loaded.sequence:
             return refused
-        if len(self._recalls) >= _MOST_RECALLS:
-            return TableBusy("too many repeats are waiting: repeat the call in a moment")
-
-        async def recall() -> None:
-            context = self._context
-            outcome: Answer | Refused | None = TableMoving(MOVING)
-            try:
-                table_id = self.loaded.table.id
-                outcome = await recovery.first_answer(
-                    context.journal, context.sealer, table_id, act
-                )
-            finally:
-                reply(outcome or refused)
-
-        task = asyncio.create_task(recall())
-        self._recalls.add(task)
-        task.add_done_callback(self._recalled)
+        try:
+            self._repeats.answer(act, refused, reply)
+        except TableBusy as busy:
+            return busy
         return None
-
-    def _recalled(self, task: asyncio.Task[None]) -> None:
-        self._recalls.discard(task)
-        if not task.cancelled():
-            task.exception()  # Its caller has been told to ask again.
 
     def _park(self, key: object, reply: Reply) -> None:
         replies = self._parked.setdefault(key, [])
@@ -268,7 +242,7 @@ class Session:
         if len(replies) > _MOST_REPEATS:
             replies.pop(0)(TableBusy("this command has been sent again since"))
 
-    def _release(self, key: object, outcome: Answer | Refused) -> None:
+    def _release(self, key: object, outcome: Outcome) -> None:
         for reply in self._parked.pop(key, ()):
             reply(outcome)
 
@@ -280,16 +254,27 @@ class Session:
             raise Fenced
 
 
-def _remember(
-    step: Step, command: commands.Identified, request: Request, outcome: Answer | Refused | None
-) -> None:
+def _is_stored(command: commands.Identified, outcome: Outcome | None) -> bool:
     if not isinstance(outcome, Refused):
-        step.answers.append((request, outcome))
-    elif is_final(outcome) and not isinstance(command, commands.TournamentCommand):
-        step.answers.append((request, money.stored_refusal(outcome)))
+        return True
+    return is_final(outcome) and not isinstance(command, commands.TournamentCommand)
 
 
-def _unpacked(outcome: Answer | Refused) -> Answer | Refused:
-    if isinstance(outcome, Answer) and outcome.refused:
-        return Refused.from_refusal(Refusal.FromString(outcome.message))
-    return outcome
+def _repeat(command: commands.Command, first: FirstAnswer) -> Outcome | None:
+    """What a request gets when its id is known. None while the wallet has yet to answer."""
+    assert isinstance(command, commands.Identified)
+    if command.request().digest != first.digest:
+        return id_reused(command.request_id)
+    try:
+        return None if first.answer is None else decode_outcome(first.answer, command)
+    except Unreadable as error:
+        return Unavailable(str(error))
+
+
+def _count(step: Step) -> None:
+    for fact in step.facts:
+        if type(fact) is facts.TurnEnded and fact.timed_out:
+            metrics.TIMEOUTS.inc()
+    if hand := step.ended:
+        outcome = "void" if hand.voided else "showdown" if hand.showdown else "folds"
+        metrics.HANDS.labels(hand.began.setup.rules.game, outcome).inc()

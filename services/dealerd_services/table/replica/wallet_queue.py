@@ -9,7 +9,7 @@ import structlog
 
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.logs import request_id
-from dealerd_services.table.play.commands import Answer, Reply
+from dealerd_services.table.play.answers import Answer, Outcome, Reply
 from dealerd_services.table.play.ports import WalletPort
 from dealerd_services.table.play.state import Intent, IntentKind
 from dealerd_services.table.refusals import TableBusy, TableMoving
@@ -101,7 +101,7 @@ class WalletQueue:
         self._on_answer(intent)
 
     async def _compare(self, audit: _Audit) -> None:
-        outcome: Answer | Refused
+        outcome: Outcome
         try:
             held = await self._wallet.seat_balances(self._table_id)
         except Refused as refused:
@@ -114,7 +114,7 @@ class WalletQueue:
                 for sitting in sittings
                 if held.get(sitting, 0) != audit.expected.get(sitting, 0)
             ]
-            outcome = Answer(seat=len(sittings), problems=tuple(problems))
+            outcome = Answer(seats_checked=len(sittings), problems=tuple(problems))
         self._queue.popleft()
         audit.reply(outcome)
 

@@ -1,15 +1,12 @@
-"""Reading finished hands, and the record of what admins and auditors did."""
+"""Reading finished hands, and the admin log."""
 
 from collections.abc import Mapping
 from datetime import datetime
 
-import msgspec
-
-from dealerd.api.v1.common_pb2 import AdminAction
 from dealerd.api.v1.events_pb2 import HandSummary
+from dealerd.runtime.admin_log import AdminLog, AdminRecord
 from dealerd.runtime.checks import MAX_AMOUNT
 from dealerd.runtime.database import Pool
-from dealerd_services.table.play.step import Deed
 
 
 async def list_hands(
@@ -75,24 +72,14 @@ async def results(pool: Pool, after: Mapping[str, int], most: int) -> list[HandS
     return [HandSummary.FromString(row[0]) for row in rows]
 
 
-async def record_deed(pool: Pool, table_id: str, deed: Deed) -> None:
+def admin_log(pool: Pool) -> AdminLog:
+    return AdminLog(pool, "TABLE deeds")
+
+
+async def log_action(pool: Pool, table_id: str, record: AdminRecord) -> None:
     await pool.execute(
         "INSERT INTO deeds (table_id, actor, action, target, reason, detail)"
         " VALUES ($1, $2, $3, $4, $5, $6)",
         table_id,
-        *msgspec.structs.astuple(deed),
+        *record,
     )
-
-
-async def list_deeds(
-    pool: Pool, *, table_id: str, action: str, before: int | None, limit: int
-) -> list[tuple[int, AdminAction]]:
-    rows = await pool.fetch(
-        "SELECT id, time, actor, action, target, reason, detail FROM deeds"
-        " WHERE id < $1 AND $2 IN ('', table_id) AND $3 IN ('', action) ORDER BY id DESC LIMIT $4",
-        before or MAX_AMOUNT,
-        table_id,
-        action,
-        limit,
-    )
-    return [(fields.pop("id"), AdminAction(**fields)) for fields in map(dict, rows)]

@@ -9,13 +9,9 @@ import msgspec
 from dealerd.runtime.batching import Batcher
 from dealerd.runtime.database import Pool
 from dealerd.runtime.outages import is_outage
+from dealerd.runtime.repeats import Request
 from dealerd_services.table.metrics import JOURNAL_BATCH, JOURNAL_SECONDS
-from dealerd_services.table.play.commands import Answer
-from dealerd_services.table.play.state import Request
-from dealerd_services.table.store.records import Append, Fenced, FirstAnswer, LoadedRows
-
-_encode = msgspec.msgpack.Encoder().encode
-_decode_answer = msgspec.msgpack.Decoder(Answer).decode
+from dealerd_services.table.store.rows import Append, Fenced, FirstAnswer, LoadedRows
 
 # Only the tables whose head was swapped are in `won`, and every other write joins it.
 _FENCE: Final = """
@@ -30,7 +26,7 @@ WITH won AS (
     INSERT INTO journal (table_id, sequence, entry) SELECT * FROM won WHERE entry IS NOT NULL
 )"""
 
-_HAND_ENDS: Final = """, snapshot AS (
+_HAND_ENDS: Final = """, checkpoint AS (
     INSERT INTO snapshots
     SELECT table_id, sequence, hands, average_pot, state
     FROM unnest($6::text[], $7::bigint[], $8::bigint[], $9::bytea[])
@@ -60,7 +56,7 @@ _COMMANDS: Final = """, answers AS (
     FROM unnest($20::text[], $21::text[], $22::text[], $23::bytea[], $24::bytea[])
         r(table_id, caller, request_id, digest, answer) JOIN won USING (table_id)
     ON CONFLICT (table_id, caller, request_id) DO UPDATE SET answer = excluded.answer
-), deed AS (
+), admin_record AS (
     INSERT INTO deeds (table_id, actor, action, target, reason, detail)
     SELECT table_id, actor, action, target, reason, detail
     FROM unnest($25::text[], $26::text[], $27::text[], $28::text[], $29::text[], $30::text[])
@@ -158,7 +154,7 @@ class PostgresJournal:
         )
         if row is None:
             return None
-        return FirstAnswer(row["digest"], row["answer"] and _decode_answer(row["answer"]))
+        return FirstAnswer(row["digest"], row["answer"])
 
     async def mark_unreadable(self, table_id: str) -> None:
         await self._pool.execute("UPDATE heads SET unreadable = true WHERE table_id = $1", table_id)
@@ -197,35 +193,34 @@ class PostgresJournal:
 def _statement(appends: list[Append]) -> tuple[str, list[Any]]:
     """The shortest statement that can store these, since each part costs even when it is empty."""
     lists: list[list[Any]] = [[] for _ in range(8)]
-    heads, snapshots, hands, players, notices, answers, deeds, listings = lists
+    heads, checkpoints, hands, players, notices, answers, admin_records, lobby = lists
     for append in appends:
         table_id = append.table_id
         heads.append((table_id, append.epoch, append.after, append.entry))
-        if snapshot := append.snapshot:
-            snapshots.append((table_id, snapshot.hands, snapshot.average_pot, snapshot.state))
+        if saved := append.checkpoint:
+            checkpoints.append((table_id, saved.hands, saved.average_pot, saved.state))
         if hand := append.hand:
             hands.append((table_id, hand.number, hand.ended_at, hand.summary, hand.record))
             players += [(table_id, player_id) for player_id in hand.players]
         if notice := append.notice:
             notices.append((table_id, notice.subject, notice.payload))
         for request, answer in append.answers or ():
-            stored = None if answer is None else _encode(answer)
-            answers.append((table_id, request.caller, request.request_id, request.digest, stored))
-        if append.deed:
-            deeds.append((table_id, *msgspec.structs.astuple(append.deed)))
-        if append.listing:
-            listings.append(append.listing)
+            answers.append((table_id, request.caller, request.request_id, request.digest, answer))
+        if append.admin_record:
+            admin_records.append((table_id, *append.admin_record))
+        if append.lobby:
+            lobby.append(append.lobby)
 
     statement, arguments = _FENCE, _columns(heads, 4)
-    commands = answers or deeds or listings
-    if commands or snapshots or notices:
+    commands = answers or admin_records or lobby
+    if commands or checkpoints or notices:
         statement += _HAND_ENDS
-        arguments += _columns(snapshots, 4) + _columns(hands, 5)
+        arguments += _columns(checkpoints, 4) + _columns(hands, 5)
         arguments += _columns(players, 2) + _columns(notices, 3)
     if commands:
         statement += _COMMANDS
-        arguments += _columns(answers, 5) + _columns(deeds, 6)
-        arguments.append(msgspec.json.encode(listings).decode())
+        arguments += _columns(answers, 5) + _columns(admin_records, 6)
+        arguments.append(msgspec.json.encode(lobby).decode())
     return statement + _WINNERS, arguments
 
 

@@ -1,4 +1,4 @@
-"""Deletes old journal entries and answers. Hand records, deeds and the ledger are kept."""
+"""Deletes old journal entries and answers. Hand records, the admin log and the ledger are kept."""
 
 import asyncio
 from datetime import timedelta
@@ -15,7 +15,7 @@ _EVERY_SECONDS: Final = 60
 _TABLES_AT_ONCE: Final = 50
 _ROWS_AT_ONCE: Final = 500
 
-# An entry that a load would read lies after the snapshot, and is never deleted.
+# An entry that a load would read lies after the checkpoint, and is never deleted.
 _TRIM_JOURNAL: Final = """
 WITH old AS (
     SELECT table_id, oldest.sequence FROM snapshots, LATERAL (

@@ -18,10 +18,10 @@ from dealerd.runtime.outages import is_outage
 from dealerd.runtime.serving import renew_stream
 from dealerd_services.table.api.requests import act_from, cut_from
 from dealerd_services.table.api.streams.subscriptions import Subscriptions
-from dealerd_services.table.play.commands import Answer
-from dealerd_services.table.play.views.view import encode_field
+from dealerd_services.table.play.answers import Answer, Outcome
 from dealerd_services.table.refusals import ListFull, NotAttached
 from dealerd_services.table.replica.router import Router
+from dealerd_services.table.view import encode_field
 
 log = structlog.get_logger()
 
@@ -148,7 +148,7 @@ class PlayCommands:
             if caller.id not in self._players:
                 self._subscriptions.forget(caller.id, None)
 
-    def _answer(self, tag: int, outcome: Answer | Refused) -> None:
+    def _answer(self, tag: int, outcome: Outcome) -> None:
         if isinstance(outcome, Answer):
             answer = api.PlayAnswer(tag=tag, sequence=outcome.sequence)
         else:

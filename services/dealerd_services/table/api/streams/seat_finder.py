@@ -1,4 +1,4 @@
-"""Finds the tables of tournament players who wait to be shown to a seat."""
+"""Finds the tables at which the tournament players on a stream have been seated."""
 
 import asyncio
 from typing import Final, Protocol
@@ -17,7 +17,7 @@ class Followers(Protocol):
     unseated: set[tuple[str, str]]
     """Each as a tournament and a player."""
 
-    def show_to(self, table_id: str, tournament_id: str, player_ids: list[str]) -> None: ...
+    def watch_seats(self, table_id: str, tournament_id: str, player_ids: list[str]) -> None: ...
 
 
 class SeatFinder:
@@ -28,7 +28,7 @@ class SeatFinder:
         self._waiting: set[Followers] = set()
         self._called = asyncio.Event()
 
-    def call(self, followers: Followers) -> None:
+    def find_for(self, followers: Followers) -> None:
         self._waiting.add(followers)
         self._called.set()
 
@@ -56,4 +56,4 @@ class SeatFinder:
                 table_id = seats[tournament_id, player_id]
                 found.setdefault((table_id, tournament_id), []).append(player_id)
             for (table_id, tournament_id), player_ids in found.items():
-                followers.show_to(table_id, tournament_id, player_ids)
+                followers.watch_seats(table_id, tournament_id, player_ids)

@@ -1,8 +1,6 @@
 """The sending side of one stream. Whatever has piled up goes out as one gRPC message."""
 
 import asyncio
-import time
-from collections.abc import Callable
 from typing import Final, NoReturn
 
 from dealerd.api.v1 import table_service_pb2 as api
@@ -10,19 +8,16 @@ from dealerd.api.v1.updates_pb2 import TableMessage
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.serving import Context
 from dealerd_services.table.metrics import SLOW_STREAMS
-from dealerd_services.table.play.views.view import encode_field
 from dealerd_services.table.refusals import TooSlow
+from dealerd_services.table.view import encode_field
 
 # `WatchResponse` and `PlayResponse` have their messages in the same field.
 _MESSAGES: Final = api.PlayResponse.MESSAGES_FIELD_NUMBER
 _LARGEST_WRITE: Final = 1024 * 1024
-_TICK_SECONDS: Final = 1
-_QUIET_TICKS: Final = 6
-_SLICES: Final = 50
 
 
 def message_of(field: int, content: bytes) -> bytes:
-    """A `TableMessage` that has this encoded content, ready for `Outlet.send`."""
+    """A `TableMessage` that has this encoded content, ready for `SendBuffer.send`."""
     return encode_field(_MESSAGES, encode_field(field, content))
 
 
@@ -47,7 +42,7 @@ class SendBuffer:
         if self._size > self.backlog:
             self.cut_off()
 
-    def tell(self, message: TableMessage) -> None:
+    def send_message(self, message: TableMessage) -> None:
         self.send(encode_field(_MESSAGES, message.SerializeToString()))
 
     def end(self, refusal: Refused) -> None:
@@ -88,26 +83,3 @@ class SendBuffer:
         self._size -= size
         self.quiet_ticks = 0
         return taken
-
-
-class Heartbeats:
-    """One timer for the heartbeats of all streams.
-
-    It takes them a slice at a time: thousands of writes at once would hold up every table.
-    """
-
-    def __init__(self) -> None:
-        self.buffers: dict[SendBuffer, Callable[[], None]] = {}
-
-    async def run(self) -> None:
-        while True:
-            buffers = list(self.buffers)
-            slices = min(_SLICES, 1 + len(buffers) // _SLICES)
-            started = time.monotonic()
-            for number in range(slices):
-                due = started + _TICK_SECONDS * (number + 1) / slices
-                await asyncio.sleep(due - time.monotonic())
-                for buffer in buffers[number::slices]:
-                    buffer.quiet_ticks += 1
-                    if buffer.quiet_ticks >= _QUIET_TICKS and (beat := self.buffers.get(buffer)):
-                        beat()

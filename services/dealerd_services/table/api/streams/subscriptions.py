@@ -11,8 +11,9 @@ from dealerd.api.v1.updates_pb2 import Heartbeat, TableMessage, WatchEnded
 from dealerd.runtime.auth import Caller
 from dealerd.runtime.checks import check_slug
 from dealerd.runtime.errors import InvalidArgument, Refused
+from dealerd_services.table.api.streams.heartbeats import Heartbeats
 from dealerd_services.table.api.streams.seat_finder import SeatFinder
-from dealerd_services.table.api.streams.send_buffer import Heartbeats, SendBuffer
+from dealerd_services.table.api.streams.send_buffer import SendBuffer
 from dealerd_services.table.api.streams.watch import Sources, Watch
 from dealerd_services.table.refusals import ListFull
 
@@ -21,7 +22,7 @@ MOST_WATCHES: Final = 4096
 
 @dataclass(frozen=True, slots=True)
 class Streams:
-    """What every stream's gallery is made from."""
+    """What the streams of one replica share."""
 
     sources: Sources
     seat_finder: SeatFinder
@@ -68,7 +69,7 @@ class Subscriptions:
     def unwatch(self, table_id: str, player_id: str) -> None:
         self._entrants.pop((self._tournament_at.get(table_id, ""), player_id), None)
         if watch := self._watches.get(table_id):
-            watch.part([player_id])
+            watch.leave([player_id])
 
     def unfollow(self, tournament_id: str, player_id: str) -> None:
         self._entrants.pop((tournament_id, player_id), None)
@@ -82,7 +83,7 @@ class Subscriptions:
             self.unseated.discard(entrant)
         for watch in list(self._watches.values()):
             if player_id in watch.viewers:
-                watch.part([player_id], refusal)
+                watch.leave([player_id], refusal)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None:
         """Run work for as long as the stream lasts, at most."""
@@ -93,14 +94,14 @@ class Subscriptions:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    def show_to(self, table_id: str, tournament_id: str, player_ids: list[str]) -> None:
+    def watch_seats(self, table_id: str, tournament_id: str, player_ids: list[str]) -> None:
         with contextlib.suppress(Refused):
             self.spawn(self._take_seats(table_id, tournament_id, player_ids))
             self.unseated.difference_update((tournament_id, each) for each in player_ids)
 
     def beat(self) -> None:
         sent = {table_id: watch.sent for table_id, watch in self._watches.items() if watch.sent}
-        self.buffer.tell(TableMessage(heartbeat=Heartbeat(sequences=sent)))
+        self.buffer.send_message(TableMessage(heartbeat=Heartbeat(sequences=sent)))
 
     def close(self) -> None:
         self._entrants.clear()
@@ -125,7 +126,7 @@ class Subscriptions:
     def _seek(self, tournament_id: str, player_ids: Collection[str]) -> None:
         entrants = ((tournament_id, player_id) for player_id in player_ids)
         self.unseated.update(entrant for entrant in entrants if entrant in self._entrants)
-        self._shared.seat_finder.call(self)
+        self._shared.seat_finder.find_for(self)
 
     def _watch_of(self, table_id: str) -> Watch:
         if table_id not in self._watches:
@@ -137,7 +138,7 @@ class Subscriptions:
     def _left(self, watch: Watch, player_ids: Collection[str]) -> None:
         tournament_id = self._tournament_at.get(watch.table_id, "")
         if moving := [each for each in player_ids if (tournament_id, each) in self._entrants]:
-            watch.part(moving)
+            watch.leave(moving)
             self._seek(tournament_id, moving)
 
     def _ended(self, watch: Watch, refusal: Refused | None) -> None:
@@ -146,7 +147,7 @@ class Subscriptions:
         if watch.sequence:
             why = refusal.to_refusal() if refusal else None
             ended = WatchEnded(table_id=watch.table_id, refusal=why)
-            self.buffer.tell(TableMessage(watch_ended=ended))
+            self.buffer.send_message(TableMessage(watch_ended=ended))
         if refusal is not None and self._single:
             self.buffer.end(refusal)
 

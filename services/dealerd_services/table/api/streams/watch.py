@@ -15,11 +15,12 @@ from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.outages import is_outage
 from dealerd_services.table.api.streams.send_buffer import SendBuffer, message_of
 from dealerd_services.table.play.commands import Look
-from dealerd_services.table.play.views.view import View
 from dealerd_services.table.refusals import NotInvited, TooSlow
 from dealerd_services.table.replica.fanout import Fanout
 from dealerd_services.table.replica.router import Router
-from dealerd_services.table.store.records import Journal, Sealer
+from dealerd_services.table.store.rows import Journal
+from dealerd_services.table.store.sealed import Sealer
+from dealerd_services.table.view import View
 
 log = structlog.get_logger()
 
@@ -63,7 +64,7 @@ class Watch:
         self._staff: set[str] = set()
         self._head = 0
         self._early: dict[int, View] = {}
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._busy = 0
         """The joins and catch-ups under way. Updates wait for them."""
         self._catching_up: asyncio.Task[None] | None = None
@@ -77,13 +78,13 @@ class Watch:
         """Let more viewers in. Gives those of them who have a seat, if a snapshot was sent."""
         self._busy += 1
         try:
-            async with self._turn:
+            async with self._lock:
                 return await self._join(callers, after)
         finally:
             self._busy -= 1
             self._go_on()
 
-    def part(self, viewers: Collection[str], refusal: Refused | None = None) -> None:
+    def leave(self, viewers: Collection[str], refusal: Refused | None = None) -> None:
         self.viewers.difference_update(viewers)
         if not self.viewers and not self._busy:
             self._end(refusal)
@@ -130,7 +131,7 @@ class Watch:
         self._admit(callers)
         self.sequence = answer.sequence
         release_time = time.time() + answer.delay if answer.delay else 0
-        self._send(message_of(_SNAPSHOT, answer.message), release_time)
+        self._send(message_of(_SNAPSHOT, answer.snapshot), release_time)
         return answer.seated
 
     def _admit(self, callers: Sequence[Caller]) -> None:
@@ -158,7 +159,7 @@ class Watch:
 
     async def _catch_up(self) -> None:
         try:
-            async with self._turn:
+            async with self._lock:
                 await self._read_up_to(self._head)
         except Exception as error:
             if isinstance(error, TooSlow):
@@ -200,7 +201,7 @@ class Watch:
         if view.left and not viewers.isdisjoint(view.left):
             self._on_left(self, viewers.intersection(view.left))
         if view.admitted is not None and (barred := viewers - self._staff - set(view.admitted)):
-            self.part(barred, NotInvited(f"the table {self.table_id} is by invitation only"))
+            self.leave(barred, NotInvited(f"the table {self.table_id} is by invitation only"))
 
     def _send(self, message: bytes, release_time: float) -> None:
         if not release_time and not self._delayed:

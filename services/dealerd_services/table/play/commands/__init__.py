@@ -1,40 +1,21 @@
-"""What a table can be asked, and its answer. Both travel between replicas, sealed."""
+"""What a table can be asked. The modules beside this judge each command.
 
-from collections.abc import Callable
-from hashlib import sha256
-from typing import TypeAlias
+Commands travel between replicas, and a request's digest is made from their bytes, so they are a
+stored kind.
+"""
+
+from typing import Final, TypeAlias
 
 import msgspec
-from msgspec import Struct
+from msgspec import field
 
 from dealerd.poker.actions import Action
 from dealerd.poker.rules import Stakes
-from dealerd.runtime.errors import Refused
-from dealerd.runtime.stored import Stored
+from dealerd.runtime.repeats import Request, digest_of
+from dealerd.runtime.stored import Codec, Stored
 from dealerd_services.table.play.config import Config
 from dealerd_services.table.play.facts import PreAction
-from dealerd_services.table.play.state import Preferences, Request
-
-_encode = msgspec.msgpack.Encoder().encode
-
-
-class Answer(Struct, frozen=True, omit_defaults=True, gc=False):
-    """Stored with its request id, so this is a stored format."""
-
-    sequence: int = 0
-    seat: int = 0
-    chips: int = 0
-    message: bytes = b""
-    """An admin's answer, a `TableSnapshot` for a look, or a stored `Refusal`."""
-    refused: bool = False
-    delay: float = 0
-    """How long a snapshot is to be held back."""
-    seated: tuple[str, ...] = ()
-    """For a look, the viewers who have a seat."""
-    problems: tuple[str, ...] = ()
-
-
-Reply: TypeAlias = Callable[[Answer | Refused], object]
+from dealerd_services.table.play.state import Preferences
 
 
 class _Command(Stored, frozen=True, gc=False):
@@ -68,7 +49,7 @@ class Identified(_Command, frozen=True):
     request_id: str
 
     def request(self) -> Request:
-        return Request(self.caller, self.request_id, sha256(_encode(self)).digest()[:16])
+        return Request(self.caller, self.request_id, digest_of(COMMAND.encode(self, format=1)))
 
 
 class Act(Identified, frozen=True, tag="Act"):
@@ -121,7 +102,7 @@ class SetPreferences(Identified, frozen=True, tag="SetPreferences"):
 
 class ActInAdvance(Identified, frozen=True, tag="ActInAdvance"):
     seen_sequence: int
-    advance: PreAction | None
+    pre_action: PreAction | None = field(name="advance")
 
 
 class ShowCards(Identified, frozen=True, tag="ShowCards"):
@@ -238,3 +219,5 @@ Command: TypeAlias = (
     | PermitHand
     | CloseForTournament
 )
+
+COMMAND: Final = Codec[_Command]("command", Command)

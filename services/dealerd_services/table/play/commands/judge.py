@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from typing import Any, Final
 
-from dealerd_services.table.play import commands, cuts, timeouts
-from dealerd_services.table.play.commands import Answer, Command, admin, seats, tournament
+from dealerd_services.table.play import commands
+from dealerd_services.table.play.answers import Answer
+from dealerd_services.table.play.commands import Command, actions, admin, cuts, seats, tournament
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import TableBusy, TableFrozen
 
 _JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
-    commands.Act: timeouts.act,
-    commands.ActInAdvance: timeouts.act_in_advance,
-    commands.ShowCards: timeouts.show_cards,
+    commands.Act: actions.act,
+    commands.ActInAdvance: actions.act_in_advance,
+    commands.ShowCards: actions.show_cards,
     commands.Cut: cuts.cut,
     commands.Sit: seats.sit,
     commands.AddChips: seats.add_chips,
@@ -47,12 +48,20 @@ _EVEN_IF_FROZEN: Final = (
 )
 
 # Each update of a hand is in its snapshots, which must fit a NATS message, and in its record.
-MOST_ASIDES: Final = 100
+MOST_OTHER_COMMANDS: Final = 100
 _MOST_UPDATES: Final = 2000
 _RATIONED: Final = (
-    *(commands.Sit, commands.AddChips, commands.Leave, commands.SitOut, commands.SitIn),
-    *(commands.JoinWaitlist, commands.LeaveWaitlist, commands.SetPreferences),
-    *(commands.ActInAdvance, commands.ShowCards, commands.Cut),
+    commands.Sit,
+    commands.AddChips,
+    commands.Leave,
+    commands.SitOut,
+    commands.SitIn,
+    commands.JoinWaitlist,
+    commands.LeaveWaitlist,
+    commands.SetPreferences,
+    commands.ActInAdvance,
+    commands.ShowCards,
+    commands.Cut,
 )
 
 
@@ -66,8 +75,11 @@ def judge(step: Step, command: Command) -> Answer | None:
     hand = step.loaded.hand
     if hand is None or not isinstance(command, _RATIONED):
         return _JUDGES[type(command)](step, command)
-    if hand.asides[command.caller] >= MOST_ASIDES or len(hand.views) >= _MOST_UPDATES:
+    if (
+        hand.other_commands[command.caller] >= MOST_OTHER_COMMANDS
+        or len(hand.views) >= _MOST_UPDATES
+    ):
         raise TableBusy("too much besides the play has happened in this hand: repeat it after")
     answer = _JUDGES[type(command)](step, command)
-    hand.asides[command.caller] += 1
+    hand.other_commands[command.caller] += 1
     return answer

@@ -4,10 +4,10 @@ from typing import Final
 
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.table.play import commands, facts, money
-from dealerd_services.table.play.apply import change_seat, record
-from dealerd_services.table.play.commands import Answer
+from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.state import HostedTable, LeaveCause, Seat, SeatStatus, Waiting
 from dealerd_services.table.play.step import Step
+from dealerd_services.table.play.upkeep import start_leaving
 from dealerd_services.table.refusals import (
     AlreadyLeaving,
     AlreadySeated,
@@ -51,9 +51,9 @@ def sit(step: Step, command: commands.Sit) -> None:
         preferences=command.preferences,
         time_bank=table.config.timing.time_bank,
     )
-    record(step, facts.SeatSet(seat))
+    step.record(facts.SeatSet(seat))
     if command.sealed_cut:
-        record(step, facts.CutFiled(number, command.sealed_cut))
+        step.record(facts.CutFiled(number, command.sealed_cut))
     money.buy(step, seat, command.buy_in, command.request())
 
 
@@ -94,25 +94,19 @@ def leave(step: Step, command: commands.Leave) -> Answer:
     return step.done()
 
 
-def start_leaving(step: Step, seat: Seat, cause: LeaveCause, *, absent: bool) -> None:
-    if seat.status is SeatStatus.LEAVING:
-        cause = seat.leave_cause
-    change_seat(step, seat, status=SeatStatus.LEAVING, leave_cause=cause, absent=absent)
-
-
 def sit_out(step: Step, command: commands.SitOut) -> Answer:
-    change_seat(step, _staying_seat(step.table, command.caller), status=SeatStatus.SITTING_OUT)
+    step.change_seat(_staying_seat(step.table, command.caller), status=SeatStatus.SITTING_OUT)
     return step.done()
 
 
 def sit_in(step: Step, command: commands.SitIn) -> Answer:
     seat = _staying_seat(step.table, command.caller)
-    change_seat(step, seat, status=SeatStatus.PLAYING, absent=False, timeouts=0)
+    step.change_seat(seat, status=SeatStatus.PLAYING, absent=False, timeouts=0)
     return step.done()
 
 
 def set_preferences(step: Step, command: commands.SetPreferences) -> Answer:
-    change_seat(step, seat_of(step.table, command.caller), preferences=command.preferences)
+    step.change_seat(seat_of(step.table, command.caller), preferences=command.preferences)
     return step.done()
 
 
@@ -126,7 +120,7 @@ def join_waitlist(step: Step, command: commands.JoinWaitlist) -> Answer:
     if all(waiting.player_id != command.caller for waiting in table.waitlist):
         if len(table.waitlist) >= _LONGEST_WAITLIST:
             raise ListFull("the waiting list is full", limit=_LONGEST_WAITLIST)
-        record(step, facts.WaitlistSet((*table.waitlist, Waiting(command.caller, command.name))))
+        step.record(facts.WaitlistSet((*table.waitlist, Waiting(command.caller, command.name))))
     return step.done()
 
 
@@ -139,10 +133,10 @@ def stop_waiting(step: Step, player_id: str, cause: LeaveCause) -> None:
     table = step.table
     others = tuple(waiting for waiting in table.waitlist if waiting.player_id != player_id)
     if others != table.waitlist:
-        record(step, facts.WaitlistSet(others))
+        step.record(facts.WaitlistSet(others))
     seat = table.seat_of(player_id)
     if seat is not None and seat.held_until:
-        record(step, facts.SeatFreed(seat.number, cause))
+        step.record(facts.SeatFreed(seat.number, cause))
 
 
 def seat_of(table: HostedTable, player_id: str) -> Seat:

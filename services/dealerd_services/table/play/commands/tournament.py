@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from dealerd.poker.refusals import BadConfiguration
-from dealerd_services.table.play import advance, commands, facts, money
-from dealerd_services.table.play.apply import change_seat, record
-from dealerd_services.table.play.commands import Answer, admin, seats
+from dealerd_services.table.play import commands, facts, money, settlement
+from dealerd_services.table.play.answers import Answer
+from dealerd_services.table.play.commands import admin, seats
 from dealerd_services.table.play.config import rotation_of
 from dealerd_services.table.play.state import (
     HostedTable,
@@ -27,7 +27,7 @@ from dealerd_services.table.refusals import (
 
 def open_table(step: Step, command: commands.OpenForTournament) -> Answer:
     admin.check_new(step)
-    record(step, facts.Configured(command.config))
+    step.record(facts.Configured(command.config))
     return step.done()
 
 
@@ -46,20 +46,20 @@ def seat_entrant(step: Step, command: commands.SeatEntrant) -> Answer:
         stack=command.stack,
         time_bank=table.config.timing.time_bank,
     )
-    record(step, facts.SeatSet(seat))
+    step.record(facts.SeatSet(seat))
     return step.done(seat=number)
 
 
 def unseat_entrant(step: Step, command: commands.UnseatEntrant) -> Answer:
     seat = _resting_seat(step, command.player_id)
-    record(step, facts.SeatFreed(seat.number, LeaveCause.TOURNAMENT))
+    step.record(facts.SeatFreed(seat.number, LeaveCause.TOURNAMENT))
     return step.done(chips=seat.stack)
 
 
 def give_chips(step: Step, command: commands.GiveChips) -> Answer:
     seat = _resting_seat(step, command.player_id)
     money.check_purchase(step.table, command.chips, 1, None)
-    change_seat(step, seat, stack=seat.stack + command.chips)
+    step.change_seat(seat, stack=seat.stack + command.chips)
     return step.done()
 
 
@@ -73,8 +73,8 @@ def permit_hand(step: Step, command: commands.PermitHand) -> Answer:
     except BadConfiguration as refusal:
         raise refused_by_rule(refusal) from None
     if config != table.config:
-        record(step, facts.Configured(config))
-    record(step, facts.Permitted(Permit(command.hand_number, command.last_two)))
+        step.record(facts.Configured(config))
+    step.record(facts.Permitted(Permit(command.hand_number, command.last_two)))
     return step.done()
 
 
@@ -83,10 +83,10 @@ def close_table(step: Step, command: commands.CloseForTournament) -> Answer:
         return step.done()
     table = _running(step)
     if step.loaded.hand is not None:
-        advance.void_hand(step)
+        settlement.void_hand(step)
     for number in list(table.seats):
-        record(step, facts.SeatFreed(number, LeaveCause.TOURNAMENT))
-    record(step, facts.StatusSet(Status.CLOSED))
+        step.record(facts.SeatFreed(number, LeaveCause.TOURNAMENT))
+    step.record(facts.StatusSet(Status.CLOSED))
     return step.done()
 
 

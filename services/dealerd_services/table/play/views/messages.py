@@ -1,32 +1,25 @@
-"""A table's settings, seats and prompts as the contracts' messages."""
+"""A table, its seats and its prompts as the contracts' messages."""
 
 from typing import Final
 
 import msgspec
+from google.protobuf.timestamp_pb2 import Timestamp
 
-from dealerd.api.v1 import events_pb2, prompts_pb2, tables_pb2
-from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
+from dealerd.api.v1 import prompts_pb2, tables_pb2, updates_pb2
 from dealerd.poker.cards import card_name
 from dealerd.poker.positions import Debt
-from dealerd.poker.rules import Rake
-from dealerd.poker.stakes import stakes_of
 from dealerd.poker.waits import Prompt, PromptKind
-from dealerd_services.table.play.config import Config, rotation_of
+from dealerd_services.table.play.config_messages import config_message
 from dealerd_services.table.play.facts import PreAction, Turn
+from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import (
     HostedTable,
-    LeaveCause,
     Preferences,
     Seat,
     SeatStatus,
     Status,
 )
-from dealerd_services.table.play.step import LoadedTable
-from dealerd_services.table.play.views.view import set_time
 
-LEAVE_CAUSES: Final = {
-    cause: getattr(events_pb2, f"LEAVE_CAUSE_{cause.name}") for cause in LeaveCause
-}
 _STATUSES: Final = {each: getattr(tables_pb2, f"TABLE_STATUS_{each.name}") for each in Status}
 _SEAT_STATUSES: Final = {
     each: getattr(tables_pb2, f"SEAT_STATUS_{each.name}") for each in SeatStatus
@@ -44,30 +37,9 @@ _PROMPT_KINDS: Final = {
 }
 
 
-def rake_message(rake: Rake) -> tables_pb2.Rake:
-    return tables_pb2.Rake(**msgspec.structs.asdict(rake))
-
-
-def config_message(config: Config) -> tables_pb2.TableConfig:
-    games = rotation_of(config).games
-    limits = {rules.limit for rules in games}
-    timing = msgspec.structs.asdict(config.timing)
-    message = tables_pb2.TableConfig(
-        name=config.name,
-        game_id=config.game_id,
-        limit=LIMIT_NUMBERS[games[0].limit if len(limits) == 1 else None],
-        stakes=stakes_message(stakes_of(games[0]) if len(games) == 1 else config.stakes),
-        options=dict(config.options),
-        seats=config.seats,
-        timing=tables_pb2.Timing(**{f"{name}_seconds": value for name, value in timing.items()}),
-        invitation_only=config.invitation_only,
-    )
-    if config.currency:
-        message.currency = config.currency
-        message.min_buy_in = config.min_buy_in
-        message.max_buy_in = config.max_buy_in
-        message.rake.CopyFrom(rake_message(config.rake))
-    return message
+def set_time(timestamp: Timestamp, time: float) -> None:
+    timestamp.seconds = seconds = int(time)
+    timestamp.nanos = int((time - seconds) * 1e6) * 1000
 
 
 def table_info(table: HostedTable) -> tables_pb2.TableInfo:
@@ -84,7 +56,7 @@ def table_info(table: HostedTable) -> tables_pb2.TableInfo:
     )
 
 
-def owes_blinds(table: HostedTable, seat: Seat) -> bool:
+def _owes_blinds(table: HostedTable, seat: Seat) -> bool:
     return seat.debt is not Debt.NONE and bool(table.positions.big_blind and table.config.currency)
 
 
@@ -97,21 +69,26 @@ def fill_seat(message: tables_pb2.Seat, loaded: LoadedTable, seat: Seat) -> None
         message.stack = loaded.hand.engine.players[seat.number].stack
     message.status = _SEAT_STATUSES[seat.status]
     message.pending_chips = seat.pending
-    message.owes_blinds = owes_blinds(loaded.table, seat)
+    message.owes_blinds = _owes_blinds(loaded.table, seat)
     if seat.held_until:
         set_time(message.held_until, seat.held_until)
 
 
-def preferences_message(preferences: Preferences) -> tables_pb2.Preferences:
-    return tables_pb2.Preferences(**msgspec.structs.asdict(preferences))
+def fill_preferences(private: updates_pb2.PrivateUpdate, preferences: Preferences) -> None:
+    private.preferences.CopyFrom(tables_pb2.Preferences(**msgspec.structs.asdict(preferences)))
 
 
-def advance_message(advance: PreAction | None) -> prompts_pb2.AdvanceAction:
-    if advance is None:
-        return prompts_pb2.AdvanceAction()
-    if advance.call is None:
-        return prompts_pb2.AdvanceAction(check_or_fold=True)
-    return prompts_pb2.AdvanceAction(call=advance.call)
+def fill_pre_action(private: updates_pb2.PrivateUpdate, pre_action: PreAction | None) -> None:
+    """None is sent as an empty message, since an absent one means no change."""
+    message = private.advance_action
+    message.Clear()
+    message.SetInParent()
+    if pre_action is None:
+        return
+    if pre_action.call is None:
+        message.check_or_fold = True
+    else:
+        message.call = pre_action.call
 
 
 def fill_turn(message: prompts_pb2.Turn, turn: Turn) -> None:

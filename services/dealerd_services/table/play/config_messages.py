@@ -1,12 +1,12 @@
-"""From a request's `TableConfig` to a table's settings, with every default filled in."""
+"""A table's settings to and from the contracts' `TableConfig`, with every default filled in."""
 
 from typing import Final
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from dealerd.api.v1 import tables_pb2
-from dealerd.formats.game_messages import LIMITS, stakes_from
-from dealerd.poker import BadConfiguration, Rake, game_info
+from dealerd.formats.game_messages import LIMIT_NUMBERS, LIMITS, stakes_from, stakes_message
+from dealerd.poker import BadConfiguration, Rake, game_info, stakes_of
 from dealerd.runtime.checks import check_amount, check_batch, check_text
 from dealerd.runtime.clocks import check_timing
 from dealerd_services.table.play.config import MOST_CHIPS, Config, Timing, rotation_of
@@ -15,6 +15,32 @@ from dealerd_services.table.refusals import BadConfig, refused_by_rule
 _USUAL_SEATS: Final = 6
 _LONGEST_NAME: Final = 80
 _MOST_OPTIONS: Final = 32
+
+
+def rake_message(rake: Rake) -> tables_pb2.Rake:
+    return tables_pb2.Rake(**asdict(rake))
+
+
+def config_message(config: Config) -> tables_pb2.TableConfig:
+    games = rotation_of(config).games
+    limits = {rules.limit for rules in games}
+    timing = asdict(config.timing)
+    message = tables_pb2.TableConfig(
+        name=config.name,
+        game_id=config.game_id,
+        limit=LIMIT_NUMBERS[games[0].limit if len(limits) == 1 else None],
+        stakes=stakes_message(stakes_of(games[0]) if len(games) == 1 else config.stakes),
+        options=dict(config.options),
+        seats=config.seats,
+        timing=tables_pb2.Timing(**{f"{name}_seconds": value for name, value in timing.items()}),
+        invitation_only=config.invitation_only,
+    )
+    if config.currency:
+        message.currency = config.currency
+        message.min_buy_in = config.min_buy_in
+        message.max_buy_in = config.max_buy_in
+        message.rake.CopyFrom(rake_message(config.rake))
+    return message
 
 
 def tournament_config_from(table_id: str, message: tables_pb2.TableConfig) -> Config:

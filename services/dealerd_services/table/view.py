@@ -7,17 +7,15 @@ followed by the private parts that are theirs. No code ever takes something out 
 from collections.abc import Container
 from typing import Final
 
-from google.protobuf.timestamp_pb2 import Timestamp
-from msgspec import Struct
-
 from dealerd.api.v1 import updates_pb2
+from dealerd.runtime.stored import Stored
 
 _PRIVATE: Final = updates_pb2.TableUpdate.PRIVATE_FIELD_NUMBER
 _LENGTH_DELIMITED: Final = 2
 
 
-class View(Struct, frozen=True, omit_defaults=True, gc=False):
-    """This is a stored format."""
+class View(Stored, frozen=True, omit_defaults=True, gc=False):
+    """A step as its viewers see it. It is stored, so a resume repeats the very same bytes."""
 
     sequence: int
     public: bytes
@@ -54,8 +52,3 @@ def encode_field(number: int, message: bytes) -> bytes:
         size >>= 7
     head.append(size)
     return bytes(head) + message
-
-
-def set_time(timestamp: Timestamp, time: float) -> None:
-    timestamp.seconds = seconds = int(time)
-    timestamp.nanos = int((time - seconds) * 1e6) * 1000

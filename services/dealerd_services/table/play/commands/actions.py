@@ -1,0 +1,57 @@
+"""A player's commands in a hand: an action, an action chosen in advance, and showing."""
+
+from dealerd.poker.refusals import RuleRefusal
+from dealerd_services.table.play import commands, facts
+from dealerd_services.table.play.answers import Answer
+from dealerd_services.table.play.commands.seats import seat_of
+from dealerd_services.table.play.live_hand import LiveHand
+from dealerd_services.table.play.state import Seat
+from dealerd_services.table.play.step import Step
+from dealerd_services.table.refusals import OutOfTurn, PromptEnded, WrongHand, refused_by_rule
+
+
+def act(step: Step, command: commands.Act) -> Answer:
+    hand = step.loaded.hand
+    turn = hand.turns.get(facts.seat_prompted(command.prompt_id)) if hand else None
+    if hand is None or turn is None or turn.prompt_id != command.prompt_id:
+        raise PromptEnded(f"prompt {command.prompt_id} is not open: answer your latest one")
+    if hand.players[turn.seat] != command.caller:
+        raise OutOfTurn(f"prompt {command.prompt_id} is for seat {turn.seat}, which is not yours")
+    try:
+        events = hand.engine.act(turn.seat, command.action)
+    except RuleRefusal as refusal:
+        raise refused_by_rule(refusal) from None
+
+    step.record(facts.TurnEnded(turn.seat, turn.prompt_id, command.request()))
+    step.record_play(events)
+    seat = step.table.seats[turn.seat]
+    if seat.timeouts or step.now > turn.bank_starts:
+        bank = max(0.0, seat.time_bank - max(0.0, step.now - turn.bank_starts))
+        step.change_seat(seat, time_bank=bank, timeouts=0)
+    return Answer(step.sequence)
+
+
+def act_in_advance(step: Step, command: commands.ActInAdvance) -> Answer:
+    seat = seat_of(step.table, command.caller)
+    hand = _hand_of(step, seat)
+    if command.seen_sequence < hand.round_sequence:
+        raise WrongHand("that betting round is over: choose again")
+    step.record(facts.PreActionSet(seat.number, command.pre_action))
+    return step.done()
+
+
+def show_cards(step: Step, command: commands.ShowCards) -> Answer:
+    seat = seat_of(step.table, command.caller)
+    hand = _hand_of(step, seat)
+    if command.hand_number != hand.number:
+        raise WrongHand(f"the hand in play is {hand.number}", hand_number=hand.number)
+    if seat.number not in hand.showing:
+        step.record(facts.ShowAsked(seat.number))
+    return step.done()
+
+
+def _hand_of(step: Step, seat: Seat) -> LiveHand:
+    hand = step.loaded.hand
+    if hand is None or seat.number not in hand.players or hand.engine.players[seat.number].folded:
+        raise WrongHand("you are in no hand")
+    return hand

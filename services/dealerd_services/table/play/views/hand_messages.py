@@ -1,0 +1,55 @@
+"""How a hand started and how it ended, as the contracts' messages. Neither holds a card."""
+
+from dealerd.api.v1 import events_pb2
+from dealerd.formats.deal_messages import commitment_to_proto, statement_to_proto
+from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
+from dealerd.poker.stakes import stakes_of
+from dealerd_services.table.play.config_messages import rake_message
+from dealerd_services.table.play.live_hand import LiveHand
+from dealerd_services.table.play.state import HostedTable
+from dealerd_services.table.play.views.messages import set_time
+
+
+def fill_start(start: events_pb2.HandStarted, hand: LiveHand) -> None:
+    began = hand.began
+    rules = began.setup.rules
+    _fill_common(start, hand)
+    start.stakes.CopyFrom(stakes_message(stakes_of(rules)))
+    start.options.update(dict(rules.options))
+    if rules.rake.basis_points:
+        start.rake.CopyFrom(rake_message(rules.rake))
+    small_blind = began.lineup.positions.small_blind
+    if not rules.stud and small_blind in hand.players:
+        start.small_blind_seat = small_blind
+    start.statement.CopyFrom(statement_to_proto(began.statement))
+    start.commitment.CopyFrom(commitment_to_proto(began.commitment))
+    set_time(start.cut_deadline, began.cut_deadline)
+
+
+def fill_summary(summary: events_pb2.HandSummary, table: HostedTable, hand: LiveHand) -> None:
+    _fill_common(summary, hand)
+    summary.table_id = table.id
+    summary.currency = table.config.currency
+    summary.tournament_id = table.tournament_id
+    set_time(summary.start_time, hand.start_time)
+    set_time(summary.end_time, hand.end_time)
+    for player in summary.players:
+        player.finishing_stack = hand.stacks[player.seat]
+    summary.pot = hand.pot
+    summary.rake = hand.rake
+    summary.showdown = hand.showdown
+    summary.voided = hand.voided
+
+
+def _fill_common(message: events_pb2.HandStarted | events_pb2.HandSummary, hand: LiveHand) -> None:
+    setup = hand.began.setup
+    message.number = hand.number
+    message.game_id = setup.rules.game
+    message.limit = LIMIT_NUMBERS[setup.rules.limit]
+    message.button = setup.button
+    if not setup.rules.stud:
+        message.big_blind_seat = hand.began.lineup.positions.big_blind
+    for seat, stack in setup.stacks:
+        message.players.add(
+            seat=seat, player_id=hand.players[seat], name=hand.names[seat], starting_stack=stack
+        )
