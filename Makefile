@@ -31,6 +31,7 @@ lint: $(READY) ## Check style, types, layers, the contracts and their generated 
 	$(BIN)/lint-imports
 	$(BIN)/buf lint
 	$(BIN)/buf breaking --against $(RELEASED)
+	$(BIN)/python scripts/stored_schema.py --check
 	$(BIN)/python scripts/generate_protos.py --check
 	$(BIN)/python scripts/generate_docs.py --check
 	$(BIN)/python scripts/generate_dashboards.py --check
@@ -42,8 +43,9 @@ generate: protos ## Generate that, the reference pages and the dashboards
 	$(BIN)/python scripts/generate_docs.py
 	$(BIN)/python scripts/generate_dashboards.py
 
-release: lint ## Store the contracts, the Python API and a room, which later versions must honour
+release: lint ## Store the contracts, the Python API and stored data, which later versions must honour
 	$(BIN)/python -m tests.stored.store
+	$(BIN)/python -m tests.stored.samples
 	$(BIN)/python -m tests.public.describe
 	$(BIN)/buf build --exclude-source-info -o $(RELEASED)
 
