@@ -21,7 +21,7 @@ structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.__stderr__))
 
 pytest_plugins = [
     "tests.support.fixtures",
-    "tests.support.order",
+    "tests.support.shared_rooms",
     "tests.support.skips",
     "pytester",
 ]

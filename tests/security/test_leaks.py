@@ -14,14 +14,11 @@ from dealerd.client import Refused
 from dealerd.client.bots import play_hands
 from dealerd.poker.events import CardsDealt
 from dealerd.poker.variants import GAMES
-from dealerd_services.bot_host import NO_RATE_LIMITS
-from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.table.play.views import cards, events
 from tests.security.leaks import leaks_in, leaks_to, needles_of
 from tests.support.club import Club, refused
 from tests.support.http import fetch
 from tests.support.paper_table import PaperHand
-from tests.support.servers import never_sync
 from tests.support.waiting import wait_until
 
 
@@ -90,16 +87,9 @@ async def every_row(database):
     )
 
 
-async def test_no_hidden_card_or_seed_gets_out_and_a_planted_one_is_found():
+async def test_no_hidden_card_or_seed_gets_out_and_a_planted_one_is_found(replicated_room):
+    room = replicated_room
     async with contextlib.AsyncExitStack() as stack:
-        services, env = (
-            ("table", "dealer", "evaluator", "wallet"),
-            {**NO_RATE_LIMITS, "DEALERD_LOG_LEVEL": "debug"},
-        )
-        room = await stack.enter_async_context(
-            LocalRoom(services=services, replicas={"table": 2}, fast=True, env=env)
-        )
-        await never_sync(room.database_url)
         club = await stack.enter_async_context(Club(room))
         bus, database = await nats.connect(room.nats_url), await asyncpg.connect(room.database_url)
         stack.push_async_callback(bus.close)
@@ -148,6 +138,7 @@ async def test_no_hidden_card_or_seed_gets_out_and_a_planted_one_is_found():
         await bus.publish("planted", audits[0].SerializeToString())
         await wait_until(lambda: any(message.subject == "planted" for message in traffic))
         await database.execute("CREATE TABLE tables.planted AS SELECT $1::bytea", audits[1].seed)
+        stack.push_async_callback(database.execute, "DROP TABLE tables.planted")
         with room.process("dealer").log.open("a") as log:
             print("dealt", *audits[2].decks[0].names[:2], file=log)
         errors.append(f"you do not hold {audits[3].decks[0].names[0]}")

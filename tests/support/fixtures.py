@@ -9,14 +9,12 @@ from dealerd.runtime.channels import open_channel
 from dealerd.runtime.peers import Peer
 from dealerd.runtime.settings import PeerSettings
 from dealerd.runtime.tokens import Role, mint_token
-from dealerd_services.bot_host import NO_RATE_LIMITS
 from dealerd_services.local_room.keyfiles import PEER_SECRETS, SIGNING_KEY, KeyFiles
-from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.local_room.services import service_child
 from tests.support.club import Club
 from tests.support.in_process_room import in_process
 from tests.support.memory_table import MemoryTable
-from tests.support.servers import NatsServer, PostgresServer, opened, run_apart, supervised
+from tests.support.servers import NatsServer, PostgresServer, run_apart, supervised
 
 
 @pytest.fixture(scope="session")
@@ -124,13 +122,7 @@ def spawn_service(keys):
         yield spawn_service
 
 
-@pytest.fixture(scope="session")
-def shared_room():
-    with opened(LocalRoom(fast=True, guests=True, env=NO_RATE_LIMITS)) as room:
-        yield room
-
-
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def room(shared_room):
     """A fast room that many tests share: use your own players and tables, and break nothing.
 

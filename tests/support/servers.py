@@ -50,17 +50,6 @@ class NatsServer:
         supervisor.adopt(self.process)
 
 
-@contextlib.contextmanager
-def opened(room):
-    """A temporary `LocalRoom` for several tests, whose database does not wait for the disk."""
-    run_apart(room.__aenter__())
-    try:
-        run_apart(never_sync(room.database_url))
-        yield room
-    finally:
-        run_apart(room.__aexit__())
-
-
 async def never_sync(database_url):
     """Commits still outlast any process, though not the machine."""
     await _execute(database_url, "ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()")

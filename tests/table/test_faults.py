@@ -15,25 +15,19 @@ from dealerd.api.v1.tables_pb2 import TABLE_STATUS_FROZEN
 from dealerd.client import Refused
 from dealerd.fairness import verify
 from dealerd.formats.proofs import proof_from_json
-from dealerd_services.bot_host import NO_RATE_LIMITS
-from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.local_room.rotation import RotationStep, rotate
 from dealerd_services.table.store.journal import PostgresJournal
 from dealerd_services.table.store.retention import trim
 from dealerd_services.table.store.rows import Append, Fenced, shard_of
 from tests.support.club import FUNDS, refused, told
 from tests.support.http import fetch
-from tests.support.servers import opened
 from tests.support.streams import published_hands
 from tests.support.waiting import wait_until
 
 
 @pytest.fixture(scope="module")
-def room():
-    services = ("table", "dealer", "evaluator", "wallet")
-    room = LocalRoom(services=services, replicas={"table": 2}, fast=True, env=NO_RATE_LIMITS)
-    with opened(room):
-        yield room
+def room(replicated_room):
+    return replicated_room
 
 
 @pytest.fixture
