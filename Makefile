@@ -1,4 +1,5 @@
 # Needs Python 3.11 or later, make and the network. Every target sets up what it needs.
+# `lint`, `generate` and `release` need Node.js too.
 
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
@@ -6,11 +7,13 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 WORKERS ?= 2
 BIN := .venv/bin
 READY := .venv/.ready
+NODE_BIN := node_modules/.bin
+NODE_READY := node_modules/.ready
 RELEASED := protos/released.binpb
 COMPILE := $(BIN)/uv pip compile -q --universal --python-version 3.11 --generate-hashes --no-header
 
 .DEFAULT_GOAL := help
-.PHONY: help setup run test lint protos generate release lock
+.PHONY: help setup run test lint lint-js node protos generate release lock
 .PHONY: test-long rng-test chaos simulate test-k8s bench bench-scale
 
 help: ## List the targets; ARGS="..." passes options on to a target's command
@@ -24,7 +27,7 @@ run: $(READY) ## Open a local room with bots and a free seat
 test: $(READY) ## Run the tests, on real PostgreSQL and NATS
 	$(BIN)/pytest -q -n $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
 
-lint: $(READY) ## Check style, types, layers, the contracts and their generated code
+lint: $(READY) lint-js ## Check style, types, layers, the contracts and their generated code
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -36,10 +39,18 @@ lint: $(READY) ## Check style, types, layers, the contracts and their generated 
 	$(BIN)/python scripts/generate_docs.py --check
 	$(BIN)/python scripts/generate_dashboards.py --check
 
+# Biome cannot wrap a comment or a string, so grep looks for the long lines that it leaves.
+lint-js: $(READY) $(NODE_READY) ## Check only the JavaScript and CSS
+	$(NODE_BIN)/biome ci --error-on-warnings
+	! git --no-pager grep --untracked -nP '(*UTF)^.{101}' -- '*.js' '*.ts' '*.css' ':!libs/js/types'
+	$(BIN)/python scripts/generate_js_types.py --check
+	$(NODE_BIN)/tsc --project .
+
 protos: $(READY) ## Generate the Python for protos/
 	$(BIN)/python scripts/generate_protos.py
 
-generate: protos ## Generate that, the reference pages and the dashboards
+generate: protos $(NODE_READY) ## Generate that, libs/js/types, the reference pages and dashboards
+	$(BIN)/python scripts/generate_js_types.py
 	$(BIN)/python scripts/generate_docs.py
 	$(BIN)/python scripts/generate_dashboards.py
 
@@ -86,4 +97,13 @@ $(READY): pyproject.toml requirements-dev.lock | $(BIN)/uv
 	$(BIN)/uv pip install -q --python .venv --require-hashes -r requirements-dev.lock \
 		|| $(BIN)/pip install -q --require-hashes -r requirements-dev.lock
 	$(BIN)/uv pip install -q --python .venv --no-deps --no-build-isolation --editable .
+	@touch $@
+
+node:
+	@command -v node > /dev/null && command -v npm > /dev/null || { \
+		echo "This needs Node.js 20 or later, with npm. 'make run' and 'make test' do not." >&2; \
+		exit 1; }
+
+$(NODE_READY): package.json package-lock.json | node
+	npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@

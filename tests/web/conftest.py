@@ -1,18 +1,21 @@
+"""One Chromium for a whole file, whose tests and fixtures must therefore share an event loop."""
+
 import asyncio
 import shutil
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import async_playwright
 
 from dealerd.api.v1.prompts_pb2 import Action
 from dealerd.client.bots import Bot, choose_action
+from tests.support.club import Club
 
 
-@pytest.fixture
-async def browser():
-    path = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         pytest.skip("needs Chromium on the PATH")
     async with async_playwright() as playwright:
@@ -21,13 +24,26 @@ async def browser():
         await browser.close()
 
 
+@pytest_asyncio.fixture(loop_scope="module")
+async def browser(chromium):
+    """A profile of this test's own."""
+    async with await chromium.new_context() as context:
+        yield context
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def club(room):
+    async with Club(room) as club:
+        yield club
+
+
 def never_fold(prompt, rng):
     if prompt.can_check:
         return Action(check=True)
     return Action(call=True) if prompt.call else choose_action(prompt, rng)
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="module")
 async def seat_bots(club):
     """Seats bots who stay to the showdown."""
     tasks = []

@@ -9,6 +9,7 @@ from dealerd.api.v1.tournament_service_pb2 import CreateTournamentRequest
 from dealerd.api.v1.tournaments_pb2 import BlindLevel, BlindStructure, TournamentConfig
 from dealerd.client.bots import enter_tournament
 
+pytestmark = pytest.mark.asyncio(loop_scope="module")
 expect.set_options(timeout=30_000)
 
 # Changes the first board card on its way into the page, as a room that lied about it would.

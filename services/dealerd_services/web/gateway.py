@@ -35,7 +35,7 @@ _CALL_SECONDS: Final = 30
 
 class Gateway(ConnectASGIApplication[None]):
     def __init__(self, channel: grpc.aio.Channel, largest_message: int) -> None:
-        endpoints = {path: _endpoint(channel, path, method) for path, method in _player_methods()}
+        endpoints = {path: _endpoint(channel, path, method) for path, method in player_methods()}
         super().__init__(
             service=None,
             endpoints=lambda _: endpoints,
@@ -52,7 +52,7 @@ class Gateway(ConnectASGIApplication[None]):
         return "/"
 
 
-def _player_methods() -> Iterator[tuple[str, Any]]:
+def player_methods() -> Iterator[tuple[str, Any]]:
     """All that a player may call, but for `Play`: browsers cannot stream their requests."""
     for file in _FILES:
         for service in file.DESCRIPTOR.services_by_name.values():

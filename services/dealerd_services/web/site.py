@@ -1,7 +1,8 @@
 """The ASGI application: the browser table's files, the API, CORS and guests."""
 
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from importlib import resources
+from importlib.resources.abc import Traversable
 from typing import Any, Final
 
 import msgspec
@@ -50,8 +51,7 @@ class Site:
         self._gateway: Any = gateway
         self._guests = guests
         self._origins = origins
-        folder = resources.files("dealerd_services.web") / "static"
-        self._files = {f"/{file.name}": file.read_bytes() for file in folder.iterdir()}
+        self._files = dict(_read_files(resources.files("dealerd_services.web") / "static"))
         self._files["/room.json"] = msgspec.json.encode({"guests": guests is not None})
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
@@ -108,6 +108,16 @@ class Site:
             await _respond(send, status, msgspec.json.encode({"message": refused.message}))
         else:
             await _respond(send, 200, msgspec.json.encode({"token": token}))
+
+
+def _read_files(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
+    """Each file's path on the site, and its bytes. `static/dealerd` is a link to libs/js/src."""
+    for entry in folder.iterdir():
+        path = f"{prefix}/{entry.name}"
+        if entry.is_dir():
+            yield from _read_files(entry, path)
+        else:
+            yield path, entry.read_bytes()
 
 
 async def _respond(send: Send, status: int, body: bytes, kind: str = "json") -> None:

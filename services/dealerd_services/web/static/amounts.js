@@ -1,29 +1,77 @@
-// Amounts are 64-bit, so they arrive as text and are kept as BigInt.
+// Amounts of chips, as people read and write them. They are 64-bit, so they are kept as BigInt.
 
-export const big = (value) => BigInt(value ?? 0);
+/** @import * as api from "dealerd/api" */
 
-export function chips(amount, decimals = 0) {
+/** @typedef {bigint | api.Int64 | undefined} Amount */
+
+const WRITTEN_AMOUNT = /^(?<whole>\d+|\d{1,3}(?:,\d{3})+)(?:\.(?<fraction>\d+))?$/;
+
+/** @type {Partial<Record<api.Limit, string>>} */
+const LIMIT_NAMES = {
+  LIMIT_NO_LIMIT: "No-limit",
+  LIMIT_POT_LIMIT: "Pot-limit",
+  LIMIT_FIXED_LIMIT: "Limit",
+};
+
+/** @param {Amount} amount */
+export function big(amount) {
+  return BigInt(amount ?? 0);
+}
+
+/**
+ * Such as "1,250.00".
+ * @param {Amount} amount In the currency's smallest unit.
+ */
+export function formatChips(amount, decimals = 0) {
   const unit = 10n ** BigInt(decimals);
   const whole = (big(amount) / unit).toLocaleString("en-US");
-  return decimals ? `${whole}.${String(big(amount) % unit).padStart(decimals, "0")}` : whole;
+  const fraction = String(big(amount) % unit).padStart(decimals, "0");
+  return decimals ? `${whole}.${fraction}` : whole;
 }
 
+/**
+ * A function that writes amounts in the currency of this table or tournament.
+ * @param {{currencyDecimals?: number}} info
+ * @returns {(amount: Amount) => string}
+ */
+export function chipsAt({ currencyDecimals }) {
+  return (amount) => formatChips(amount, currencyDecimals);
+}
+
+/**
+ * Reads what `formatChips` writes. Null if it is not an amount.
+ * @param {string} text
+ */
 export function parseChips(text, decimals = 0) {
-  const match = /^(\d+|\d{1,3}(?:,\d{3})+)(?:\.(\d+))?$/.exec(text.trim());
-  if (!match || (match[2] ?? "").length > decimals) {
-    throw new Error(`Write an amount like ${chips(1250n * 10n ** BigInt(decimals), decimals)}.`);
+  const { whole, fraction = "" } = WRITTEN_AMOUNT.exec(text.trim())?.groups ?? {};
+  if (!whole || fraction.length > decimals) {
+    return null;
   }
-  return BigInt(match[1].replaceAll(",", "") + (match[2] ?? "").padEnd(decimals, "0"));
+  return BigInt(whole.replaceAll(",", "") + fraction.padEnd(decimals, "0"));
 }
 
-export const clamp = (value, least, most) => (value < least ? least : value > most ? most : value);
+/**
+ * As `parseChips`, but it throws an error that shows how to write an amount.
+ * @param {string} text
+ */
+export function requireChips(text, decimals = 0) {
+  const amount = parseChips(text, decimals);
+  if (amount === null) {
+    const example = formatChips(1250n * 10n ** BigInt(decimals), decimals);
+    throw new Error(`Write an amount like ${example}.`);
+  }
+  return amount;
+}
 
-const LIMITS = { LIMIT_NO_LIMIT: "No-limit", LIMIT_POT_LIMIT: "Pot-limit", LIMIT_FIXED_LIMIT: "Limit" };
-
-/** Such as "No-limit 5/10". */
-export function describeStakes({ limit, stakes = {} }, decimals) {
-  const sizes = stakes.smallBet ? [stakes.smallBet, stakes.bigBet] : [stakes.smallBlind, stakes.bigBlind, stakes.minBet];
-  const named = sizes.filter((size) => big(size)).map((size) => chips(size, decimals));
-  const ante = big(stakes.ante) ? ` ante ${chips(stakes.ante, decimals)}` : "";
-  return `${LIMITS[limit] ?? "Mixed"} ${named.join("/")}${ante}`;
+/**
+ * Such as "No-limit 5/10".
+ * @param {{limit?: api.Limit, stakes?: api.Stakes}} game
+ */
+export function describeStakes({ limit = "LIMIT_UNSPECIFIED", stakes = {} }, decimals = 0) {
+  const sizes = stakes.smallBet
+    ? [stakes.smallBet, stakes.bigBet]
+    : [stakes.smallBlind, stakes.bigBlind, stakes.minBet];
+  const written = sizes.filter(big).map((size) => formatChips(size, decimals));
+  const ante = big(stakes.ante) ? ` ante ${formatChips(stakes.ante, decimals)}` : "";
+  return `${LIMIT_NAMES[limit] ?? "Mixed"} ${written.join("/")}${ante}`;
 }

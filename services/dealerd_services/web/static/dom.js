@@ -1,68 +1,176 @@
 // Building the page. Text only ever becomes text nodes, so no name can be markup.
 
-export function h(selector, attributes = {}, ...children) {
-  const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag || "div");
-  element.classList.add(...classes.filter(Boolean));
+import { capitalise } from "./words.js";
+
+/**
+ * What an element can hold. Lists are flattened and falsy values left out, so that
+ * `condition && child` works.
+ * @typedef {Node | string | false | null | undefined | Children} Child
+ */
+
+/** @typedef {Child[]} Children */
+
+/**
+ * `class` may be a list, whose falsy values are left out. `onclick` and the like add listeners,
+ * and `--name` sets a CSS variable.
+ * @typedef {Record<string, string | number | boolean | undefined | Classes | Listener>} Attributes
+ */
+
+/** @typedef {(string | false | null | undefined)[]} Classes */
+/** @typedef {(event: Event) => unknown} Listener */
+
+const NOTICE_MS = 6000;
+
+/**
+ * Makes an HTML element.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {Children} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name.startsWith("--")) element.style.setProperty(name, value);
-    else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : value);
+    setAttribute(element, name, value);
   }
   fill(element, children);
   return element;
 }
 
+/**
+ * Replaces an element's children.
+ * @param {Element} element
+ * @param {Children} children
+ */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  element.replaceChildren(...flatten(children));
 }
 
+/**
+ * An element that index.html has.
+ * @param {"page" | "notice"} id
+ */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @type {number | undefined} */
 let noticeTimer;
 
-export function notice(text) {
-  const box = document.getElementById("notice");
-  box.textContent = text;
-  box.hidden = false;
+/**
+ * Shows a message for a few seconds.
+ * @param {string} text
+ */
+export function showNotice(text) {
+  const notice = byId("notice");
+  notice.textContent = text;
+  notice.hidden = false;
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => (box.hidden = true), 6000);
+  noticeTimer = window.setTimeout(() => {
+    notice.hidden = true;
+  }, NOTICE_MS);
 }
 
-/** A handler that shows its failure to the player. */
-export const guarded = (work) => async (event) => {
-  event?.preventDefault();
-  try {
-    await work(event);
-  } catch (error) {
-    notice(error.message);
-  }
-};
-
-export const button = (label, work, attributes = {}) =>
-  h("button", { type: "button", onclick: guarded(work), ...attributes }, label);
-
-const SUITS = { c: ["♣", "clubs"], d: ["♦", "diamonds"], h: ["♥", "hearts"], s: ["♠", "spades"] };
-
-/** A card by its name, such as "As". Without one it lies face down. */
-export function card(name, classes = "") {
-  if (!name) return h("span.card.back", { role: "img", "aria-label": "a hidden card" });
-  const rank = name[0] === "T" ? "10" : name[0];
-  const [sign, suit] = SUITS[name[1]];
-  const attributes = { role: "img", "aria-label": `${rank} of ${suit}`, "data-card": name };
-  return h(`span.card.${suit}.${classes}`, attributes, h("b", {}, rank), h("i", {}, `${sign}\ufe0e`));
+/** @param {unknown} error */
+export function showError(error) {
+  showNotice(capitalise(error instanceof Error ? error.message : String(error)));
 }
 
-/** Resolves to the form's values, or to null if the player backs out. */
-export function ask(title, fields, confirm) {
+/**
+ * A listener that does this work in place of the browser's own, and shows its failure.
+ * @param {() => unknown} work
+ * @returns {Listener}
+ */
+export function guarded(work) {
+  return async (event) => {
+    event.preventDefault();
+    try {
+      await work();
+    } catch (error) {
+      showError(error);
+    }
+  };
+}
+
+/**
+ * @param {Child} label
+ * @param {() => unknown} work
+ * @param {Attributes} attributes
+ */
+export function button(label, work, attributes = {}) {
+  return h("button", { type: "button", onclick: guarded(work), ...attributes }, label);
+}
+
+/**
+ * Shows a dialog with these fields, and tells whether the player confirmed it.
+ * @param {string} title
+ * @param {Child} fields
+ * @param {string} confirmLabel
+ * @returns {Promise<boolean>}
+ */
+export function ask(title, fields, confirmLabel) {
+  const confirm = h("button", { class: "primary", value: "yes" }, confirmLabel);
+  const cancel = button("Cancel", () => dialog.close());
+  const buttons = h("div", { class: "row" }, confirm, cancel);
+  const form = h("form", { method: "dialog" }, h("h2", {}, title), fields, buttons);
+  const dialog = h("dialog", { "aria-label": title }, form);
+  document.body.append(dialog);
+  dialog.showModal();
   return new Promise((resolve) => {
-    const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
-    const form = h("form", { method: "dialog" }, h("h2", {}, title), fields,
-      h(".row", {}, h("button.primary", { value: "yes" }, confirm), cancel));
-    const dialog = h("dialog", { "aria-label": title }, form);
     dialog.addEventListener("close", () => {
-      resolve(dialog.returnValue === "yes" ? Object.fromEntries(new FormData(form)) : null);
       dialog.remove();
+      resolve(dialog.returnValue === "yes");
     });
-    document.body.append(dialog);
-    dialog.showModal();
   });
+}
+
+export function isDialogOpen() {
+  return document.querySelector("dialog") !== null;
+}
+
+/**
+ * Redraws an element, and gives the focus back to the child that has the same attribute.
+ * @param {HTMLElement} element
+ * @param {string} attribute
+ * @param {Child} children
+ */
+export function fillKeepingFocus(element, attribute, children) {
+  const focused = document.activeElement;
+  const value = element.contains(focused) && focused?.getAttribute(attribute);
+  fill(element, children);
+  const successor = value && element.querySelector(`[${attribute}="${CSS.escape(value)}"]`);
+  if (successor instanceof HTMLElement) {
+    successor.focus();
+  }
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {string} name
+ * @param {Attributes[string]} value
+ */
+function setAttribute(element, name, value) {
+  if (value === undefined || value === false) {
+    return;
+  }
+  if (typeof value === "function") {
+    element.addEventListener(name.slice("on".length), value);
+  } else if (Array.isArray(value)) {
+    element.setAttribute(name, value.filter(Boolean).join(" "));
+  } else if (name.startsWith("--")) {
+    element.style.setProperty(name, String(value));
+  } else {
+    element.setAttribute(name, value === true ? "" : String(value));
+  }
+}
+
+/**
+ * @param {Child} child
+ * @returns {(Node | string)[]}
+ */
+function flatten(child) {
+  if (Array.isArray(child)) {
+    return child.flatMap(flatten);
+  }
+  return child ? [child] : [];
 }

@@ -1,0 +1,177 @@
+// One player's connection to a room: calls that are repeated, and streams that reconnect.
+
+import { fromBase64, fromUtf8, randomBytes, toBase64 } from "./bytes.js";
+import { ConnectTransport } from "./transport/connect.js";
+import { Refused } from "./transport/refused.js";
+
+/** @import { Calls, Streams } from "dealerd/api" */
+
+/**
+ * @typedef {object} ClientOptions
+ * @property {string | URL} baseUrl Where the room's `web` service is.
+ * @property {string} token The player's JWT.
+ * @property {() => void} [onUnauthenticated] Called whenever the room refuses the token.
+ */
+
+/**
+ * @typedef {object} StreamOptions
+ * @property {AbortSignal} [signal] Ends the stream.
+ * @property {(connected: boolean) => void} [onConnection] Called when it is made or lost.
+ */
+
+/**
+ * The methods whose request has this field.
+ * @template {string} Field
+ * @typedef {{
+ *   [Method in keyof Calls]: Calls[Method]["request"] extends Record<string, never>
+ *     ? never
+ *     : Field extends keyof Calls[Method]["request"] ? Method : never
+ * }[keyof Calls]} MethodsWith
+ */
+
+const MOST_ATTEMPTS = 8;
+const BACKOFF_STEP_MS = 250;
+const RECONNECT_MS = 500;
+const REQUEST_ID_BYTES = 15;
+
+/** A player's way to a room. Methods are named like "TableService/ListTables". */
+export class Client {
+  #token;
+  #transport;
+  #onUnauthenticated;
+
+  /** @param {ClientOptions} options */
+  constructor({ baseUrl, token, onUnauthenticated }) {
+    if (!baseUrl || !token) {
+      throw new TypeError("a Client needs a baseUrl and a token");
+    }
+    this.#token = token;
+    this.#transport = new ConnectTransport(baseUrl, token);
+    this.#onUnauthenticated = onUnauthenticated;
+  }
+
+  /** The player's id, as the token gives it. */
+  get playerId() {
+    return readClaims(this.#token).sub;
+  }
+
+  /** The player's display name, or else their id. */
+  get playerName() {
+    return readClaims(this.#token).name ?? this.playerId;
+  }
+
+  /**
+   * Makes a call, and repeats it through a short outage.
+   * @template {keyof Calls} Method
+   * @param {Method} method
+   * @param {Calls[Method]["request"]} [request]
+   * @returns {Promise<Calls[Method]["response"]>}
+   */
+  async call(method, request = {}) {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.#transport.call(method, request);
+      } catch (error) {
+        this.#throwUnlessRetryable(error);
+        if (attempt === MOST_ATTEMPTS) {
+          throw error;
+        }
+      }
+      await sleep(attempt * BACKOFF_STEP_MS);
+    }
+  }
+
+  /**
+   * Makes a call that changes something, with a request id that makes its repeats safe.
+   * @template {MethodsWith<"requestId">} Method
+   * @param {Method} method
+   * @param {Calls[Method]["request"]} request
+   * @returns {Promise<Calls[Method]["response"]>}
+   */
+  command(method, request) {
+    const requestId = toBase64(randomBytes(REQUEST_ID_BYTES));
+    return this.call(method, { requestId, ...request });
+  }
+
+  /**
+   * Yields each page of a list.
+   * @template {MethodsWith<"pageToken">} Method
+   * @param {Method} method
+   * @param {Calls[Method]["request"]} [request]
+   * @returns {AsyncGenerator<Calls[Method]["response"], void>}
+   */
+  async *pages(method, request = {}) {
+    let pageToken = request.pageToken;
+    do {
+      const page = await this.call(method, { ...request, pageToken });
+      yield page;
+      pageToken = page.nextPageToken;
+    } while (pageToken);
+  }
+
+  /**
+   * Yields a stream's answers until the room ends it, and reconnects through any outage.
+   * @template {keyof Streams} Method
+   * @param {Method} method
+   * @param {() => Streams[Method]["request"]} makeRequest Asked anew for each connection.
+   * @param {StreamOptions} [options]
+   * @returns {AsyncGenerator<Streams[Method]["response"], void>}
+   */
+  async *stream(method, makeRequest, { signal = new AbortController().signal, onConnection } = {}) {
+    while (!signal.aborted) {
+      /** @type {AsyncGenerator<Streams[Method]["response"], void>} */
+      const answers = this.#transport.stream(method, makeRequest(), signal);
+      let connected = false;
+      try {
+        for await (const answer of answers) {
+          if (!connected) {
+            connected = true;
+            onConnection?.(true);
+          }
+          yield answer;
+        }
+        return;
+      } catch (error) {
+        if (signal.aborted) {
+          return;
+        }
+        this.#throwUnlessRetryable(error);
+      }
+      onConnection?.(false);
+      // At random, so that the browsers of a replica that died do not all come back at once.
+      await sleep(RECONNECT_MS * (1 + Math.random()));
+    }
+  }
+
+  /** @param {unknown} error */
+  #throwUnlessRetryable(error) {
+    if (!(error instanceof Refused)) {
+      throw error;
+    }
+    if (error.code === "unauthenticated") {
+      this.#onUnauthenticated?.();
+    }
+    if (!error.isRetryable) {
+      throw error;
+    }
+  }
+}
+
+/**
+ * A token's claims. They are only read here: the room checks them.
+ * @param {string} token
+ * @returns {{sub: string, name?: string}}
+ */
+function readClaims(token) {
+  const [, payload] = token.split(".");
+  try {
+    return JSON.parse(fromUtf8(fromBase64(payload)));
+  } catch (cause) {
+    throw new TypeError("the token is not a JWT", { cause });
+  }
+}
+
+/** @param {number} ms */
+function sleep(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}

@@ -1,0 +1,149 @@
+// One attempt at a call or a stream, over the Connect protocol with JSON.
+
+import { concat, fromUtf8, toUtf8, u32 } from "../bytes.js";
+import { Refused } from "./refused.js";
+
+/** @import { Bytes } from "../bytes.js" */
+
+// The room sends a heartbeat every 5 seconds, so a longer silence is a dead connection.
+const SILENCE_MS = 15_000;
+// A streamed message follows a byte of flags and four bytes of length.
+const HEADER_BYTES = 5;
+const END_OF_STREAM = 0b10;
+
+/** Every failure, the network's included, comes out of it as a `Refused`. */
+export class ConnectTransport {
+  #baseUrl;
+  #token;
+
+  /**
+   * @param {string | URL} baseUrl
+   * @param {string} token
+   */
+  constructor(baseUrl, token) {
+    this.#baseUrl = String(baseUrl).replace(/\/$/, "");
+    this.#token = token;
+  }
+
+  /**
+   * @template Answer
+   * @param {string} method
+   * @param {object} request
+   * @returns {Promise<Answer>}
+   */
+  async call(method, request) {
+    const body = JSON.stringify(request);
+    const signal = AbortSignal.timeout(SILENCE_MS);
+    try {
+      const response = await this.#post(method, "application/json", body, signal);
+      const answer = await response.json();
+      if (!response.ok) {
+        throw new Refused(answer);
+      }
+      return answer;
+    } catch (error) {
+      throw asRefused(error);
+    }
+  }
+
+  /**
+   * @template Answer
+   * @param {string} method
+   * @param {object} request
+   * @param {AbortSignal} signal
+   * @returns {AsyncGenerator<Answer, void>}
+   */
+  async *stream(method, request, signal) {
+    const json = toUtf8(JSON.stringify(request));
+    const body = concat(Uint8Array.of(0), u32(json.length), json);
+    const connection = new AbortController();
+    const either = AbortSignal.any([signal, connection.signal]);
+    try {
+      const opening = this.#post(method, "application/connect+json", body, either);
+      const response = await abortIfSilent(opening, connection);
+      if (!response.ok || !response.body) {
+        throw new Refused();
+      }
+      for await (const { flags, message } of readEnvelopes(response.body, connection)) {
+        if (!(flags & END_OF_STREAM)) {
+          yield message;
+        } else if (message.error) {
+          throw new Refused(message.error);
+        } else {
+          return;
+        }
+      }
+      throw new Refused(); // The stream broke off before its last message.
+    } catch (error) {
+      throw asRefused(error);
+    } finally {
+      connection.abort();
+    }
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} contentType
+   * @param {string | Bytes} body
+   * @param {AbortSignal} signal
+   */
+  #post(method, contentType, body, signal) {
+    const url = `${this.#baseUrl}/dealerd.api.v1.${method}`;
+    const headers = { "content-type": contentType, authorization: `Bearer ${this.#token}` };
+    return fetch(url, { method: "POST", headers, body, signal });
+  }
+}
+
+/**
+ * Splits a stream's bytes into its messages.
+ * @param {ReadableStream<Bytes>} body
+ * @param {AbortController} connection
+ */
+async function* readEnvelopes(body, connection) {
+  const reader = body.getReader();
+  let unread = new Uint8Array();
+  while (true) {
+    const end = envelopeSize(unread);
+    if (end <= unread.length) {
+      const message = JSON.parse(fromUtf8(unread.subarray(HEADER_BYTES, end)));
+      yield { flags: unread[0], message };
+      unread = unread.subarray(end);
+      continue;
+    }
+    const chunk = await abortIfSilent(reader.read(), connection);
+    if (chunk.done) {
+      return;
+    }
+    unread = concat(unread, chunk.value);
+  }
+}
+
+/**
+ * The size of the message that these bytes start with, as far as they tell.
+ * @param {Bytes} bytes
+ */
+function envelopeSize(bytes) {
+  if (bytes.length < HEADER_BYTES) {
+    return HEADER_BYTES;
+  }
+  return HEADER_BYTES + new DataView(bytes.buffer, bytes.byteOffset).getUint32(1);
+}
+
+/**
+ * @template Result
+ * @param {Promise<Result>} waiting
+ * @param {AbortController} connection
+ */
+async function abortIfSilent(waiting, connection) {
+  const timer = setTimeout(() => connection.abort(), SILENCE_MS);
+  try {
+    return await waiting;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** @param {unknown} error */
+function asRefused(error) {
+  return error instanceof Refused ? error : new Refused({}, { cause: error });
+}

@@ -1,0 +1,51 @@
+// The error of a call that failed.
+
+import { fromBase64, fromUtf8 } from "../bytes.js";
+
+/**
+ * An error as the Connect protocol sends it.
+ * @typedef {object} ConnectError
+ * @property {string} [code]
+ * @property {string} [message]
+ * @property {{type?: string, value?: string}[]} [details]
+ */
+
+const RETRYABLE_CODES = new Set([
+  "aborted",
+  "canceled",
+  "deadline_exceeded",
+  "resource_exhausted",
+  "unavailable",
+]);
+
+/** A call that the room refused or did not answer. Its message is a sentence for people. */
+export class Refused extends Error {
+  /**
+   * @param {ConnectError} [error] Without it, the room did not answer.
+   * @param {ErrorOptions} [options]
+   */
+  constructor(error = {}, options = {}) {
+    super(error.message ?? "the room does not answer", options);
+    this.name = "Refused";
+    /** The status code as Connect writes it, such as "not_found". */
+    this.code = error.code ?? "unavailable";
+    /** The stable reason, such as "TABLE_NOT_FOUND". Empty if the room gave none. */
+    this.reason = reasonOf(error);
+  }
+
+  /** Whether the same call may succeed later. */
+  get isRetryable() {
+    return RETRYABLE_CODES.has(this.code);
+  }
+}
+
+/**
+ * Reads the reason from a `google.rpc.ErrorInfo`, which is protobuf even in JSON. The reason is
+ * its first field and at most 63 bytes long, so it follows a byte of tag and a byte of length.
+ * @param {ConnectError} error
+ */
+function reasonOf({ details = [] }) {
+  const info = details.find((detail) => detail.type === "google.rpc.ErrorInfo");
+  const bytes = fromBase64(info?.value);
+  return info ? fromUtf8(bytes.subarray(2, 2 + bytes[1])) : "";
+}

@@ -1,0 +1,2107 @@
+// `make generate` writes this file from protos/. It has the JSON shape of each message.
+// A field is absent when it has its default value: 0, false, or empty.
+
+/** A 64-bit whole number in decimal, since a JavaScript number cannot hold it. */
+export type Int64 = string;
+
+/** Bytes in base64. */
+export type Base64 = string;
+
+/** A moment in RFC 3339, which `Date.parse` reads. */
+export type Timestamp = string;
+
+/** The methods that answer once. */
+export interface Calls {
+  /** The games and mixes that tables can deal. */
+  "TableService/ListGames": {
+    request: ListGamesRequest;
+    response: ListGamesResponse;
+  };
+  /** The lobby. */
+  "TableService/ListTables": {
+    request: ListTablesRequest;
+    response: ListTablesResponse;
+  };
+  /** A table's state now. */
+  "TableService/GetTable": {
+    request: GetTableRequest;
+    response: GetTableResponse;
+  };
+  /** Take a seat. It answers once the buy-in has left the wallet. */
+  "TableService/Sit": {
+    request: SitRequest;
+    response: SitResponse;
+  };
+  /** Buy more chips. During a hand they join the stack when it ends. */
+  "TableService/AddChips": {
+    request: AddChipsRequest;
+    response: AddChipsResponse;
+  };
+  /** Give up a seat. A `PlayerLeft` event follows when the chips are back in the wallet. */
+  "TableService/Leave": {
+    request: LeaveRequest;
+    response: LeaveResponse;
+  };
+  /** Keep the seat, but play no hand after this one. */
+  "TableService/SitOut": {
+    request: SitOutRequest;
+    response: SitOutResponse;
+  };
+  /** Come back after sitting out. */
+  "TableService/SitIn": {
+    request: SitInRequest;
+    response: SitInResponse;
+  };
+  /** Replace the caller's standing choices at a table. */
+  "TableService/SetPreferences": {
+    request: SetPreferencesRequest;
+    response: SetPreferencesResponse;
+  };
+  /** Queue for a full table. A free seat is held for the first in line, who then calls `Sit`. */
+  "TableService/JoinWaitlist": {
+    request: JoinWaitlistRequest;
+    response: JoinWaitlistResponse;
+  };
+  /** Leave the queue, or give up a held seat. */
+  "TableService/LeaveWaitlist": {
+    request: LeaveWaitlistRequest;
+    response: LeaveWaitlistResponse;
+  };
+  /** Answer a prompt. */
+  "TableService/Act": {
+    request: ActRequest;
+    response: ActResponse;
+  };
+  /** Choose the next betting action before the turn comes. */
+  "TableService/ActInAdvance": {
+    request: ActInAdvanceRequest;
+    response: ActInAdvanceResponse;
+  };
+  /**
+   * Have the caller's cards shown when this hand ends, even if beaten or won without a showdown.
+   */
+  "TableService/ShowCards": {
+    request: ShowCardsRequest;
+    response: ShowCardsResponse;
+  };
+  /** Reveal the cut for a hand that has started, and seal one for the next. */
+  "TableService/Cut": {
+    request: CutRequest;
+    response: CutResponse;
+  };
+  /** Find hands, newest first. */
+  "HandService/ListHands": {
+    request: ListHandsRequest;
+    response: ListHandsResponse;
+  };
+  /** One hand, as the caller saw it or as a spectator did. */
+  "HandService/GetHand": {
+    request: GetHandRequest;
+    response: GetHandResponse;
+  };
+  /** The proof of one hand's deal, for `dealerd verify`. */
+  "HandService/GetProof": {
+    request: GetProofRequest;
+    response: GetProofResponse;
+  };
+  /** The dealer's public keys, to pin. This needs no token. */
+  "HandService/ListDealerKeys": {
+    request: ListDealerKeysRequest;
+    response: ListDealerKeysResponse;
+  };
+  /** The room's currencies. */
+  "WalletService/ListCurrencies": {
+    request: ListCurrenciesRequest;
+    response: ListCurrenciesResponse;
+  };
+  /** A player's money. A player sees only their own. */
+  "WalletService/GetBalance": {
+    request: GetBalanceRequest;
+    response: GetBalanceResponse;
+  };
+  /**
+   * What went into and out of a player's free money, newest first. A player sees only their own.
+   */
+  "WalletService/GetStatement": {
+    request: GetStatementRequest;
+    response: GetStatementResponse;
+  };
+  /** A player's freeze, self-exclusion and deposit limits. A player sees only their own. */
+  "WalletService/GetPlayerLimits": {
+    request: GetPlayerLimitsRequest;
+    response: GetPlayerLimitsResponse;
+  };
+  /**
+   * Bars the caller's deposits, buy-ins and tournament entries for a time. Nobody can shorten it.
+   */
+  "WalletService/ExcludeSelf": {
+    request: ExcludeSelfRequest;
+    response: ExcludeSelfResponse;
+  };
+  /**
+   * Limits the caller's deposits. A tighter limit holds at once, a looser one after a cooling-off.
+   */
+  "WalletService/SetDepositLimit": {
+    request: SetDepositLimitRequest;
+    response: SetDepositLimitResponse;
+  };
+  /** The lobby. */
+  "TournamentService/ListTournaments": {
+    request: ListTournamentsRequest;
+    response: ListTournamentsResponse;
+  };
+  /** The live view, now. */
+  "TournamentService/GetTournament": {
+    request: GetTournamentRequest;
+    response: GetTournamentResponse;
+  };
+  /** The ready-made structures. */
+  "TournamentService/ListStructures": {
+    request: ListStructuresRequest;
+    response: ListStructuresResponse;
+  };
+  /** Enter, or enter again after going out. It answers once the money has left the wallet. */
+  "TournamentService/Register": {
+    request: RegisterRequest;
+    response: RegisterResponse;
+  };
+  /** Withdraw before the start. It answers once the buy-in and the fee are back. */
+  "TournamentService/Unregister": {
+    request: UnregisterRequest;
+    response: UnregisterResponse;
+  };
+  /** Take the rebuy that is on offer. */
+  "TournamentService/Rebuy": {
+    request: RebuyRequest;
+    response: RebuyResponse;
+  };
+  /** Turn the rebuy down, so that the table need not wait. */
+  "TournamentService/DeclineRebuy": {
+    request: DeclineRebuyRequest;
+    response: DeclineRebuyResponse;
+  };
+  /** Buy the add-on. Its chips join the stack between hands. */
+  "TournamentService/AddOn": {
+    request: AddOnRequest;
+    response: AddOnResponse;
+  };
+  /** Says who wins a showdown, and with what. Every game but the mixes can be ranked. */
+  "EquityService/RankHands": {
+    request: RankHandsRequest;
+    response: RankHandsResponse;
+  };
+  /**
+   * Gives each hand's share of the pot if all stay to the end, in a board or stud game. It is exact
+   * where the run-outs are few, and sampled otherwise. The work for one call is bounded; when too
+   * many wait, it fails with `RESOURCE_EXHAUSTED` and the reason `EQUITY_BUSY`.
+   */
+  "EquityService/CalculateEquity": {
+    request: CalculateEquityRequest;
+    response: CalculateEquityResponse;
+  };
+}
+
+/** The methods that go on answering. */
+export interface Streams {
+  /** A table's state, and then its updates. */
+  "TableService/Watch": {
+    request: WatchRequest;
+    response: WatchResponse;
+  };
+  /**
+   * The live view: now, when it has changed, and at least every 5 seconds. The stream ends after
+   * the view that says the tournament is finished or cancelled.
+   */
+  "TournamentService/WatchTournament": {
+    request: WatchTournamentRequest;
+    response: WatchTournamentResponse;
+  };
+}
+
+/** Chooses an action ahead of the turn. */
+export interface ActInAdvanceRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+  /** The last update that the player saw. If the round has ended since, the choice is refused. */
+  seenSequence?: Int64;
+  /** The choice. */
+  action?: AdvanceAction;
+}
+
+/** The choice is stored. */
+export interface ActInAdvanceResponse {
+  /** The update that shows it. */
+  sequence?: Int64;
+}
+
+/** Answers a prompt. */
+export interface ActRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+  /** The prompt. An answer to one that has ended is refused. */
+  promptId?: Int64;
+  /** The answer. */
+  action?: Action;
+}
+
+/** The action stands. */
+export interface ActResponse {
+  /** The update that shows it. */
+  sequence?: Int64;
+}
+
+/** A seat took its turn in a betting round. */
+export interface Acted {
+  /** Who acted. */
+  seat?: number;
+  /** What they did. */
+  kind?: ActionKind;
+  /** The chips put in. */
+  amount?: Int64;
+  /** The seat's total for the round afterwards. */
+  wager?: Int64;
+  /** The seat's stack afterwards. 0 is all-in. */
+  stack?: Int64;
+}
+
+/** An answer to a prompt. */
+export interface Action {
+  /** Give up the hand. */
+  fold?: boolean;
+  /** Stay in without adding chips. */
+  check?: boolean;
+  /** Match the wager, or go all-in for less. */
+  call?: boolean;
+  /** Bet, complete or raise, to this total for the round. */
+  raiseTo?: Int64;
+  /** Post the stud bring-in. */
+  bringIn?: boolean;
+  /** Choose these cards. In a draw, none means standing pat. */
+  cards?: CardNames;
+  /** Agree to run it twice. */
+  accept?: boolean;
+  /** Offer no trade, refuse a trade, or run it once. */
+  decline?: boolean;
+}
+
+/** A kind of betting action. */
+export type ActionKind =
+  | "ACTION_KIND_UNSPECIFIED"
+  | "ACTION_KIND_FOLD"
+  | "ACTION_KIND_CHECK"
+  | "ACTION_KIND_CALL"
+  | "ACTION_KIND_BET"
+  | "ACTION_KIND_RAISE"
+  | "ACTION_KIND_BRING_IN";
+
+/** Asks for more chips. */
+export interface AddChipsRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+  /** The chips to buy. */
+  amount?: Int64;
+}
+
+/** The chips are paid for. */
+export interface AddChipsResponse {
+  /** The update that shows it. */
+  sequence?: Int64;
+}
+
+/** Asks for the add-on. */
+export interface AddOnRequest {
+  /** The tournament. */
+  tournamentId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+}
+
+/** The add-on is paid for. */
+export interface AddOnResponse {
+  /** The entry afterwards. */
+  entry?: TournamentEntry;
+}
+
+/** What the add-on costs and brings. */
+export interface AddOnTerms {
+  /** What it adds to the prize pool. */
+  cost?: Int64;
+  /** What it pays the house on top of that. */
+  fee?: Int64;
+  /** By default the starting stack. */
+  chips?: Int64;
+  /** It is on sale during this level, counted from 1, and the break after it. */
+  level?: number;
+}
+
+/** A betting action chosen before the seat's turn. It is dropped when the round ends. */
+export interface AdvanceAction {
+  /** Check if that is free, and otherwise fold. */
+  checkOrFold?: boolean;
+  /** Add exactly this many chips, where 0 is a check. Dropped if the price changes. */
+  call?: Int64;
+}
+
+/** The best hand under one ranking. */
+export interface BestHand {
+  /**
+   * Higher wins, also for lows, and equal strengths tie. Compare only within one half of one game;
+   * the numbers themselves may change between versions.
+   */
+  strength?: number;
+  /** The cards that play, most telling first, such as `As`. */
+  cards?: string[];
+  /** Such as "Two pair, aces and kings, queen kicker". */
+  description?: string;
+}
+
+/** The uncalled part of a wager went back (rule P1). */
+export interface BetReturned {
+  /** Whose it was. */
+  seat?: number;
+  /** How much. */
+  amount?: Int64;
+  /** The seat's stack afterwards. */
+  stack?: Int64;
+}
+
+/** The stakes for a while. Set `seconds` or `hands`. */
+export interface BlindLevel {
+  /** By default half the big blind. */
+  smallBlind?: Int64;
+  /**
+   * Also the small bet at fixed limit, the smallest bet in games without blinds, and the ante in
+   * short deck.
+   */
+  bigBlind?: Int64;
+  /** By default none, or that of rule F1 in a game that is played with antes. */
+  ante?: Int64;
+  /** How long it lasts. The clock stops for pauses and breaks. */
+  seconds?: number;
+  /** It lasts until any one table has dealt this many hands at it. */
+  hands?: number;
+  /** The break that follows it, counted from when every table has finished its hand. */
+  breakSeconds?: number;
+}
+
+/** The starting stack and the rising stakes. */
+export interface BlindStructure {
+  /** The chips of each entry. */
+  startingStack?: Int64;
+  /** From 1 to 200. After the last, the stakes double each level (rule T1). */
+  levels?: BlindLevel[];
+}
+
+/** Cards were added to the board. The shared card in stud (rule U5) is a board too. */
+export interface BoardDealt {
+  /** In the order dealt. */
+  cards?: Card[];
+  /**
+   * 0, or 1 for the second run. The second board starts with the cards dealt before `RunsAgreed`.
+   */
+  run?: number;
+}
+
+/** A hand in progress. */
+export interface CalculateEquityRequest {
+  /** The id of a board or stud game, such as `holdem` or `razz`. */
+  game?: string;
+  /** The game's options, as `ListGames` names them. */
+  options?: Record<string, string>;
+  /** The board so far. */
+  board?: string;
+  /**
+   * Two or more hands; `??` is a card that is not known. In stud, the cards dealt so far. In
+   * pineapple games, the two cards that are kept.
+   */
+  hands?: string[];
+  /** Cards that are known to be out of play. */
+  dead?: string;
+  /**
+   * How many run-outs to sample if there are too many to count: 1,000 to 1,000,000, or 0 for
+   * 100,000. Fewer are taken where these would pass the bound on work.
+   */
+  samples?: number;
+  /** Makes the sample repeatable on one version of the service. Unset, it is fresh each time. */
+  seed?: Int64;
+}
+
+/** Each hand's chances. */
+export interface CalculateEquityResponse {
+  /** One for each hand, in the order of the request. */
+  hands?: HandEquity[];
+  /** Whether every run-out was counted. */
+  exact?: boolean;
+  /** How many run-outs were counted or sampled. */
+  runOuts?: Int64;
+}
+
+/** A card as one viewer sees it. */
+export interface Card {
+  /** Such as `As`. Empty if the viewer may not see it. */
+  name?: string;
+  /** Whether it lies face up. */
+  faceUp?: boolean;
+  /**
+   * Its place in the committed deck. A card that was passed, traded or exposed by choice gets this
+   * only when the hand ends, since a place shows who was first dealt the card.
+   */
+  opening?: Opening;
+}
+
+/** The top card was burned. */
+export type CardBurned = Record<string, never>;
+
+/** Which cards a seat may choose. */
+export interface CardChoice {
+  /** The cards to choose from. */
+  candidates?: string[];
+  /** The fewest to choose. */
+  min?: number;
+  /** The most to choose. */
+  max?: number;
+  /** If not empty, `max` cards may be chosen only if one of these is kept (rule D4). */
+  keepOneForMax?: string[];
+}
+
+/** Some cards. */
+export interface CardNames {
+  /** Such as `As` or `Td`. */
+  names?: string[];
+}
+
+/** A seat received cards from the deck. Its player's `Secret` names those dealt face down. */
+export interface CardsDealt {
+  /** Who received them. */
+  seat?: number;
+  /** In the order dealt. */
+  cards?: Card[];
+}
+
+/** A seat threw cards away. Its player's `Secret` names them. */
+export interface CardsDiscarded {
+  /** Who did. */
+  seat?: number;
+  /** How many. 0 is standing pat. */
+  count?: number;
+  /** Whether this is a draw, so that new cards follow. */
+  draw?: boolean;
+}
+
+/** A seat turned some of its cards face up. */
+export interface CardsExposed {
+  /** Who did. */
+  seat?: number;
+  /** The cards. */
+  cards?: Card[];
+}
+
+/**
+ * Cards moved face down between seats. Both players' `Secret` names them. The moves of one pass or
+ * trade follow each other in one update, and take effect together.
+ */
+export interface CardsPassed {
+  /** Who gave them. */
+  fromSeat?: number;
+  /** Who received them. */
+  toSeat?: number;
+  /** How many. */
+  count?: number;
+  /** Whether this is half of a trade rather than part of a pass. */
+  trade?: boolean;
+}
+
+/** A seat has chosen, in a phase where all choose at once (rule D6). */
+export interface ChoiceMade {
+  /** Who has chosen. */
+  seat?: number;
+}
+
+/** The dealer's signed promise of one deck's order. */
+export interface Commitment {
+  /** 0 for the hand's first deck, and one more for each reshuffle. */
+  deck?: number;
+  /** One 32-byte hash for each slot, joined. */
+  leaves?: Base64;
+  /** The hash of the leaves. */
+  root?: Base64;
+  /** The id of the key that signed. */
+  keyId?: string;
+  /** That key's 32-byte Ed25519 public half. */
+  publicKey?: Base64;
+  /** The 64-byte signature of the statement and the root. */
+  signature?: Base64;
+}
+
+/** A unit of money. Every amount is a whole number of its smallest unit. */
+export interface Currency {
+  /**
+   * 2 to 12 capital letters or digits, starting with a letter, such as `EUR`. `PLAY` always exists.
+   */
+  code?: string;
+  /** How many decimal places people write: with 2, the amount 250 is 2.50. From 0 to 8. */
+  decimalPlaces?: number;
+}
+
+/** Reveals a cut, seals one, or both. It needs no request id, since a repeat changes nothing. */
+export interface CutRequest {
+  /** The table. */
+  tableId?: string;
+  /** The hand whose statement has the caller's sealed cut. 0 to seal only. */
+  handNumber?: Int64;
+  /** The secret behind that sealed cut. Never reveal one for two different commitments. */
+  cut?: Base64;
+  /** The sealed cut for the next hand that starts. */
+  nextSealedCut?: Base64;
+}
+
+/** The cut is in. Whether it came in time shows in the `DeckCut` event. */
+export interface CutResponse {
+  /** An update by which it had taken effect. */
+  sequence?: Int64;
+}
+
+/** A key that the dealer signs with, or has signed with. */
+export interface DealerKey {
+  /** The key's id. */
+  keyId?: string;
+  /** The 32-byte Ed25519 public key. */
+  publicKey?: Base64;
+  /** Whether new hands are signed with it. */
+  current?: boolean;
+}
+
+/** The cuts that decide the order of the deal. */
+export interface DeckCut {
+  /** Those revealed in time, by rising seat number. */
+  cuts?: RevealedCut[];
+}
+
+/** Turns a rebuy down. */
+export interface DeclineRebuyRequest {
+  /** The tournament. */
+  tournamentId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+}
+
+/** The player is out. */
+export interface DeclineRebuyResponse {
+  /** The entry afterwards. */
+  entry?: TournamentEntry;
+}
+
+/** A cap on deposits in one currency, over a rolling window. */
+export interface DepositLimit {
+  /** The currency's code. */
+  currency?: string;
+  /** The most that may be deposited within the window. Absent for no limit. */
+  amount?: Int64;
+  /** The window, from 1 to 366 days of 24 hours. 0 when there is no limit. */
+  days?: number;
+}
+
+/** What an entry is doing. */
+export type EntryStatus =
+  | "ENTRY_STATUS_UNSPECIFIED"
+  | "ENTRY_STATUS_REGISTERED"
+  | "ENTRY_STATUS_PLAYING"
+  | "ENTRY_STATUS_REBUY_OFFERED"
+  | "ENTRY_STATUS_PLACED"
+  | "ENTRY_STATUS_REFUNDED";
+
+/** One public fact. Ignore kinds that you do not know: later releases may add some. */
+export interface Event {
+  /** The deck is committed and the players are fixed. */
+  handStarted?: HandStarted;
+  /** The cuts are in, and the order of the deal is fixed. */
+  deckCut?: DeckCut;
+  /** A forced bet. */
+  posted?: Posted;
+  /** A card went from the deck to the muck, unseen. */
+  cardBurned?: CardBurned;
+  /** Cards for one seat. */
+  cardsDealt?: CardsDealt;
+  /** Cards for everyone. */
+  boardDealt?: BoardDealt;
+  /** A betting action. */
+  acted?: Acted;
+  /** A bet that nobody called went back. */
+  betReturned?: BetReturned;
+  /** The wagers were gathered into the pots. */
+  roundEnded?: RoundEnded;
+  /** A seat has made a secret choice, which takes effect when all have. */
+  choiceMade?: ChoiceMade;
+  /** A seat threw cards away, or stood pat. */
+  cardsDiscarded?: CardsDiscarded;
+  /** Cards went from one seat to another, in a pass or as half of a trade. */
+  cardsPassed?: CardsPassed;
+  /** A seat turned cards face up. */
+  cardsExposed?: CardsExposed;
+  /** A seat offered a trade. */
+  tradeOffered?: TradeOffered;
+  /** A seat offered no trade, or refused one. */
+  tradeDeclined?: TradeDeclined;
+  /** The players have decided how often the rest of the board is dealt. */
+  runsAgreed?: RunsAgreed;
+  /** The deal goes on from a further deck. */
+  reshuffled?: Reshuffled;
+  /** A seat showed its whole hand. */
+  handShown?: HandShown;
+  /** A seat gave up its hand unseen at showdown. */
+  handMucked?: HandMucked;
+  /** The dealer read a shown hand. */
+  handRanked?: HandRanked;
+  /** A seat won a pot, or a share of one. */
+  potAwarded?: PotAwarded;
+  /** The hand is over. */
+  handEnded?: HandEnded;
+  /** A seat's clock ran out, and the table decides for it. */
+  timedOut?: TimedOut;
+  /** A seat was taken or held, or its stack or status changed other than by play. */
+  seatChanged?: Seat;
+  /** A seat is free again. */
+  playerLeft?: PlayerLeft;
+  /** The table's settings, status or waiting list changed. */
+  tableChanged?: TableInfo;
+}
+
+/** A self-exclusion. One already in force that ends later stands. */
+export interface ExcludeSelfRequest {
+  /** Makes a retry safe. */
+  requestId?: string;
+  /** For how many days of 24 hours from now: 1 to 36,500. */
+  days?: number;
+}
+
+/** The caller's limits after a self-exclusion. */
+export interface ExcludeSelfResponse {
+  /** The limits. */
+  limits?: PlayerLimits;
+}
+
+/** A game, or a mix of games, that tables can deal. */
+export interface GameInfo {
+  /** Such as `holdem` or `horse`. */
+  id?: string;
+  /** Its name for people. */
+  name?: string;
+  /** How it is played, in a sentence. */
+  description?: string;
+  /** The fewest seats that a table may have. */
+  minSeats?: number;
+  /** The most seats that a table may have. */
+  maxSeats?: number;
+  /** The limits at which it can be dealt. */
+  limits?: Limit[];
+  /** The limit of a table that names none. Unspecified in a mix that changes its limit. */
+  defaultLimit?: Limit;
+  /** What a table may set in `options`. */
+  options?: GameOption[];
+  /** In a mix, the ids of its games, in order. */
+  rotation?: string[];
+}
+
+/** One house rule that a table may set. */
+export interface GameOption {
+  /** The key in `options`, such as `hi_lo`. */
+  name?: string;
+  /** What it does. */
+  description?: string;
+  /** The values that it takes. Empty if it takes a whole number. */
+  values?: string[];
+  /** Its value when it is not set. */
+  defaultValue?: string;
+}
+
+/** Whose money to show. */
+export interface GetBalanceRequest {
+  /** The player; empty for the caller. */
+  playerId?: string;
+}
+
+/** A player's money. */
+export interface GetBalanceResponse {
+  /** One for each currency that the player has ever held, in order of code. */
+  balances?: PlayerBalance[];
+}
+
+/** Asks for a hand. */
+export interface GetHandRequest {
+  /** Its table. */
+  tableId?: string;
+  /** Its number. */
+  number?: Int64;
+}
+
+/** A hand. */
+export interface GetHandResponse {
+  /** Its outcome. */
+  summary?: HandSummary;
+  /** The updates that made it up, with the caller's private parts. */
+  updates?: TableUpdate[];
+}
+
+/** Whose limits to show. */
+export interface GetPlayerLimitsRequest {
+  /** The player; empty for the caller. */
+  playerId?: string;
+}
+
+/** A player's limits. */
+export interface GetPlayerLimitsResponse {
+  /** The limits. */
+  limits?: PlayerLimits;
+}
+
+/** Asks for a proof. */
+export interface GetProofRequest {
+  /** The hand's table. */
+  tableId?: string;
+  /** Its number. */
+  number?: Int64;
+}
+
+/** A proof. */
+export interface GetProofResponse {
+  /** A self-contained JSON document, described in docs/fairness.md. */
+  proofJson?: string;
+}
+
+/** Which statement to show. */
+export interface GetStatementRequest {
+  /** The player; empty for the caller. */
+  playerId?: string;
+  /** Only this currency; empty for all. */
+  currency?: string;
+  /** The most lines wanted: 100 if 0, and at most 1,000. */
+  pageSize?: number;
+  /** The previous page's `next_page_token`. */
+  pageToken?: string;
+}
+
+/** A page of a statement. */
+export interface GetStatementResponse {
+  /** Newest first. */
+  lines?: StatementLine[];
+  /** Empty on the last page. */
+  nextPageToken?: string;
+}
+
+/** Asks for a table's state. */
+export interface GetTableRequest {
+  /** The table. */
+  tableId?: string;
+}
+
+/** A table's state. */
+export interface GetTableResponse {
+  /** Where spectators are delayed, they get only its `table` and `waitlist`. */
+  snapshot?: TableSnapshot;
+}
+
+/** Asks for the live view. */
+export interface GetTournamentRequest {
+  /** The tournament. */
+  tournamentId?: string;
+  /** Only the top of the standings, or 0 for all of them. */
+  maxStandings?: number;
+}
+
+/** The live view. */
+export interface GetTournamentResponse {
+  /** As of now. */
+  view?: TournamentView;
+}
+
+/** The hand is over. */
+export interface HandEnded {
+  /** Its outcome. */
+  summary?: HandSummary;
+  /** The openings that were held back, for cards that everyone has seen. */
+  lateOpenings?: Card[];
+}
+
+/** One hand's chances. All are fractions from 0 to 1. */
+export interface HandEquity {
+  /** The expected share of the pot: `high_share` plus `low_share`. */
+  equity?: number;
+  /**
+   * The standard error of `equity`; 0 when exact. The truth is within two of them 19 times in 20.
+   */
+  standardError?: number;
+  /** How often it takes the whole pot alone. */
+  win?: number;
+  /** How often it takes only a part, by a tie or a split. */
+  split?: number;
+  /** The share of the pot that it wins as a high hand, also when there is no low. */
+  highShare?: number;
+  /** The share of the pot that it wins as a low hand. */
+  lowShare?: number;
+}
+
+/** A beaten hand stays hidden. */
+export interface HandMucked {
+  /** Whose. */
+  seat?: number;
+}
+
+/** One player in a hand. */
+export interface HandPlayer {
+  /** Where they sit. */
+  seat?: number;
+  /** Who they are. */
+  playerId?: string;
+  /** Their display name. */
+  name?: string;
+  /** Their stack before the forced bets. */
+  startingStack?: Int64;
+  /** Their stack after the hand. 0 until then. */
+  finishingStack?: Int64;
+}
+
+/** What a shown hand is worth. */
+export interface HandRanked {
+  /** Whose. */
+  seat?: number;
+  /** Whether this is its low rather than its high. */
+  low?: boolean;
+  /** On which board: 0, or 1 for the second run. */
+  run?: number;
+  /** The cards that play. */
+  bestCards?: string[];
+  /** Such as "Two pair, aces and kings, queen kicker". */
+  description?: string;
+}
+
+/** One seat's part in a hand. */
+export interface HandSeat {
+  /** The seat. */
+  seat?: number;
+  /** The chips that it has left. */
+  stack?: Int64;
+  /** Its total for this round. */
+  wager?: Int64;
+  /** Whether it is out of the hand. */
+  folded?: boolean;
+  /** Its cards, as everyone sees them. */
+  cards?: Card[];
+}
+
+/** A seat's whole hand is face up. */
+export interface HandShown {
+  /** Whose. */
+  seat?: number;
+  /** All its cards. */
+  cards?: Card[];
+}
+
+/** A hand begins. Players with a sealed cut in the statement now reveal it with `Cut`. */
+export interface HandStarted {
+  /** Counts from 1 at each table. */
+  number?: Int64;
+  /** The game of this hand; in a mix, the one whose turn it is. */
+  gameId?: string;
+  /** Its limit. */
+  limit?: Limit;
+  /** Its stakes. */
+  stakes?: Stakes;
+  /** The options that the table has set. */
+  options?: Record<string, string>;
+  /** Who is dealt in, by rising seat number. */
+  players?: HandPlayer[];
+  /** The button's seat, which may be empty. 0 in stud. */
+  button?: number;
+  /** The seat that posts the small blind, or 0. */
+  smallBlindSeat?: number;
+  /** The seat that posts the big blind, or 0. */
+  bigBlindSeat?: number;
+  /** What the dealer signed. */
+  statement?: Statement;
+  /** The dealer's commitment to the deck. */
+  commitment?: Commitment;
+  /** When the deal goes on without the cuts that are still missing. */
+  cutDeadline?: Timestamp;
+  /** What the house takes. Absent if it takes nothing. */
+  rake?: Rake;
+}
+
+/** A hand in play. */
+export interface HandState {
+  /** How it started. */
+  start?: HandStarted;
+  /** Whether it still waits for cuts. */
+  cutting?: boolean;
+  /** Everyone who was dealt in. */
+  seats?: HandSeat[];
+  /** The board; two of them when it is run twice. */
+  boards?: CardNames[];
+  /** The chips in the middle, without this round's wagers. */
+  pots?: Pot[];
+  /** The hand so far, as this watcher would have seen it: for a log, or to check the deal. */
+  updates?: TableUpdate[];
+}
+
+/** The public outcome of a hand. */
+export interface HandSummary {
+  /** Where it was dealt. */
+  tableId?: string;
+  /** Its number at that table. */
+  number?: Int64;
+  /** The sequence number of the update that ended it. */
+  sequence?: Int64;
+  /** Its game. */
+  gameId?: string;
+  /** Its limit. */
+  limit?: Limit;
+  /** The currency of its chips. Empty in a tournament. */
+  currency?: string;
+  /** Its tournament. Empty in a cash game. */
+  tournamentId?: string;
+  /** When it started. */
+  startTime?: Timestamp;
+  /** When it ended. */
+  endTime?: Timestamp;
+  /** Who played, with their stacks before and after. */
+  players?: HandPlayer[];
+  /** The button's seat. 0 in stud. */
+  button?: number;
+  /** The seat of the big blind, or 0. */
+  bigBlindSeat?: number;
+  /** All that was awarded, plus the rake. */
+  pot?: Int64;
+  /** What the house took. */
+  rake?: Int64;
+  /** Whether hands were compared. */
+  showdown?: boolean;
+  /** Whether it was called off, and the stacks restored (rule G7). */
+  voided?: boolean;
+  /** Its transaction in the ledger. Empty for a void or a tournament hand. */
+  transactionId?: string;
+}
+
+/** What one player's cards make. */
+export interface HandVerdict {
+  /** Unset in a lowball game. */
+  high?: BestHand;
+  /** Unset if the game has no low, or the cards make none. */
+  low?: BestHand;
+}
+
+/** Sent when a stream has been quiet for 5 seconds. After 15 of silence, reconnect and resume. */
+export interface Heartbeat {
+  /** For each watched table, the last sequence number sent on this stream. */
+  sequences?: Record<string, Int64>;
+}
+
+/** Asks for a place in the queue. */
+export interface JoinWaitlistRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+}
+
+/** The player is in the queue. */
+export interface JoinWaitlistResponse {
+  /** The update that shows it. */
+  sequence?: Int64;
+}
+
+/** Why a seat became free. */
+export type LeaveCause =
+  | "LEAVE_CAUSE_UNSPECIFIED"
+  | "LEAVE_CAUSE_LEFT"
+  | "LEAVE_CAUSE_ABSENT"
+  | "LEAVE_CAUSE_KICKED"
+  | "LEAVE_CAUSE_TABLE_CLOSED"
+  | "LEAVE_CAUSE_BUY_IN_REFUSED"
+  | "LEAVE_CAUSE_TOURNAMENT";
+
+/** Asks to leave. */
+export interface LeaveRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+  /** Play the hand in progress to its end. Otherwise the table checks or folds it (rule G6). */
+  afterHand?: boolean;
+}
+
+/** The player is leaving. */
+export interface LeaveResponse {
+  /** The update that shows it. */
+  sequence?: Int64;
+}
+
+/** Asks to leave the queue. */
+export interface LeaveWaitlistRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+}
+
+/** The player has left the queue. */
+export interface LeaveWaitlistResponse {
+  /** The update that shows it. */
+  sequence?: Int64;
+}
+
+/** The level in force. Times are as of the answer. */
+export interface LevelClock {
+  /** Its number, from 1. */
+  number?: number;
+  /** Its stakes and length. */
+  level?: BlindLevel;
+  /** The level after it. */
+  nextLevel?: BlindLevel;
+  /** What is left of a timed level, or of the break. */
+  secondsLeft?: number;
+  /** What is left of a level that is counted in hands. */
+  handsLeft?: number;
+  /** Whether the level is over and its break is on. */
+  onBreak?: boolean;
+}
+
+/** How much may be bet. */
+export type Limit =
+  | "LIMIT_UNSPECIFIED"
+  | "LIMIT_NO_LIMIT"
+  | "LIMIT_POT_LIMIT"
+  | "LIMIT_FIXED_LIMIT";
+
+/** Asks for all currencies; a room has at most 100. */
+export type ListCurrenciesRequest = Record<string, never>;
+
+/** The currencies. */
+export interface ListCurrenciesResponse {
+  /** In order of code. */
+  currencies?: Currency[];
+}
+
+/** Asks for the dealer's keys. */
+export type ListDealerKeysRequest = Record<string, never>;
+
+/** The dealer's keys. */
+export interface ListDealerKeysResponse {
+  /** The one in use first. */
+  keys?: DealerKey[];
+}
+
+/** Asks for the games. */
+export type ListGamesRequest = Record<string, never>;
+
+/** The games. */
+export interface ListGamesResponse {
+  /** All of them, the mixes last. */
+  games?: GameInfo[];
+}
+
+/** Asks for the hands that pass every filter that is set. A player gets only their own. */
+export interface ListHandsRequest {
+  /** Up to 200. By default 50. */
+  pageSize?: number;
+  /** From the previous page. */
+  pageToken?: string;
+  /** Only at this table. */
+  tableId?: string;
+  /** Only those in which this player was dealt in. */
+  playerId?: string;
+  /** Only those that ended at or after this time. */
+  since?: Timestamp;
+  /** Only those that ended before this time. */
+  until?: Timestamp;
+}
+
+/** A page of hands. */
+export interface ListHandsResponse {
+  /** Newest first. */
+  hands?: HandSummary[];
+  /** Empty on the last page. */
+  nextPageToken?: string;
+}
+
+/** Asks for the ready-made structures. */
+export type ListStructuresRequest = Record<string, never>;
+
+/** The ready-made structures. */
+export interface ListStructuresResponse {
+  /** All of them. */
+  structures?: StructureInfo[];
+}
+
+/** Asks for the tables that pass every filter that is set. */
+export interface ListTablesRequest {
+  /** Up to 200. By default 50. */
+  pageSize?: number;
+  /** From the previous page. */
+  pageToken?: string;
+  /** Only this game or mix. */
+  gameId?: string;
+  /** Only this limit. */
+  limit?: Limit;
+  /** Only this currency. */
+  currency?: string;
+  /** Only tables whose big blind, or smallest bet, is at least this. */
+  minStake?: Int64;
+  /** Only tables whose big blind, or smallest bet, is at most this. */
+  maxStake?: Int64;
+  /** Only tables with a free seat. */
+  withFreeSeat?: boolean;
+  /** Only tables at which the caller has a seat, those of tournaments included. */
+  mine?: boolean;
+  /** The tables of this tournament, rather than cash tables. */
+  tournamentId?: string;
+  /** Closed tables too. */
+  includeClosed?: boolean;
+}
+
+/** A page of the lobby. */
+export interface ListTablesResponse {
+  /** In order of id. */
+  tables?: TableInfo[];
+  /** Empty on the last page. */
+  nextPageToken?: string;
+}
+
+/** Asks for the tournaments that pass every filter that is set. */
+export interface ListTournamentsRequest {
+  /** Up to 200. By default 50. */
+  pageSize?: number;
+  /** From the previous page. */
+  pageToken?: string;
+  /** Finished and cancelled ones too. */
+  includeEnded?: boolean;
+  /** Only those that the caller has entered. */
+  mine?: boolean;
+}
+
+/** A page of the lobby. */
+export interface ListTournamentsResponse {
+  /** In order of id. */
+  tournaments?: TournamentInfo[];
+  /** Empty on the last page. */
+  nextPageToken?: string;
+}
+
+/** What shows that a card was in a committed deck. */
+export interface Opening {
+  /** The deck's number in the hand. */
+  deck?: number;
+  /** The card's slot in that deck before the cut, from 0. */
+  slot?: number;
+  /** The 16 bytes that kept the card's leaf from being guessed. */
+  salt?: Base64;
+}
+
+/** A looser deposit limit that waits out its cooling-off. */
+export interface PendingDepositLimit {
+  /** The limit to come. */
+  limit?: DepositLimit;
+  /** When it takes over. */
+  startTime?: Timestamp;
+}
+
+/** A player's money in one currency. */
+export interface PlayerBalance {
+  /** The currency's code. */
+  currency?: string;
+  /** Free to bring to a table or to withdraw. */
+  available?: Int64;
+  /** In the player's seats, as of the last settled hands. */
+  inPlay?: Int64;
+}
+
+/** A seat is free. In a cash game its chips are back in the player's balance by now. */
+export interface PlayerLeft {
+  /** The seat. */
+  seat?: number;
+  /** Who had it. */
+  playerId?: string;
+  /** The chips that they took along. */
+  chips?: Int64;
+  /** Why. */
+  cause?: LeaveCause;
+}
+
+/** What holds a player back. */
+export interface PlayerLimits {
+  /** Whether an admin has frozen the player. */
+  frozen?: boolean;
+  /** When the self-exclusion ends. Absent when none is in force. */
+  excludedUntil?: Timestamp;
+  /** The deposit limits in force. */
+  depositLimits?: DepositLimit[];
+  /** The looser limits that will replace them. */
+  pendingDepositLimits?: PendingDepositLimit[];
+}
+
+/** A kind of forced bet. */
+export type PostKind =
+  | "POST_KIND_UNSPECIFIED"
+  | "POST_KIND_ANTE"
+  | "POST_KIND_SMALL_BLIND"
+  | "POST_KIND_BIG_BLIND"
+  | "POST_KIND_STRADDLE"
+  | "POST_KIND_LIVE_POST"
+  | "POST_KIND_DEAD_POST"
+  | "POST_KIND_BIG_BLIND_ANTE";
+
+/** A forced bet. Chips that are not part of the wager go straight into the pot. */
+export interface Posted {
+  /** Who posted. */
+  seat?: number;
+  /** What they posted. */
+  kind?: PostKind;
+  /** The chips put in. */
+  amount?: Int64;
+  /** The seat's total for the round afterwards. */
+  wager?: Int64;
+  /** The seat's stack afterwards. */
+  stack?: Int64;
+}
+
+/** Chips in the middle. */
+export interface Pot {
+  /** How many. */
+  amount?: Int64;
+  /** The seats that can win them. */
+  contenders?: number[];
+}
+
+/** Chips went from a pot to a seat. */
+export interface PotAwarded {
+  /** Who won them. */
+  seat?: number;
+  /** How many. */
+  amount?: Int64;
+  /** 0 is the main pot, and side pots count up from 1. */
+  pot?: number;
+  /** Whether they were won with a low hand. */
+  low?: boolean;
+  /** On which board: 0, or 1 for the second run. */
+  run?: number;
+}
+
+/** A player's standing choices at one table. */
+export interface Preferences {
+  /** Wait for the big blind rather than post to be dealt in sooner (rule F6). */
+  waitForBigBlind?: boolean;
+  /** Straddle whenever the table allows it (rule F9). */
+  straddle?: boolean;
+  /** Show losing hands at showdown rather than muck them (rule S3). */
+  alwaysShow?: boolean;
+  /** Between hands, buy chips up to this stack. 0 is off; it is turned off if a purchase fails. */
+  topUpTo?: Int64;
+}
+
+/** What one player alone may see of an update or snapshot. */
+export interface PrivateUpdate {
+  /** Who may. */
+  playerId?: string;
+  /** Their seat. */
+  seat?: number;
+  /** Their new prompt, if they have one. */
+  prompt?: Prompt;
+  /** All the cards that they hold now, oldest first. Absent if that has not changed. */
+  holding?: CardNames;
+  /** The cards that this update's events hide from the others. */
+  secrets?: Secret[];
+  /** When the hand ends: the openings that were held back, for cards that only they have seen. */
+  lateOpenings?: Card[];
+  /** Their preferences. Absent if those have not changed. */
+  preferences?: Preferences;
+  /** Their action chosen in advance, which is empty once used or dropped. Absent if unchanged. */
+  advanceAction?: AdvanceAction;
+}
+
+/**
+ * Every legal answer. Only the prompted player sees this, and needs no poker rules to use it. It
+ * stands while the table's `turns` has its id; that `Turn` has the deadline.
+ */
+export interface Prompt {
+  /** To be named in the answer. */
+  id?: Int64;
+  /** What is decided. */
+  kind?: PromptKind;
+  /** Whether `fold` is legal. */
+  canFold?: boolean;
+  /** Whether `check` is legal. */
+  canCheck?: boolean;
+  /** The chips that `call` adds, or 0 if it is not legal. */
+  call?: Int64;
+  /** The chips that `bring_in` posts, or 0 if it is not legal. */
+  bringIn?: Int64;
+  /** The legal values of `raise_to`. Absent if there are none. */
+  raiseTo?: RaiseRange;
+  /** The legal values of `cards`. Absent if no cards are chosen. */
+  cards?: CardChoice;
+  /** Whether `accept` is legal. */
+  canAccept?: boolean;
+  /** Whether `decline` is legal. */
+  canDecline?: boolean;
+  /** The deadline when the prompt was issued. */
+  deadline?: Timestamp;
+}
+
+/** What a seat is asked to decide. */
+export type PromptKind =
+  | "PROMPT_KIND_UNSPECIFIED"
+  | "PROMPT_KIND_BET"
+  | "PROMPT_KIND_DRAW"
+  | "PROMPT_KIND_DISCARD"
+  | "PROMPT_KIND_PASS"
+  | "PROMPT_KIND_EXPOSE"
+  | "PROMPT_KIND_OFFER_TRADE"
+  | "PROMPT_KIND_ANSWER_TRADE"
+  | "PROMPT_KIND_RUN_IT_TWICE";
+
+/** The totals for this round to which a seat may bet or raise. */
+export interface RaiseRange {
+  /** The smallest. */
+  min?: Int64;
+  /** The largest. */
+  max?: Int64;
+  /** In fixed-limit, the only legal totals. If empty, every total from `min` to `max` is legal. */
+  only?: Int64[];
+  /** Whether this would be the round's first bet rather than a raise. */
+  opens?: boolean;
+}
+
+/** The house's share of each pot (rule C2). */
+export interface Rake {
+  /** In hundredths of a percent: 500 is 5%. */
+  basisPoints?: number;
+  /** The most that is taken from one hand, or 0 for no cap. */
+  cap?: Int64;
+  /** Whether a hand won by folds in the first round is free. By default it is. */
+  noFlopNoDrop?: boolean;
+}
+
+/** A showdown. */
+export interface RankHandsRequest {
+  /** The game's id, such as `omaha-hi-lo`. */
+  game?: string;
+  /** The game's options, as `ListGames` names them, such as `hi_lo`: `on`. */
+  options?: Record<string, string>;
+  /** The whole board, or stud's shared card. Empty where there is none. */
+  board?: string;
+  /** Each player's cards, as many as the game leaves them at the showdown. */
+  hands?: string[];
+}
+
+/** Who wins. */
+export interface RankHandsResponse {
+  /** One for each hand, in the order of the request. */
+  hands?: HandVerdict[];
+  /** The indexes of the hands that win high, from 0, ascending. Empty in a lowball game. */
+  highWinners?: number[];
+  /** The same for low. Empty if the game has no low, or nobody makes one. */
+  lowWinners?: number[];
+}
+
+/** Asks for a rebuy. */
+export interface RebuyRequest {
+  /** The tournament. */
+  tournamentId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+}
+
+/** The rebuy is paid for. */
+export interface RebuyResponse {
+  /** The entry afterwards. */
+  entry?: TournamentEntry;
+}
+
+/** What a rebuy costs and brings. */
+export interface RebuyTerms {
+  /** What it adds to the prize pool. */
+  cost?: Int64;
+  /** What it pays the house on top of that. */
+  fee?: Int64;
+  /** By default the starting stack. */
+  chips?: Int64;
+  /** Rebuys are offered until this many levels have ended. */
+  levels?: number;
+  /** The most for one entry, or 0 for no limit. */
+  limit?: number;
+  /** How long a player may take to decide, while their table waits. By default 30. */
+  decisionSeconds?: number;
+}
+
+/**
+ * Why one item of a batch, or one command on a stream, was refused. It carries what a failed call
+ * carries in its status and its `google.rpc.ErrorInfo`.
+ */
+export interface Refusal {
+  /** The canonical gRPC status code. */
+  code?: number;
+  /** The stable reason, such as `INSUFFICIENT_FUNDS`. */
+  reason?: string;
+  /** A sentence for people, which says what would have been legal. Its wording may change. */
+  message?: string;
+  /** Facts for programs, such as the limits that applied. */
+  metadata?: Record<string, string>;
+}
+
+/** Asks to enter. */
+export interface RegisterRequest {
+  /** The tournament. */
+  tournamentId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+}
+
+/** The entry is paid for. */
+export interface RegisterResponse {
+  /** The entry afterwards. */
+  entry?: TournamentEntry;
+}
+
+/** Why a further deck is needed. */
+export type ReshuffleCause =
+  | "RESHUFFLE_CAUSE_UNSPECIFIED"
+  | "RESHUFFLE_CAUSE_DRAW"
+  | "RESHUFFLE_CAUSE_STUD"
+  | "RESHUFFLE_CAUSE_REDEAL";
+
+/** A further deck replaces the stub. */
+export interface Reshuffled {
+  /** Why. */
+  cause?: ReshuffleCause;
+  /** The dealer's commitment to it. */
+  commitment?: Commitment;
+}
+
+/** A cut, made public once the deck is committed. */
+export interface RevealedCut {
+  /** The seat that cut. */
+  seat?: number;
+  /** The 32 secret bytes whose hash is in the statement. */
+  cut?: Base64;
+}
+
+/** A betting round is over, and every wager is 0 again. */
+export interface RoundEnded {
+  /** The main pot, and then the side pots. */
+  pots?: Pot[];
+}
+
+/** The answer to the offer to run it twice (rule C3). */
+export interface RunsAgreed {
+  /** 2 if all agreed, and otherwise 1. */
+  runs?: number;
+}
+
+/** A seat that is taken or held. */
+export interface Seat {
+  /** Its number, from 1, clockwise. */
+  seat?: number;
+  /** Whose it is. */
+  playerId?: string;
+  /** The player's display name. This is the player's own text: escape it. */
+  name?: string;
+  /** The chips in front of the player, less what is in the pot. */
+  stack?: Int64;
+  /** What it is doing. */
+  status?: SeatStatus;
+  /** Chips that are paid for, and join the stack when the hand ends. */
+  pendingChips?: Int64;
+  /** For a seat held for the waiting list, when it goes to the next in line. */
+  heldUntil?: Timestamp;
+  /** Whether it has to post, or wait for the big blind, before it is dealt in (rule F6). */
+  owesBlinds?: boolean;
+}
+
+/** What a seat is doing. */
+export type SeatStatus =
+  | "SEAT_STATUS_UNSPECIFIED"
+  | "SEAT_STATUS_PLAYING"
+  | "SEAT_STATUS_SITTING_OUT"
+  | "SEAT_STATUS_LEAVING"
+  | "SEAT_STATUS_RESERVED";
+
+/** The cards of a `CardsDealt`, `CardsDiscarded` or `CardsPassed` event. */
+export interface Secret {
+  /** Which of the update's events, from 0. */
+  eventIndex?: number;
+  /** All the cards of that event, in its order. */
+  cards?: Card[];
+}
+
+/** A new deposit limit. It replaces any that is pending in its currency. */
+export interface SetDepositLimitRequest {
+  /** Makes a retry safe. */
+  requestId?: string;
+  /**
+   * The limit. A higher amount, a shorter window or no amount is a loosening. Until its cooling-off
+   * is over, a deposit must fit both the old limit and the new.
+   */
+  limit?: DepositLimit;
+}
+
+/** The caller's limits after a change. */
+export interface SetDepositLimitResponse {
+  /** The limits. */
+  limits?: PlayerLimits;
+}
+
+/** Asks to change standing choices. */
+export interface SetPreferencesRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+  /** All of them. */
+  preferences?: Preferences;
+}
+
+/** The choices are stored. */
+export interface SetPreferencesResponse {
+  /** The update that shows it. */
+  sequence?: Int64;
+}
+
+/** Asks to show. */
+export interface ShowCardsRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+  /** The hand in play. */
+  handNumber?: Int64;
+}
+
+/** The cards will be shown, unless they are folded first. */
+export interface ShowCardsResponse {
+  /** The update in which this was noted. */
+  sequence?: Int64;
+}
+
+/** Asks to be dealt in again. */
+export interface SitInRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+}
+
+/** The player is back. */
+export interface SitInResponse {
+  /** The update that shows it. */
+  sequence?: Int64;
+}
+
+/** Asks to sit out. */
+export interface SitOutRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+}
+
+/** The player sits out. */
+export interface SitOutResponse {
+  /** The update that shows it. */
+  sequence?: Int64;
+}
+
+/** Asks for a seat. */
+export interface SitRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+  /** The chips to buy. */
+  buyIn?: Int64;
+  /** The seat, or 0 for any. */
+  seat?: number;
+  /** The player's standing choices. */
+  preferences?: Preferences;
+  /** A sealed cut for the first hand. Optional. */
+  sealedCut?: Base64;
+}
+
+/** The seat is taken and paid for. */
+export interface SitResponse {
+  /** The update in which the chips arrived. */
+  sequence?: Int64;
+  /** The seat. */
+  seat?: number;
+}
+
+/**
+ * The forced bets and bet sizes. In a request, sizes left out follow from the others by rule F1.
+ */
+export interface Stakes {
+  /** The small blind. */
+  smallBlind?: Int64;
+  /** The big blind. */
+  bigBlind?: Int64;
+  /** The ante. */
+  ante?: Int64;
+  /** The bring-in, in stud. */
+  bringIn?: Int64;
+  /** The fixed-limit bet of the early rounds. */
+  smallBet?: Int64;
+  /** The fixed-limit bet of the late rounds. */
+  bigBet?: Int64;
+  /** The smallest bet in no-limit and pot-limit games that have no blinds. */
+  minBet?: Int64;
+}
+
+/** One seat that is dealt in. */
+export interface StatedSeat {
+  /** The seat's number. */
+  seat?: number;
+  /** Who sits there. */
+  playerId?: string;
+  /** The 32-byte hash of the cut that the player has on file, or empty. */
+  sealedCut?: Base64;
+}
+
+/** What the dealer signs before any card is dealt. `docs/fairness.md` gives the protocol. */
+export interface Statement {
+  /** The table. */
+  tableId?: string;
+  /** The hand's number at that table. */
+  handNumber?: Int64;
+  /** The game of this hand, such as `holdem`. In a mixed game it is the current one. */
+  gameId?: string;
+  /** 52, or 36 for the short deck. */
+  deckSize?: number;
+  /** The phases that move cards, such as `deal:dd board:3 board:1 board:1`. */
+  dealing?: string;
+  /** The button's seat, or 0 in stud, where dealing starts at the lowest seat. */
+  button?: number;
+  /** The seats dealt in, by rising number. */
+  seats?: StatedSeat[];
+}
+
+/**
+ * One change to a player's free money. Hands move seat money, so a sitting shows as its buy-ins and
+ * its cash-out.
+ */
+export interface StatementLine {
+  /** The transaction's id. */
+  transactionId?: string;
+  /** When it was posted. */
+  time?: Timestamp;
+  /** What it records. */
+  kind?: TransactionKind;
+  /** The currency's code. */
+  currency?: string;
+  /** What the player gained; negative for what they gave. */
+  amount?: Int64;
+  /** Their free money afterwards. */
+  balance?: Int64;
+  /** The table, if any. */
+  tableId?: string;
+  /** The tournament, if any. */
+  tournamentId?: string;
+}
+
+/** A ready-made structure. */
+export interface StructureInfo {
+  /** Such as `turbo`. */
+  id?: string;
+  /** What it is for, in a sentence. */
+  description?: string;
+  /** Its stack and levels. */
+  structure?: BlindStructure;
+}
+
+/** How a table plays. A request may leave out all but the game and the stakes. */
+export interface TableConfig {
+  /** The name in the lobby, up to 80 characters. By default the table's id. */
+  name?: string;
+  /** A game or mix from `ListGames`. */
+  gameId?: string;
+  /** The betting limit. */
+  limit?: Limit;
+  /** The blinds, antes and bet sizes. */
+  stakes?: Stakes;
+  /** House rules, by the names in `ListGames`. */
+  options?: Record<string, string>;
+  /** The number of seats, which cannot change. By default 6. */
+  seats?: number;
+  /** The currency of the chips, which cannot change. By default `PLAY`; empty in a tournament. */
+  currency?: string;
+  /** The smallest buy-in. By default that of rule C1. */
+  minBuyIn?: Int64;
+  /** The largest stack that a player may buy, or 0 for no limit. By default that of rule C1. */
+  maxBuyIn?: Int64;
+  /** What the house takes. By default nothing. */
+  rake?: Rake;
+  /** The table's clocks. */
+  timing?: Timing;
+  /** Whether only invited players may see the table and sit at it. */
+  invitationOnly?: boolean;
+}
+
+/** A table as the lobby shows it. */
+export interface TableInfo {
+  /** Lower-case letters, digits, `-` and `_`. */
+  id?: string;
+  /** How it plays, with the defaults filled in. */
+  config?: TableConfig;
+  /** Whether it deals. */
+  status?: TableStatus;
+  /** The tournament that it belongs to. Empty in a cash game. */
+  tournamentId?: string;
+  /** The decimal places of its currency: with 2, an amount of 250 is shown as 2.50. */
+  currencyDecimals?: number;
+  /** The seats that are taken or held. */
+  seatsTaken?: number;
+  /** The players on the waiting list. */
+  waiting?: number;
+  /** The hands finished so far. */
+  hands?: Int64;
+  /** A moving average over about the last 20 hands. */
+  averagePot?: Int64;
+}
+
+/** One thing that a watcher is told. */
+export interface TableMessage {
+  /** The next step of a table. */
+  update?: TableUpdate;
+  /** A table's whole state. It replaces what the watcher had. */
+  snapshot?: TableSnapshot;
+  /** The stream is alive. */
+  heartbeat?: Heartbeat;
+  /** A table is no longer watched. */
+  watchEnded?: WatchEnded;
+}
+
+/** A table's state, as one watcher may see it. */
+export interface TableSnapshot {
+  /** The table. */
+  table?: TableInfo;
+  /** The last update that this includes. */
+  sequence?: Int64;
+  /** The seats that are taken or held. */
+  seats?: Seat[];
+  /** The ids of the players on the waiting list, first in line first. */
+  waitlist?: string[];
+  /** The hand in play. Absent between hands. */
+  hand?: HandState;
+  /** Whom the table waits for. */
+  turns?: Turn[];
+  /** The prompt, cards and choices of each watching player who has a seat. */
+  private?: PrivateUpdate[];
+  /** The server's time, against which deadlines are set. */
+  time?: Timestamp;
+}
+
+/** Whether a table deals. */
+export type TableStatus =
+  | "TABLE_STATUS_UNSPECIFIED"
+  | "TABLE_STATUS_OPEN"
+  | "TABLE_STATUS_PAUSED"
+  | "TABLE_STATUS_CLOSING"
+  | "TABLE_STATUS_CLOSED"
+  | "TABLE_STATUS_FROZEN";
+
+/**
+ * One step of a table. It is in the journal before anyone receives it. An update never holds parts
+ * of two hands.
+ */
+export interface TableUpdate {
+  /** The table. */
+  tableId?: string;
+  /** One more than that of the update or snapshot before it. */
+  sequence?: Int64;
+  /** When it happened. */
+  time?: Timestamp;
+  /** What happened, in order. There may be nothing public. */
+  events?: Event[];
+  /** Whom the table waits for now. Absent if that has not changed. */
+  turns?: Turns;
+  /** The prompts that players answered in this step. */
+  answeredPromptIds?: Int64[];
+  /** What only the watching players may see. A player with no news has no entry. */
+  private?: PrivateUpdate[];
+}
+
+/** A clock ran out. */
+export interface TimedOut {
+  /** Whose. */
+  seat?: number;
+}
+
+/** A table's clocks, in seconds. */
+export interface Timing {
+  /** For each decision. By default 20. */
+  actionSeconds?: number;
+  /** A reserve for each player, which refills by a second a hand. By default 30. */
+  timeBankSeconds?: number;
+  /** Added once when a disconnected player's clock runs out. By default 15. */
+  disconnectGraceSeconds?: number;
+  /** Between hands. By default 3. */
+  pauseSeconds?: number;
+  /** The longest wait for players to reveal their cuts. By default 2. */
+  cutSeconds?: number;
+  /** How far behind the play a spectator's view runs. By default 0. */
+  spectatorDelaySeconds?: number;
+  /** For this long a player who has left must bring back as many chips. By default 3600. */
+  returnWindowSeconds?: number;
+  /** After sitting out for this long, a cash player is cashed out. By default 600. */
+  absenceSeconds?: number;
+  /** For this long a free seat is held for the first on the waiting list. By default 60. */
+  seatHoldSeconds?: number;
+}
+
+/**
+ * How a tournament is played. Money is in the currency's smallest unit; chips are not money. A
+ * request needs only the game and `max_players`.
+ */
+export interface TournamentConfig {
+  /** The name in the lobby, up to 80 characters. By default the tournament's id. */
+  name?: string;
+  /** A game or mix from `ListGames`. */
+  gameId?: string;
+  /** The betting limit. */
+  limit?: Limit;
+  /** House rules, by the names in `ListGames`. */
+  options?: Record<string, string>;
+  /** The seats at each table. By default 9, or as many as the game or `max_players` allows. */
+  tableSeats?: number;
+  /** The tables' clocks. */
+  timing?: Timing;
+  /** The currency of entries and prizes. By default `PLAY`. */
+  currency?: string;
+  /** What each entry adds to the prize pool. */
+  buyIn?: Int64;
+  /** What each entry pays the house on top of that. */
+  fee?: Int64;
+  /** The house tops the prize pool up to this. */
+  guarantee?: Int64;
+  /** With fewer players at `start_time` it is cancelled. By default 2. */
+  minPlayers?: number;
+  /** The most players that may be in it at once, up to 10,000. */
+  maxPlayers?: number;
+  /** When it starts. Without this it is a sit-and-go, which starts when it is full. */
+  startTime?: Timestamp;
+  /**
+   * A ready-made structure from `ListStructures`. By default `regular`, unless `structure` is set.
+   */
+  structureId?: string;
+  /** The operator's own structure. In an answer it is always filled in. */
+  structure?: BlindStructure;
+  /** Players may enter until this many levels have ended. 0 closes registration at the start. */
+  lateRegistrationLevels?: number;
+  /** How often a player who is out may enter again, while registration is open. */
+  reEntries?: number;
+  /** Chips for a player who has none left. Absent if there are no rebuys. */
+  rebuy?: RebuyTerms;
+  /** Chips that every player may buy once. Absent if there is no add-on. */
+  addOn?: AddOnTerms;
+  /**
+   * Each paid place's share, first place first, in hundredths of a percent. They add up to 10,000.
+   * By default rule T6 decides, by the number of entries.
+   */
+  payoutBasisPoints?: number[];
+  /** In hand-for-hand play, whether busts at different tables tie (rule T3). */
+  crossTableTie?: boolean;
+  /** Whether a new one like it opens whenever this sit-and-go starts. */
+  repeat?: boolean;
+}
+
+/** One entry of one player. A re-entry is another entry. */
+export interface TournamentEntry {
+  /** Unique in the tournament, and rising in order of entry. */
+  number?: number;
+  /** Whose it is. */
+  playerId?: string;
+  /** The player's display name. This is the player's own text: escape it. */
+  name?: string;
+  /** What it is doing. */
+  status?: EntryStatus;
+  /** Its chips after its last hand, those bought since included. */
+  stack?: Int64;
+  /** The table where it sits, or is about to. Empty if none. */
+  tableId?: string;
+  /** Its seat there. */
+  seat?: number;
+  /**
+   * Its place once it is placed; ties share the best place that they cover. While registration is
+   * open, each further entry moves it down.
+   */
+  place?: number;
+  /** The prize of that place. Prizes are paid when the tournament ends. */
+  prize?: Int64;
+  /** The rebuys that it has made. */
+  rebuys?: number;
+  /** Whether it has taken the add-on. */
+  addedOn?: boolean;
+  /** What is left of the time to decide on a rebuy. */
+  rebuySecondsLeft?: number;
+}
+
+/** A tournament as the lobby shows it. */
+export interface TournamentInfo {
+  /** Lower-case letters, digits, `-` and `_`. */
+  id?: string;
+  /** How it is played, with the defaults filled in. */
+  config?: TournamentConfig;
+  /** Where it is in its life. */
+  status?: TournamentStatus;
+  /** The decimal places of its currency: with 2, an amount of 250 is shown as 2.50. */
+  currencyDecimals?: number;
+  /** The entries paid for, re-entries included. */
+  entries?: number;
+  /** The entries that are not out. */
+  playersLeft?: number;
+  /** What the prizes add up to, the guarantee included. */
+  prizePool?: Int64;
+  /** The prize of each paid place as things stand, first place first. */
+  prizes?: Int64[];
+  /** All the chips that were handed out. */
+  chips?: Int64;
+  /** The tables in use. */
+  tableIds?: string[];
+  /** Whether it takes entries now, if it has room. */
+  registrationOpen?: boolean;
+  /** Whether the add-on is on sale now. */
+  addOnOpen?: boolean;
+  /** Whether the tables deal in step (rule T3). */
+  handForHand?: boolean;
+  /** The level and its clock. Absent unless it is running or paused. */
+  clock?: LevelClock;
+  /** When it started. Absent until then. */
+  startTime?: Timestamp;
+  /** When it was won or called off. Absent until then. */
+  endTime?: Timestamp;
+  /** Why it was called off, or what fault holds it up. Empty otherwise. */
+  note?: string;
+}
+
+/** Where a tournament is in its life. */
+export type TournamentStatus =
+  | "TOURNAMENT_STATUS_UNSPECIFIED"
+  | "TOURNAMENT_STATUS_REGISTERING"
+  | "TOURNAMENT_STATUS_RUNNING"
+  | "TOURNAMENT_STATUS_PAUSED"
+  | "TOURNAMENT_STATUS_SETTLING"
+  | "TOURNAMENT_STATUS_FINISHED"
+  | "TOURNAMENT_STATUS_CANCELLED";
+
+/** The live view of a tournament. */
+export interface TournamentView {
+  /** The tournament. */
+  tournament?: TournamentInfo;
+  /** Those still in by falling stack, and then the others by place. */
+  standings?: TournamentEntry[];
+  /** The caller's latest entry. Absent if they have none. */
+  ownEntry?: TournamentEntry;
+}
+
+/** A seat will not trade. */
+export interface TradeDeclined {
+  /** Who will not. */
+  seat?: number;
+}
+
+/** A seat offers cards for as many of another's (rule V5). */
+export interface TradeOffered {
+  /** Who offers. */
+  seat?: number;
+  /** How many. */
+  count?: number;
+}
+
+/** What a transaction records. Each kind has a shape and one caller that may post it. */
+export type TransactionKind =
+  | "TRANSACTION_KIND_UNSPECIFIED"
+  | "TRANSACTION_KIND_DEPOSIT"
+  | "TRANSACTION_KIND_WITHDRAWAL"
+  | "TRANSACTION_KIND_REVERSAL"
+  | "TRANSACTION_KIND_BUY_IN"
+  | "TRANSACTION_KIND_HAND"
+  | "TRANSACTION_KIND_CASH_OUT"
+  | "TRANSACTION_KIND_TOURNAMENT_ENTRY"
+  | "TRANSACTION_KIND_REFUND"
+  | "TRANSACTION_KIND_GUARANTEE"
+  | "TRANSACTION_KIND_PRIZE";
+
+/** The public side of a prompt: who is deciding, and until when. */
+export interface Turn {
+  /** The id of the seat's prompt. */
+  promptId?: Int64;
+  /** The seat. */
+  seat?: number;
+  /** What it decides. */
+  kind?: PromptKind;
+  /** When the seat starts to use up its time bank. */
+  timeBankStarts?: Timestamp;
+  /** When the table decides for the seat, by rule G6. */
+  deadline?: Timestamp;
+}
+
+/** The seats that are deciding. */
+export interface Turns {
+  /** One for each open prompt. */
+  turns?: Turn[];
+}
+
+/** Asks to withdraw. */
+export interface UnregisterRequest {
+  /** The tournament. */
+  tournamentId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+}
+
+/** The money is back. */
+export type UnregisterResponse = Record<string, never>;
+
+/** A table's updates stop on this stream. */
+export interface WatchEnded {
+  /** The table. */
+  tableId?: string;
+  /** Why. Absent if the player has been moved to another tournament table. */
+  refusal?: Refusal;
+}
+
+/** Asks for a table's updates. Set `table_id` or `tournament_id`. */
+export interface WatchRequest {
+  /** The table. */
+  tableId?: string;
+  /**
+   * To resume, the last sequence number received. If it is 0 or too old, a snapshot comes first.
+   */
+  afterSequence?: Int64;
+  /**
+   * Watch whichever table the caller sits at in this tournament, now and after each move. Each
+   * table starts with a snapshot.
+   */
+  tournamentId?: string;
+}
+
+/** The next messages. */
+export interface WatchResponse {
+  /** In order. */
+  messages?: TableMessage[];
+}
+
+/** Asks to follow the live view. */
+export interface WatchTournamentRequest {
+  /** The tournament. */
+  tournamentId?: string;
+  /** Only the top of the standings, or 0 for all of them. */
+  maxStandings?: number;
+}
+
+/** The next view. */
+export interface WatchTournamentResponse {
+  /** It replaces the one before. A slow reader misses views in between, never the last. */
+  view?: TournamentView;
+}

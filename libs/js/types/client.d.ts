@@ -1,0 +1,71 @@
+import type { Calls, Streams } from "dealerd/api";
+export type ClientOptions = {
+    /**
+     * Where the room's `web` service is.
+     */
+    baseUrl: string | URL;
+    /**
+     * The player's JWT.
+     */
+    token: string;
+    /**
+     * Called whenever the room refuses the token.
+     */
+    onUnauthenticated?: () => void;
+};
+export type StreamOptions = {
+    /**
+     * Ends the stream.
+     */
+    signal?: AbortSignal;
+    /**
+     * Called when it is made or lost.
+     */
+    onConnection?: (connected: boolean) => void;
+};
+export type MethodsWith<Field extends string> = {
+    [Method in keyof Calls]: Calls[Method]["request"] extends Record<string, never> ? never : Field extends keyof Calls[Method]["request"] ? Method : never;
+}[keyof Calls];
+/** A player's way to a room. Methods are named like "TableService/ListTables". */
+export declare class Client {
+    #private;
+    /** @param {ClientOptions} options */
+    constructor({ baseUrl, token, onUnauthenticated }: ClientOptions);
+    /** The player's id, as the token gives it. */
+    get playerId(): string;
+    /** The player's display name, or else their id. */
+    get playerName(): string;
+    /**
+     * Makes a call, and repeats it through a short outage.
+     * @template {keyof Calls} Method
+     * @param {Method} method
+     * @param {Calls[Method]["request"]} [request]
+     * @returns {Promise<Calls[Method]["response"]>}
+     */
+    call<Method extends keyof Calls>(method: Method, request?: Calls[Method]["request"]): Promise<Calls[Method]["response"]>;
+    /**
+     * Makes a call that changes something, with a request id that makes its repeats safe.
+     * @template {MethodsWith<"requestId">} Method
+     * @param {Method} method
+     * @param {Calls[Method]["request"]} request
+     * @returns {Promise<Calls[Method]["response"]>}
+     */
+    command<Method extends MethodsWith<"requestId">>(method: Method, request: Calls[Method]["request"]): Promise<Calls[Method]["response"]>;
+    /**
+     * Yields each page of a list.
+     * @template {MethodsWith<"pageToken">} Method
+     * @param {Method} method
+     * @param {Calls[Method]["request"]} [request]
+     * @returns {AsyncGenerator<Calls[Method]["response"], void>}
+     */
+    pages<Method extends MethodsWith<"pageToken">>(method: Method, request?: Calls[Method]["request"]): AsyncGenerator<Calls[Method]["response"], void>;
+    /**
+     * Yields a stream's answers until the room ends it, and reconnects through any outage.
+     * @template {keyof Streams} Method
+     * @param {Method} method
+     * @param {() => Streams[Method]["request"]} makeRequest Asked anew for each connection.
+     * @param {StreamOptions} [options]
+     * @returns {AsyncGenerator<Streams[Method]["response"], void>}
+     */
+    stream<Method extends keyof Streams>(method: Method, makeRequest: () => Streams[Method]["request"], { signal, onConnection }?: StreamOptions): AsyncGenerator<Streams[Method]["response"], void>;
+}

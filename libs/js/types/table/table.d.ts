@@ -1,0 +1,160 @@
+import { TableState } from "./state.js";
+import type * as api from "dealerd/api";
+import type { Client, StreamOptions } from "../client.js";
+import type { Verdict } from "../fairness/verdict.js";
+import type { CutStorage } from "./cuts.js";
+export type TableOptions = {
+    tableId?: string;
+    tournamentId?: string;
+    /**
+     * Keeps the player's secret cuts through a reload.
+     */
+    storage?: CutStorage;
+};
+export type Listeners = {
+    /**
+     * `state` has been replaced.
+     */
+    onSnapshot?: (snapshot: api.TableSnapshot) => void;
+    /**
+     * `state` includes this update.
+     */
+    onUpdate?: (update: api.TableUpdate) => void;
+    /**
+     * The player has something new to decide.
+     */
+    onPrompt?: (prompt: api.Prompt) => void;
+    /**
+     * A hand has ended.
+     */
+    onHand?: (hand: FinishedHand) => void;
+    /**
+     * Called once after any batch of those: a time to draw.
+     */
+    onChange?: () => void;
+};
+export type WatchOptions = StreamOptions & Listeners;
+export type Layout = {
+    boards: string[][];
+    pot: bigint;
+    /**
+     * Each seat's cards, as everybody saw them.
+     */
+    seatCards: Map<number, string[]>;
+};
+export type FinishedHand = {
+    summary: api.HandSummary;
+    /**
+     * From its start to its end.
+     */
+    updates: api.TableUpdate[];
+    layout: Layout;
+    /**
+     * The player's own.
+     */
+    cards: string[];
+    /**
+     * The check of its deal. This is never rejected.
+     */
+    verdict: Promise<Verdict>;
+};
+/** @import * as api from "dealerd/api" */
+/** @import { Client, StreamOptions } from "../client.js" */
+/** @import { Verdict } from "../fairness/verdict.js" */
+/** @import { CutStorage } from "./cuts.js" */
+/**
+ * Give `tableId`, or `tournamentId` to follow the player from table to table.
+ * @typedef {object} TableOptions
+ * @property {string} [tableId]
+ * @property {string} [tournamentId]
+ * @property {CutStorage} [storage] Keeps the player's secret cuts through a reload.
+ */
+/**
+ * @typedef {object} Listeners
+ * @property {(snapshot: api.TableSnapshot) => void} [onSnapshot] `state` has been replaced.
+ * @property {(update: api.TableUpdate) => void} [onUpdate] `state` includes this update.
+ * @property {(prompt: api.Prompt) => void} [onPrompt] The player has something new to decide.
+ * @property {(hand: FinishedHand) => void} [onHand] A hand has ended.
+ * @property {() => void} [onChange] Called once after any batch of those: a time to draw.
+ */
+/** @typedef {StreamOptions & Listeners} WatchOptions */
+/**
+ * What lay on the table when a hand ended.
+ * @typedef {object} Layout
+ * @property {string[][]} boards
+ * @property {bigint} pot
+ * @property {Map<number, string[]>} seatCards Each seat's cards, as everybody saw them.
+ */
+/**
+ * @typedef {object} FinishedHand
+ * @property {api.HandSummary} summary
+ * @property {api.TableUpdate[]} updates From its start to its end.
+ * @property {Layout} layout
+ * @property {string[]} cards The player's own.
+ * @property {Promise<Verdict>} verdict The check of its deal. This is never rejected.
+ */
+/** A table that is watched. It cuts for its player, and checks each deal. */
+export declare class Table {
+    #private;
+    /**
+     * What everybody can see. Null until the first snapshot.
+     * @type {TableState | null}
+     */
+    state: TableState | null;
+    /**
+     * The cards that the player holds, oldest first.
+     * @type {string[]}
+     */
+    cards: string[];
+    /** @type {api.Preferences} */
+    preferences: api.Preferences;
+    /**
+     * The action chosen in advance. Empty once it is used or dropped.
+     * @type {api.AdvanceAction}
+     */
+    advanceAction: api.AdvanceAction;
+    /**
+     * The hand in play so far.
+     * @type {api.TableUpdate[]}
+     */
+    handUpdates: api.TableUpdate[];
+    /**
+     * @param {Client} client
+     * @param {TableOptions} options
+     */
+    constructor(client: Client, options: TableOptions);
+    /** Empty until a tournament has seated the player. */
+    get id(): string;
+    /** The player's own seat. Null for a spectator. */
+    get seat(): import("./state.js").SeatState | null;
+    /** What the player has to decide now, if anything. */
+    get prompt(): api.Prompt | null;
+    /**
+     * Keeps the table up to date through any outage, until `signal` aborts or the room ends the
+     * stream. It is rejected by a refusal that lasts, or by what a listener throws.
+     * @param {WatchOptions} [options]
+     */
+    watch(options?: WatchOptions): Promise<void>;
+    /**
+     * Takes a seat, with a cut sealed for the first hand.
+     * @param {bigint | number | string} buyIn
+     * @param {{seat?: number, preferences?: api.Preferences}} [options]
+     * @returns {Promise<api.SitResponse>}
+     */
+    sit(buyIn: bigint | number | string, { seat, preferences }?: {
+        seat?: number;
+        preferences?: api.Preferences;
+    }): Promise<api.SitResponse>;
+    /**
+     * Answers a prompt. Name it if deciding takes time, so that a late answer is refused rather
+     * than applied to a later turn.
+     * @param {api.Action} action
+     * @param {api.Prompt | null} [prompt] By default the one that is open.
+     */
+    act(action: api.Action, prompt?: api.Prompt | null): Promise<void>;
+    /**
+     * Chooses the next betting action before the turn comes. An empty one withdraws it.
+     * @param {api.AdvanceAction} action
+     */
+    actInAdvance(action: api.AdvanceAction): Promise<void>;
+}

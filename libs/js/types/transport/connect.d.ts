@@ -1,0 +1,24 @@
+/** Every failure, the network's included, comes out of it as a `Refused`. */
+export declare class ConnectTransport {
+    #private;
+    /**
+     * @param {string | URL} baseUrl
+     * @param {string} token
+     */
+    constructor(baseUrl: string | URL, token: string);
+    /**
+     * @template Answer
+     * @param {string} method
+     * @param {object} request
+     * @returns {Promise<Answer>}
+     */
+    call<Answer>(method: string, request: object): Promise<Answer>;
+    /**
+     * @template Answer
+     * @param {string} method
+     * @param {object} request
+     * @param {AbortSignal} signal
+     * @returns {AsyncGenerator<Answer, void>}
+     */
+    stream<Answer>(method: string, request: object, signal: AbortSignal): AsyncGenerator<Answer, void>;
+}

@@ -1,0 +1,22 @@
+export type ConnectError = {
+    code?: string;
+    message?: string;
+    details?: {
+        type?: string;
+        value?: string;
+    }[];
+};
+/** A call that the room refused or did not answer. Its message is a sentence for people. */
+export declare class Refused extends Error {
+    /** The status code as Connect writes it, such as "not_found". */
+    code: string;
+    /** The stable reason, such as "TABLE_NOT_FOUND". Empty if the room gave none. */
+    reason: string;
+    /**
+     * @param {ConnectError} [error] Without it, the room did not answer.
+     * @param {ErrorOptions} [options]
+     */
+    constructor(error?: ConnectError, options?: ErrorOptions);
+    /** Whether the same call may succeed later. */
+    get isRetryable(): boolean;
+}

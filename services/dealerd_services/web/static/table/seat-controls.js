@@ -1,0 +1,133 @@
+// What a player can do about their seat, apart from answering prompts.
+
+import { big, chipsAt, requireChips } from "../amounts.js";
+import { ask, button, guarded, h } from "../dom.js";
+
+/** @import * as api from "dealerd/api" */
+/** @import { Client, SeatState, Table, TableState } from "../dealerd/index.js" */
+
+/**
+ * Asks for a buy-in, and takes the seat.
+ * @param {Table} table
+ * @param {api.TableInfo} info
+ * @param {number} seat
+ */
+export async function takeSeat(table, info, seat) {
+  const buyIn = await askAmount(info, "Take a seat", "Sit down", fullStack(info));
+  if (buyIn !== null) {
+    await table.sit(buyIn, { seat });
+  }
+}
+
+/**
+ * The buttons at the top of the page, for a player who has a seat.
+ * @param {Client} client
+ * @param {Table} table
+ * @param {TableState} state
+ * @param {SeatState} seat
+ */
+export function drawSeatButtons(client, table, state, seat) {
+  if (seat.heldUntil) {
+    const take = () => takeSeat(table, state.info, seat.seat);
+    return button("Take your seat", take, { class: "primary" });
+  }
+  if (seat.status === "SEAT_STATUS_LEAVING" || seat.status === "SEAT_STATUS_RESERVED") {
+    return null;
+  }
+  const tableId = table.id;
+  const sitIn = () => client.command("TableService/SitIn", { tableId });
+  const sitOut = () => client.command("TableService/SitOut", { tableId });
+  const leave = () => client.command("TableService/Leave", { tableId, afterHand: true });
+
+  async function addChips() {
+    const missing = fullStack(state.info) - (table.seat?.stack ?? 0n);
+    const amount = await askAmount(state.info, "Add chips", "Buy", missing > 0 ? missing : 0n);
+    if (amount !== null) {
+      await client.command("TableService/AddChips", { tableId, amount: String(amount) });
+    }
+  }
+
+  const broke = !seat.stack && !seat.inHand;
+  return [
+    seat.status === "SEAT_STATUS_SITTING_OUT"
+      ? button("I'm back", sitIn, { class: "primary" })
+      : button("Sit out", sitOut),
+    !state.info.tournamentId && [
+      button("Add chips", addChips, { class: broke && "primary" }),
+      button("Leave", leave),
+    ],
+  ];
+}
+
+/**
+ * The choices that a player can make while others decide.
+ * @param {Client} client
+ * @param {Table} table
+ * @param {SeatState} seat
+ */
+export function drawStandingChoices(client, table, seat) {
+  /**
+   * @param {string} label
+   * @param {"waitForBigBlind" | "straddle" | "alwaysShow"} name
+   */
+  function preference(label, name) {
+    return checkbox(label, table.preferences[name], (checked) => {
+      const preferences = { ...table.preferences, [name]: checked };
+      return client.command("TableService/SetPreferences", { tableId: table.id, preferences });
+    });
+  }
+
+  const checkOrFold = checkbox("Check or fold", table.advanceAction.checkOrFold, (checked) =>
+    table.actInAdvance(checked ? { checkOrFold: true } : {}),
+  );
+  return h(
+    "div",
+    { class: "row" },
+    seat.inHand && checkOrFold,
+    seat.owesBlinds && preference("Wait for the big blind", "waitForBigBlind"),
+    table.state?.info.config?.options?.straddle && preference("Straddle", "straddle"),
+    preference("Always show", "alwaysShow"),
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {boolean | undefined} checked
+ * @param {(checked: boolean) => unknown} work
+ */
+function checkbox(label, checked, work) {
+  const input = h("input", { type: "checkbox", checked });
+  const change = guarded(() => work(input.checked));
+  input.addEventListener("change", change);
+  return h("label", { class: "choice" }, input, label);
+}
+
+/**
+ * Null if the player backs out.
+ * @param {api.TableInfo} info
+ * @param {string} title
+ * @param {string} confirmLabel
+ * @param {bigint} suggested
+ */
+async function askAmount(info, title, confirmLabel, suggested) {
+  const { currency, minBuyIn, maxBuyIn } = info.config ?? {};
+  const chips = chipsAt(info);
+  const range = `${chips(minBuyIn)} ${big(maxBuyIn) ? `to ${chips(maxBuyIn)}` : "or more"}`;
+  const input = h("input", {
+    name: "amount",
+    inputmode: "decimal",
+    required: true,
+    value: chips(suggested),
+  });
+  const field = h("label", {}, `${currency}; a stack is ${range}`, input);
+  const confirmed = await ask(title, field, confirmLabel);
+  return confirmed ? requireChips(input.value, info.currencyDecimals) : null;
+}
+
+/**
+ * The largest buy-in, or a usual one where there is no largest.
+ * @param {api.TableInfo} info
+ */
+function fullStack({ config = {} }) {
+  return big(config.maxBuyIn) || 3n * big(config.minBuyIn);
+}

@@ -1,0 +1,113 @@
+// The JavaScript side of test_client.py.
+
+import { Client, Refused, Table } from "../../libs/js/src/index.js";
+import { clientOf, streamBytes } from "./fake-room.js";
+
+/** @import * as api from "dealerd/api" */
+
+/**
+ * What a stand-in for the room does with one request. With no field set, the network fails.
+ * @typedef {object} Reply
+ * @property {object} [answer]
+ * @property {object} [error]
+ * @property {api.TableMessage[]} [messages] A stream, sent a byte at a time.
+ * @property {object | null} [end] Its last message. Null breaks it off.
+ */
+
+// The waits between attempts are shorter than 5 seconds. Here they take no time.
+const realSetTimeout = setTimeout;
+Object.assign(globalThis, {
+  setTimeout: (/** @type {() => void} */ work, ms = 0) => realSetTimeout(work, ms < 5000 ? 0 : ms),
+});
+
+/** @type {Record<string, (client: Client, heard: unknown[]) => Promise<unknown>>} */
+const USES = {
+  sitOut: (client) => client.command("TableService/SitOut", { tableId: "t" }),
+
+  async listTables(client, heard) {
+    for await (const page of client.pages("TableService/ListTables", { mine: true })) {
+      heard.push(page.tables);
+    }
+  },
+
+  watch(client, heard) {
+    return new Table(client, { tableId: "t" }).watch({
+      onUpdate: (update) => heard.push(`update ${update.sequence}`),
+      onPrompt: (prompt) => heard.push(`prompt ${prompt.id}`),
+      onConnection: (connected) => heard.push(connected ? "connected" : "lost"),
+    });
+  },
+
+  watchAndThrow(client) {
+    return new Table(client, { tableId: "t" }).watch({
+      onSnapshot() {
+        throw new TypeError("a slip in the listener");
+      },
+    });
+  },
+};
+
+/**
+ * Uses a client against a room that replies by script.
+ * @param {string} use
+ * @param {Reply[]} replies
+ */
+export async function scripted(use, replies) {
+  /** @type {unknown[]} */
+  const requests = [];
+  /** @type {unknown[]} */
+  const heard = [];
+  const client = clientOf(
+    "ann",
+    (_, request) => respond(replies[requests.push(request) - 1]),
+    () => heard.push("unauthenticated"),
+  );
+  const outcome = await USES[use](client, heard).catch(describeError);
+  return { outcome: outcome ?? null, requests, heard };
+}
+
+/** @param {Reply} reply */
+function respond({ answer, error, messages, end }) {
+  if (messages) {
+    const answers = messages.map((message) => ({ messages: [message] }));
+    return new Response(byteByByte(streamBytes(answers, end)));
+  }
+  if (!answer && !error) {
+    throw new TypeError("fetch failed");
+  }
+  return Response.json(answer ?? error, { status: answer ? 200 : 400 });
+}
+
+/** @param {Uint8Array} bytes */
+function byteByByte(bytes) {
+  return new ReadableStream({
+    start(controller) {
+      for (const byte of bytes) {
+        controller.enqueue(Uint8Array.of(byte));
+      }
+      controller.close();
+    },
+  });
+}
+
+/** @param {Error} error */
+function describeError(error) {
+  return error instanceof Refused ? `Refused ${error.code}` : String(error);
+}
+
+/** The errors of some wrong ways to make a client and a table. */
+export function misuse() {
+  const client = new Client({ baseUrl: "http://localhost", token: "not a token" });
+  const mistakes = [
+    () => new Client({ baseUrl: "", token: "" }),
+    () => new Table(client, {}),
+    () => new Table(client, { tableId: "t" }),
+  ];
+  return mistakes.map((mistake) => {
+    try {
+      return mistake();
+    } catch (error) {
+      return String(error);
+    }
+  });
+}

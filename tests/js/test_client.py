@@ -1,0 +1,72 @@
+"""The package's calls and streams, against a stand-in for the room that fails by script."""
+
+NETWORK_FAILS = {}
+PROMPTED = {"turns": [{"promptId": "9", "seat": 1}], "private": [{"prompt": {"id": "9"}}]}
+
+
+def snapshot(sequence, **fields):
+    return {
+        "snapshot": {"table": {"id": "t", "config": {"name": "♠"}}, "sequence": sequence} | fields
+    }
+
+
+def update(sequence):
+    return {"update": {"sequence": sequence, "events": [{"ofALaterRelease": {}}]}}
+
+
+def test_a_command_is_repeated_with_one_request_id(node):
+    replies = [NETWORK_FAILS, {"error": {"code": "unavailable"}}, {"answer": {"sequence": "4"}}]
+    result = node("scripted", "sitOut", replies)
+    first, *repeats = result["requests"]
+    assert result["outcome"] == {"sequence": "4"}
+    assert repeats == [first, first]
+    assert node("scripted", "sitOut", replies)["requests"][0]["requestId"] != first["requestId"]
+
+
+def test_a_call_gives_up_after_eight_attempts(node):
+    result = node("scripted", "sitOut", [NETWORK_FAILS] * 20)
+    assert (result["outcome"], len(result["requests"])) == ("Refused unavailable", 8)
+
+
+def test_a_refusal_that_lasts_is_not_repeated(node):
+    result = node("scripted", "sitOut", [{"error": {"code": "unauthenticated"}}])
+    assert (result["outcome"], len(result["requests"])) == ("Refused unauthenticated", 1)
+    assert result["heard"] == ["unauthenticated"]
+
+
+def test_pages_follow_the_token(node):
+    pages = [{"tables": [{"id": "a"}], "nextPageToken": "more"}, {"tables": [{"id": "b"}]}]
+    result = node("scripted", "listTables", [{"answer": page} for page in pages])
+    assert result["heard"] == [[{"id": "a"}], [{"id": "b"}]]
+    assert result["requests"] == [{"mine": True}, {"mine": True, "pageToken": "more"}]
+
+
+def test_a_watch_resumes_and_tells_nothing_twice(node):
+    replies = [
+        {"messages": [snapshot("5", **PROMPTED), update("6")], "end": None},
+        NETWORK_FAILS,
+        {"messages": [update("6"), update("7")], "end": {"error": {"code": "unavailable"}}},
+        {"messages": [snapshot("2000", **PROMPTED)], "end": {"error": {"code": "not_found"}}},
+    ]
+    result = node("scripted", "watch", replies)
+    assert [request["afterSequence"] for request in result["requests"]] == ["0", "6", "6", "7"]
+    assert result["heard"] == [
+        *("connected", "prompt 9", "update 6", "lost"),
+        "lost",
+        *("connected", "update 7", "lost"),
+        "connected",
+    ]
+    assert result["outcome"] == "Refused not_found"
+
+
+def test_what_a_listener_throws_ends_the_watch(node):
+    result = node("scripted", "watchAndThrow", [{"messages": [snapshot("1")]}] * 2)
+    assert (result["outcome"], len(result["requests"])) == ("TypeError: a slip in the listener", 1)
+
+
+def test_misuse_gets_a_clear_error(node):
+    assert node("misuse") == [
+        "TypeError: a Client needs a baseUrl and a token",
+        "TypeError: a Table needs either a tableId or a tournamentId",
+        "TypeError: the token is not a JWT",
+    ]
