@@ -1,7 +1,11 @@
-"""A table's public state, kept from a snapshot and the events after it."""
+"""A table's public state, kept from a snapshot and the events after it.
+
+libs/js/src/table/state.js is the same in JavaScript, and a test holds the two to each other.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any
 
 from dealerd.api.v1 import events_pb2 as events
@@ -27,6 +31,8 @@ class SeatState:
     """Whether it was dealt in to the hand in play and has not folded."""
     wager: int = 0
     cards: list[str] = field(default_factory=list)
+    held_until: datetime | None = None
+    """When a seat that is held for the waiting list goes to the next in line."""
 
 
 class TableState:
@@ -48,13 +54,20 @@ class TableState:
         self.hand = hand.start
         self.boards = [list(board.names) for board in hand.boards if board.names]
         self.pot = sum(player.starting_stack for player in hand.start.players)
+        # The snapshot lists a seat's down cards first. Only the events have the order of the deal.
+        for update in hand.updates:
+            for event in update.events:
+                kind = event.WhichOneof("kind")
+                if kind and kind in _CARD_EFFECTS:
+                    _CARD_EFFECTS[kind](self, getattr(event, kind))
         for dealt in hand.seats:
             self.pot -= dealt.stack
             seat = self.seats[dealt.seat]
             seat.stack = dealt.stack
             seat.wager = dealt.wager
             seat.in_hand = not dealt.folded
-            seat.cards = [] if dealt.folded else _names(dealt.cards)
+            if dealt.folded:
+                seat.cards = []
 
     def seat_of(self, player_id: str) -> SeatState | None:
         for seat in self.seats.values():
@@ -72,7 +85,12 @@ def _seat_state(seat: Seat) -> SeatState:
         seat.status,
         seat.pending_chips,
         seat.owes_blinds,
+        held_until=_held_until(seat),
     )
+
+
+def _held_until(seat: Seat) -> datetime | None:
+    return seat.held_until.ToDatetime(UTC) if seat.HasField("held_until") else None
 
 
 def _names(cards: Iterable[events.Card]) -> list[str]:
@@ -181,6 +199,7 @@ def _seat_changed(state: TableState, changed: Seat) -> None:
     seat.pending_chips = changed.pending_chips
     seat.owes_blinds = changed.owes_blinds
     seat.stack = changed.stack
+    seat.held_until = _held_until(changed)
 
 
 def _player_left(state: TableState, left: events.PlayerLeft) -> None:
@@ -191,21 +210,28 @@ def _table_changed(state: TableState, info: TableInfo) -> None:
     state.info = info
 
 
-# By the name of the event's field. Kinds that are not here change no state.
-EFFECTS: dict[str | None, Callable[[TableState, Any], object]] = {
-    "hand_started": _hand_started,
-    "posted": _paid,
-    "acted": _acted,
-    "bet_returned": _bet_returned,
-    "round_ended": _round_ended,
+_Effect = Callable[[TableState, Any], object]
+
+# The events that change what cards a seat has, apart from a fold and the end of the hand.
+_CARD_EFFECTS: dict[str | None, _Effect] = {
     "cards_dealt": _cards_dealt,
-    "board_dealt": _board_dealt,
-    "runs_agreed": _runs_agreed,
     "cards_discarded": _cards_discarded,
     "cards_passed": _cards_passed,
     "cards_exposed": _cards_exposed,
     "reshuffled": _reshuffled,
     "hand_shown": _hand_shown,
+}
+
+# By the name of the event's field. Kinds that are not here change no state.
+EFFECTS: dict[str | None, _Effect] = {
+    **_CARD_EFFECTS,
+    "hand_started": _hand_started,
+    "posted": _paid,
+    "acted": _acted,
+    "bet_returned": _bet_returned,
+    "round_ended": _round_ended,
+    "board_dealt": _board_dealt,
+    "runs_agreed": _runs_agreed,
     "hand_ended": _hand_ended,
     "seat_changed": _seat_changed,
     "player_left": _player_left,
