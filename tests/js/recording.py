@@ -34,7 +34,7 @@ class RecordingTable(MemoryTable):
         super().receive(view)
 
     def _keep(self, viewer, answer):
-        snapshot = TableSnapshot.FromString(answer.message)
+        snapshot = TableSnapshot.FromString(answer.snapshot)
         self.snapshots[viewer][snapshot.sequence] = snapshot
 
     def stream(self, viewer, snapshot_every=None):
