@@ -84,6 +84,7 @@ class StoredTable:
     hands: list = field(default_factory=list)
     notices: list = field(default_factory=list)
     listing: object = None
+    was_unreadable: bool = False
 
 
 class Database:
@@ -135,7 +136,7 @@ class Database:
         return None
 
     def mark_unreadable(self, table_id):
-        raise AssertionError(f"{table_id} cannot be loaded")
+        self.tables[table_id].was_unreadable = True
 
 
 class Ledger:

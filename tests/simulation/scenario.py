@@ -85,6 +85,7 @@ async def _evening(rng, without):
 
 
 def _judge(room, deposits):
+    assert not any(table.was_unreadable for table in room.database.tables.values())
     journals = {
         name: {
             n: room.sealer.open_entry(name, n, blob)

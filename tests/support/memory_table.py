@@ -89,7 +89,7 @@ class MemoryTable:
         self._hand_spans = {}
         self._published = asyncio.Event()
         self._runner = asyncio.Runner(loop_factory=FakeTimeLoop)
-        self._host = _Replica(self, epoch=1).host
+        self._replica = _Replica(self, epoch=1)
 
         timing = {name: options.pop(name) for name in list(options) if name.endswith("_seconds")}
         any_stack = {"min_buy_in": 1, "max_buy_in": 0}
@@ -105,6 +105,17 @@ class MemoryTable:
 
     def __exit__(self, *_):
         self._runner.close()
+
+    def fail_over(self):
+        """The owner crashes, and another replica loads the table from what was stored."""
+
+        async def take_over():
+            epoch = self._replica.epoch + 1
+            self._replica.crash()
+            self._replica = _Replica(self, epoch)
+
+        self._run(take_over())
+        self.let_pass()
 
     # Time
 
@@ -135,7 +146,7 @@ class MemoryTable:
         reply = self._runner.get_loop().create_future()
 
         async def ask():
-            self._host.post(self.id, command, reply.set_result)
+            self._replica.host.post(self.id, command, reply.set_result)
             return await asyncio.wait_for(reply, _LONGEST_WAIT_SECONDS)
 
         outcome = self._run(ask())
@@ -143,6 +154,10 @@ class MemoryTable:
         if isinstance(outcome, Refused):
             raise outcome
         return outcome
+
+    def post(self, command):
+        """Send a command without waiting for its answer."""
+        self._runner.get_loop().call_soon(self._replica.host.post, self.id, command, lambda _: None)
 
     def ask(self, player, kind, *fields):
         """A command with a fresh request id, such as `ask("p1", commands.SitOut)`."""
@@ -271,8 +286,7 @@ class MemoryTable:
         for stated in started.statement.seats:
             if cut := self._cuts.pop(stated.sealed_cut, None):
                 player = stated.player_id
-                command = commands.Cut(player, started.number, cut, self._seal(player))
-                self._host.post(self.id, command, lambda _: None)
+                self.post(commands.Cut(player, started.number, cut, self._seal(player)))
 
     def _seal(self, player):
         cut = self.rng.randbytes(32)

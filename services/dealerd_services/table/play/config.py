@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import Final
 
+from msgspec.structs import astuple, replace
+
 from dealerd.poker import configure
 from dealerd.poker.rules import Limit, Rake, Rotation, Stakes
 from dealerd.runtime.stored import Stored
@@ -40,6 +42,19 @@ class Config(Stored, frozen=True, omit_defaults=True):
     """0 for no limit."""
     rake: Rake = Rake()
     invitation_only: bool = False
+
+
+def spellings(config: Config) -> list[Config]:
+    """Equal settings that encode as other bytes, the one for new digests first.
+
+    A usual clock is the integer 20 where a request arrives, and 20.0 once it has been decoded on
+    another replica. Version 0.1.0 made a digest of whichever it had.
+    """
+    clocks = astuple(config.timing)
+    pairs = zip(clocks, astuple(Timing()), strict=True)
+    normal = Timing(*[usual if clock == usual else float(clock) for clock, usual in pairs])
+    decoded = Timing(*map(float, clocks))
+    return [replace(config, timing=normal), replace(config, timing=decoded), config]
 
 
 @lru_cache(maxsize=4096)

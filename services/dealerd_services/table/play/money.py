@@ -5,6 +5,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from dealerd.runtime.errors import Refused
+from dealerd.runtime.ledger import may_be_booked
 from dealerd.runtime.repeats import Request
 from dealerd_services.table.play import facts
 from dealerd_services.table.play.config import MOST_CHIPS
@@ -71,12 +72,17 @@ def _open(
     step.record(facts.IntentOpened(intent))
 
 
+def is_given_up(intent: Intent, refusal: Refused) -> bool:
+    """Whether a refused transaction can be forgotten. Any other refusal freezes the table."""
+    return intent.kind is IntentKind.BUY_IN and not may_be_booked(refusal)
+
+
 def take_answer(step: Step, refusal: Refused | None) -> None:
     """Act on the wallet's answer to the oldest intent."""
     intent = step.table.intents[0]
-    if refusal is not None and intent.kind is not IntentKind.BUY_IN:
-        # After a reused id, the ledger may hold this very money under it: never post it twice.
-        if refusal.reason != "TRANSACTION_ID_REUSED":
+    if refusal is not None and not is_given_up(intent, refusal):
+        # The ledger keeps a refusal for good, so another try needs another id.
+        if not may_be_booked(refusal):
             retry = f"{intent.id.partition('#')[0]}#{step.sequence}"
             step.record(facts.IntentRenamed(retry))
         step.record(facts.StatusSet(step.table.status, frozen=True))

@@ -24,7 +24,7 @@ class Envelope(NamedTuple):
 
 class Mailbox:
     def __init__(self) -> None:
-        self.envelopes: deque[Envelope] = deque()
+        self.envelopes: Final[deque[Envelope]] = deque()
         self._sleeper: asyncio.Future[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due = math.inf
@@ -56,8 +56,9 @@ class Mailbox:
         self._timer_due = math.inf
 
     def refuse_all(self, refusal: Refused) -> None:
-        envelopes, self.envelopes = self.envelopes, deque()
-        for envelope in envelopes:
+        refused = list(self.envelopes)
+        self.envelopes.clear()
+        for envelope in refused:
             envelope.reply(refusal)
 
     def _timer_fired(self) -> None:

@@ -263,7 +263,7 @@ def _is_stored(command: commands.Identified, outcome: Outcome | None) -> bool:
 def _repeat(command: commands.Command, first: FirstAnswer) -> Outcome | None:
     """What a request gets when its id is known. None while the wallet has yet to answer."""
     assert isinstance(command, commands.Identified)
-    if command.request().digest != first.digest:
+    if not command.has_digest(first.digest):
         return id_reused(command.request_id)
     try:
         return None if first.answer is None else decode_outcome(first.answer, command)

@@ -10,8 +10,9 @@ import structlog
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.logs import request_id
 from dealerd_services.table.play.answers import Answer, Outcome, Reply
+from dealerd_services.table.play.money import is_given_up
 from dealerd_services.table.play.ports import WalletPort
-from dealerd_services.table.play.state import Intent, IntentKind
+from dealerd_services.table.play.state import Intent
 from dealerd_services.table.refusals import TableBusy, TableMoving
 
 log = structlog.get_logger()
@@ -91,12 +92,14 @@ class WalletQueue:
             return
         self._queue.popleft()
         self.answered.append((intent, refusal))
-        if refusal is not None and intent.kind is IntentKind.BUY_IN:
+        if refusal is not None and is_given_up(intent, refusal):
             for later in self._queue:
                 if isinstance(later, _Audit):
                     _take_back(later.expected, intent)
         elif refusal is not None:
-            log.error("the wallet refused a settlement", transaction=intent.id, why=refusal.message)
+            log.error(
+                "the wallet refused a transaction", transaction=intent.id, why=refusal.message
+            )
             self._halted = True
         self._on_answer(intent)
 

@@ -4,16 +4,17 @@ Commands travel between replicas, and a request's digest is made from their byte
 stored kind.
 """
 
+from collections.abc import Sequence
 from typing import Final, TypeAlias
 
-import msgspec
 from msgspec import field
+from msgspec.structs import replace
 
 from dealerd.poker.actions import Action
 from dealerd.poker.rules import Stakes
 from dealerd.runtime.repeats import Request, digest_of
 from dealerd.runtime.stored import Codec, Stored
-from dealerd_services.table.play.config import Config
+from dealerd_services.table.play.config import Config, spellings
 from dealerd_services.table.play.facts import PreAction
 from dealerd_services.table.play.state import Preferences
 
@@ -49,7 +50,15 @@ class Identified(_Command, frozen=True):
     request_id: str
 
     def request(self) -> Request:
-        return Request(self.caller, self.request_id, digest_of(COMMAND.encode(self, format=1)))
+        return Request(self.caller, self.request_id, _digest(self._contents()[0]))
+
+    def has_digest(self, digest: bytes) -> bool:
+        """Whether this is the command that was stored with that digest."""
+        return digest in map(_digest, self._contents())
+
+    def _contents(self) -> Sequence["Identified"]:
+        """The command as its digest is made, and then any other way in which one was made."""
+        return [self]
 
 
 class Act(Identified, frozen=True, tag="Act"):
@@ -60,9 +69,9 @@ class Act(Identified, frozen=True, tag="Act"):
 class Named(Identified, frozen=True):
     name: str
 
-    def request(self) -> Request:
+    def _contents(self) -> Sequence[Identified]:
         """The name comes from the token, which may be renewed between two tries."""
-        return Identified.request(msgspec.structs.replace(self, name=""))
+        return [replace(self, name="")]
 
 
 class Sit(Named, frozen=True, tag="Sit"):
@@ -119,9 +128,15 @@ class Create(AdminCommand, frozen=True, tag="Create"):
     config: Config
     currency_decimals: int = 0
 
+    def _contents(self) -> Sequence[Identified]:
+        return [replace(self, config=config) for config in spellings(self.config)]
+
 
 class Update(AdminCommand, frozen=True, tag="Update"):
     config: Config
+
+    def _contents(self) -> Sequence[Identified]:
+        return [replace(self, config=config) for config in spellings(self.config)]
 
 
 class Pause(AdminCommand, frozen=True, tag="Pause"):
@@ -160,6 +175,9 @@ class TournamentCommand(Identified, frozen=True):
 class OpenForTournament(TournamentCommand, frozen=True, tag="OpenForTournament"):
     tournament_id: str
     config: Config
+
+    def _contents(self) -> Sequence[Identified]:
+        return [replace(self, config=config) for config in spellings(self.config)]
 
 
 class SeatEntrant(TournamentCommand, frozen=True, tag="SeatEntrant"):
@@ -221,3 +239,7 @@ Command: TypeAlias = (
 )
 
 COMMAND: Final = Codec[_Command]("command", Command)
+
+
+def _digest(command: Identified) -> bytes:
+    return digest_of(COMMAND.encode(command, format=1))

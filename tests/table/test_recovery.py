@@ -1,0 +1,124 @@
+"""What a table does when what it has stored, or what the ledger holds, is not as it expects."""
+
+import msgspec
+import pytest
+
+from dealerd.api.v1.tables_pb2 import TABLE_STATUS_FROZEN, TABLE_STATUS_OPEN
+from dealerd.runtime.keys import Keyring
+from dealerd_services.table.play import commands
+from dealerd_services.table.play.config_messages import cash_config_from
+from dealerd_services.table.play.state import Preferences
+from dealerd_services.table.store.rows import FirstAnswer
+from dealerd_services.wallet.refusals import TransactionIdReused
+from tests.simulation.fakes import KEYS
+from tests.support.club import FUNDS, refused, table_config
+
+
+def test_a_table_that_cannot_be_read_resumes_after_other_commands_were_refused(memory_table):
+    table = memory_table()
+    stored = table.database.tables[table.id]
+    whole = stored.snapshot
+    stored.snapshot = (whole[0], whole[1][:-1])
+    table.fail_over()
+    for command in (commands.Pause, commands.Resume, commands.Pause):
+        with refused("TABLE_FROZEN", "cannot be loaded"):
+            table.manage(command)
+    stored.snapshot = whole
+    table.manage(commands.Resume)
+    assert table.finish().summary.number == 1
+
+
+def with_new_field(encoded):
+    return msgspec.msgpack.encode(msgspec.msgpack.decode(encoded) | {"bounty": 5})
+
+
+def in_new_format(encoded):
+    return b"\xc1\x63" + encoded
+
+
+def with_new_fact(encoded):
+    entry = msgspec.msgpack.decode(encoded)
+    entry["facts"].append({"type": "BountyWon"})
+    return msgspec.msgpack.encode(entry)
+
+
+@pytest.mark.parametrize("newer", [with_new_field, in_new_format, with_new_fact])
+def test_a_journal_from_a_newer_version_is_refused_and_left_as_it_is(memory_table, newer):
+    table = memory_table()
+    table.turn()
+    stored, keyring = table.database.tables[table.id], Keyring(KEYS)
+    row = f"entry/{table.id}/{stored.sequence}".encode()
+    entry = keyring.open(stored.entries[stored.sequence], row)
+    stored.entries[stored.sequence] = keyring.seal(b"", newer(entry), row)
+    before = (dict(stored.entries), stored.snapshot, dict(stored.requests))
+    table.fail_over()
+    with refused("TABLE_FROZEN", "cannot be loaded"):
+        table.manage(commands.Resume)
+    assert (stored.entries, stored.snapshot, stored.requests) == before
+
+
+def test_an_answer_from_a_newer_version_holds_up_only_its_own_repeat(memory_table):
+    table = memory_table()
+    top_up = commands.AddChips("p1", "top-up", 50)
+    table.send(top_up)
+    requests = table.database.tables[table.id].requests
+    first = requests["p1", "top-up"]
+    requests["p1", "top-up"] = FirstAnswer(first.digest, with_new_field(first.answer))
+    with refused("UNAVAILABLE", "newer dealerd"):
+        table.send(top_up)
+    assert table.finish().summary.number == 1
+    assert table.balance("p1") == FUNDS - 1050
+
+
+@pytest.mark.parametrize("purchase", ["sit", "add chips", "automatic top-up"])
+def test_a_purchase_answered_with_a_reused_id_is_neither_given_up_nor_posted_anew(
+    memory_table, purchase
+):
+    table = memory_table()
+    table.manage(commands.Pause)
+    table.finish()
+    post, asked = table.ledger.post, []
+
+    def book_and_call_it_reused(table_id, currency, intent):
+        asked.append(intent.id)
+        post(table_id, currency, intent)
+        return [TransactionIdReused("other content")]
+
+    table.ledger.post = book_and_call_it_reused
+    table.ledger.balances["player", "p3"] = FUNDS
+    top_up = Preferences(top_up_to=5000)
+    command = {
+        "sit": commands.Sit("p3", "buy", "P3", 500),
+        "add chips": commands.AddChips("p1", "buy", 500),
+        "automatic top-up": commands.SetPreferences("p1", "buy", top_up),
+    }[purchase]
+    table.post(command)
+    table.let_pass(60)
+    assert table.snapshot().table.status == TABLE_STATUS_FROZEN
+    table.manage(commands.Resume)
+    assert (table.snapshot().table.status, asked) == (TABLE_STATUS_FROZEN, [asked[0]] * 2)
+
+    table.ledger.post = post
+    table.manage(commands.Resume)
+    table.send(command)
+    assert table.problems() == []
+    assert sum(seat.stack for seat in table.snapshot().seats) > 2000
+
+
+def forwarded(command):
+    return commands.COMMAND.decode(commands.COMMAND.encode(command))
+
+
+@pytest.mark.parametrize("timing", [{}, {"pause_seconds": 3}, {"pause_seconds": 4}])
+@pytest.mark.parametrize("routes", [(forwarded, None), (None, forwarded)], ids=["out", "in"])
+def test_settings_repeated_through_another_replica_get_their_first_answer(
+    memory_table, timing, routes
+):
+    table = memory_table()
+    config = cash_config_from(table.id, table_config("holdem", timing=timing))
+    update = commands.Update("boss", "update", "why", config)
+    first, again = (table.send(route(update) if route else update) for route in routes)
+    assert first == again
+    assert table.snapshot().table.status == TABLE_STATUS_OPEN
+    with refused("REQUEST_ID_REUSED"):
+        table.send(msgspec.structs.replace(update, reason="another"))
