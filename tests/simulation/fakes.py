@@ -80,6 +80,8 @@ class StoredTable:
     sequence: int = 0
     entries: dict = field(default_factory=dict)
     snapshot: tuple | None = None
+    quiet_steps: int = 0
+    quiet: bytes | None = None
     requests: dict = field(default_factory=dict)
     hands: list = field(default_factory=list)
     notices: list = field(default_factory=list)
@@ -99,23 +101,25 @@ class Database:
         if table.epoch > epoch and self._without != "fence":
             raise Fenced
         table.epoch = epoch
-        return table.snapshot and LoadedRows(
-            *table.snapshot, self.read(table_id, table.snapshot[0], 10**6)
-        )
+        if table.snapshot is None:
+            return None
+        entries = self.read(table_id, table.snapshot[0], 10**6)
+        return LoadedRows(*table.snapshot, entries, table.quiet_steps, table.quiet)
 
     def reserve(self, table_id, epoch):
         pass
 
     def append(self, append):
         table = self.tables[append.table_id]
-        if (table.epoch, table.sequence) != (
-            append.epoch,
-            append.after,
-        ) and self._without != "fence":
+        head = (table.epoch, table.sequence, table.quiet_steps)
+        if head != (append.epoch, append.after, append.quiet_steps) and self._without != "fence":
             raise Fenced
         table.sequence = append.after + (append.entry is not None)
         if append.entry is not None:
             table.entries[table.sequence] = append.entry
+            table.quiet_steps, table.quiet = 0, None
+        elif append.quiet is not None:
+            table.quiet_steps, table.quiet = append.quiet_steps + 1, append.quiet
         if append.checkpoint:
             table.snapshot = (table.sequence, append.checkpoint.state)
         for request, answer in append.answers or ():

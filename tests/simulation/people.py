@@ -91,7 +91,10 @@ class Player(Person):
             commands.SitOut(*self.signed()),
             commands.SetPreferences(*self.signed(), self._preferences()),
             commands.ActInAdvance(
-                *self.signed(), snapshot.sequence, PreAction(rng.choice([None, 0, 10]))
+                *self.signed(),
+                snapshot.sequence,
+                rng.choice([None, PreAction(None), PreAction(0), PreAction(10)]),
+                rng.random() < 0.8,
             ),
             commands.ShowCards(*self.signed(), snapshot.hand.start.number),
         ]

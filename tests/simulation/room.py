@@ -7,6 +7,7 @@ import itertools
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.keys import Keyring
 from dealerd.runtime.repeats import is_final
+from dealerd_services.table import formats
 from dealerd_services.table.play.ports import Ports
 from dealerd_services.table.replica.context import ActorContext
 from dealerd_services.table.replica.host import Host
@@ -42,6 +43,10 @@ class Replica:
             if table.listing and table.listing.busy
         )
 
+    @property
+    def format(self):
+        return self._room.format
+
     def epoch_of(self, shard):
         return self.epoch
 
@@ -73,6 +78,8 @@ class Room:
         self.ledger = fakes.Ledger(deposits)
         self.services = fakes.Services(rng)
         self.sealer = Sealer(Keyring(fakes.KEYS))
+        self.format = 1
+        """It goes up at some change of owner, as in an upgrade."""
         self.published = []
         self.answered = []
         """Each command with the table and the outcome that its sender was told."""
@@ -90,6 +97,8 @@ class Room:
             if fate != "stale":
                 owner.crash()
             self.replicas.append(Replica(self, next(self._epochs)))
+            if rng.random() < 0.5:
+                self.format = formats.NEWEST
             while len(self.replicas) > 3:
                 self.replicas.pop(0).crash()
 

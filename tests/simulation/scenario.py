@@ -101,6 +101,7 @@ def _judge(room, deposits):
     results = Counter(deposits)
     for table_id in TABLES:
         _check_answers(room, table_id, journals[table_id])
+        counts.update(quiet=_check_quiet_answers(room, table_id, journals[table_id]))
         counts += _check_hands(room, table_id, results)
     held = {
         account[1]: amount
@@ -138,6 +139,23 @@ def _check_answers(room, table_id, journal):
             assert len(effects[request]) == (not refused), (command, outcome)
         said = outcome.reason if refused else outcome
         assert first.setdefault(request, said) == said, f"{command} got two answers"
+
+
+def _check_quiet_answers(room, table_id, journal):
+    """Each choice that got no update is in the entry after it, unless its seat chose again."""
+    choices = defaultdict(set)
+    for at, command, outcome in room.answered:
+        if at == table_id and getattr(outcome, "quiet", False):
+            kind = facts.ShowAsked if type(command) is commands.ShowCards else facts.PreActionSet
+            chosen = getattr(command, "pre_action", None)
+            choices[outcome.sequence + 1, kind, command.caller].add(chosen)
+    for (sequence, kind, caller), chosen in choices.items():
+        kept = [fact for fact in journal[sequence].facts if type(fact) is kind]
+        assert kept, f"{caller}'s quiet choice before {sequence} is lost"
+        if kind is facts.PreActionSet:
+            assert chosen & {fact.pre_action for fact in kept}
+            assert caller in journal[sequence].view.private
+    return len(choices)
 
 
 def _check_hands(room, table_id, results):

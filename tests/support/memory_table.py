@@ -14,6 +14,7 @@ from dealerd.client.bots import choose_action
 from dealerd.fairness import seal_cut
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.keys import Keyring
+from dealerd_services.table import formats
 from dealerd_services.table.api.requests import act_from, pre_action_from, preferences_from
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.config_messages import cash_config_from
@@ -78,6 +79,7 @@ class MemoryTable:
         self.ledger = fakes.Ledger({})
         self.services = fakes.Services(self.rng)
         self.sealer = Sealer(Keyring(fakes.KEYS))
+        self.format = formats.NEWEST
         self.disconnected = set()
         """The players whose connection is down."""
         self.views = []
@@ -182,9 +184,9 @@ class MemoryTable:
         request = ActRequest(request_id=self._request_id(), prompt_id=prompt_id, action=action)
         return self.send(act_from(request, player or self._prompts[prompt_id].player_id))
 
-    def act_in_advance(self, player, action):
+    def act_in_advance(self, player, action, quiet=True):
         seen = self.snapshot(player).sequence
-        return self.ask(player, commands.ActInAdvance, seen, pre_action_from(action))
+        return self.ask(player, commands.ActInAdvance, seen, pre_action_from(action), quiet)
 
     # Playing
 

@@ -11,6 +11,7 @@ from dealerd.fairness import seal_cut
 from dealerd.poker import stakes_of_size
 from dealerd.poker.rules import Rake
 from dealerd.runtime.keys import Keyring
+from dealerd_services.table import formats
 from dealerd_services.table.api.requests import act_from
 from dealerd_services.table.play import advance, commands
 from dealerd_services.table.play.commands.judge import judge
@@ -19,7 +20,7 @@ from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.ports import Ports
 from dealerd_services.table.play.state import HostedTable, Seat, SeatStatus
 from dealerd_services.table.play.step import Step
-from dealerd_services.table.replica.commit import prepare_commit
+from dealerd_services.table.replica.commit import finish_commit, prepare_commit
 from dealerd_services.table.store.sealed import Sealer
 from tests.simulation.fakes import KEYS, Services
 
@@ -97,13 +98,13 @@ class PaperHand:
             await self._step(act_from(request, self.players[turn.seat - 1]))
 
     async def _step(self, command):
-        step = Step(self._loaded, 1.0)
+        step = Step(self._loaded, 1.0, formats.NEWEST)
         if command:
             judge(step, command)
         await advance.advance(step, self._ports)
         self.live = self._loaded.hand or step.ended
         if view := prepare_commit(step, 1, self._sealer)[1]:
-            self._loaded.sequence = step.sequence
+            finish_commit(step)
             self._views.append(view)
             parts = TableUpdate.FromString(view.seen_by(self.players)).private
             self._prompts |= {part.prompt.id: part.prompt for part in parts}

@@ -16,6 +16,7 @@ from dealerd.client import Refused
 from dealerd.fairness import verify
 from dealerd.formats.proofs import proof_from_json
 from dealerd_services.local_room.rotation import RotationStep, rotate
+from dealerd_services.table import formats
 from dealerd_services.table.store.journal import PostgresJournal
 from dealerd_services.table.store.retention import trim
 from dealerd_services.table.store.rows import Append, Fenced, shard_of
@@ -108,7 +109,9 @@ async def test_an_owner_stopped_past_its_lease_writes_nothing_and_tells_nobody(
 
 
 async def test_the_fence_needs_the_epoch_the_sequence_and_a_live_lease(database):
-    await database.execute("INSERT INTO replicas VALUES ('mine', 'infinity', true)")
+    await database.execute(
+        "INSERT INTO replicas VALUES ('mine', 'infinity', true, $1)", formats.NEWEST
+    )
     replica = "mine"
     journal = PostgresJournal(database, database, lambda: replica, lambda: None)
     await journal.reserve("fenced", 5)

@@ -114,6 +114,19 @@ async def test_a_spectator_is_delayed_and_a_player_is_not(club):
     assert (peek.table.id, peek.HasField("hand"), list(peek.seats)) == (game.id, False, [])
 
 
+async def test_a_seated_player_lifts_the_delay_for_their_own_stream_and_no_other(room, club):
+    """The manual warns of this, and says that spectators need a stream of their own."""
+    game = await club.game(1000, 1000, timing={"spectator_delay_seconds": 600})
+    await game.turn()
+    sharing = game.players[0].attach(room.token(club.unique("spectator")))
+    beside = await sharing.watch(game.id)
+    apart = asyncio.ensure_future(anext(messages(await club.player(funds=0), table_id=game.id)))
+    await game.finish()
+    await beside.wait_until(lambda: beside.state.hand and beside.state.hand.number == 2)
+    assert (beside.cards, apart.done()) == ([], False)
+    apart.cancel()
+
+
 async def test_a_detached_player_is_forgotten_by_a_shared_stream(room, club, channel_to):
     game = await club.game(1000, 1000)
     seat = await game.turn()

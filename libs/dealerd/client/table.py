@@ -194,9 +194,14 @@ class Table:
     async def act_in_advance(self, action: AdvanceAction) -> None:
         """Choose the next betting action before the turn comes. An empty one withdraws it."""
         request = api.ActInAdvanceRequest(
-            table_id=self.id, seen_sequence=self.state.sequence, action=action
+            table_id=self.id, seen_sequence=self.state.sequence, action=action, quiet=True
         )
-        await self._shown(self._service.ActInAdvance(request))
+        answer = await self._service.ActInAdvance(request)
+        await self._reach(request.table_id, answer.sequence)
+        # A later update has shown the choice already, or what has become of it.
+        if answer.quiet and (self.id, self.state.sequence) == (request.table_id, answer.sequence):
+            self._viewer.advance_action = request.action
+            self._viewer.wake()
 
     async def show_cards(self) -> None:
         """Have the player's cards shown when this hand ends."""

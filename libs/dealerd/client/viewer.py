@@ -121,6 +121,7 @@ class Viewer:
         if deal and (deal.table_id, deal.number) != (table_id, started.number):
             self.recover_hand()
         self.holding = ()
+        self.advance_action = AdvanceAction()
         self.notify(self.on_snapshot, snapshot)
         if snapshot.HasField("hand") and self._deal is None:
             self.start_hand(table_id, started, cutting=snapshot.hand.cutting)

@@ -902,12 +902,17 @@ class ActInAdvanceRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SEEN_SEQUENCE_FIELD_NUMBER: _builtins.int
     ACTION_FIELD_NUMBER: _builtins.int
+    QUIET_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table."""
     request_id: _builtins.str
     """Makes a retry safe."""
     seen_sequence: _builtins.int
     """The last update that the player saw. If the round has ended since, the choice is refused."""
+    quiet: _builtins.bool
+    """Asks for the choice to get no update of its own. Set this: such an update is empty for the
+    others, which tells them that somebody has chosen.
+    """
     @_builtins.property
     def action(self) -> _prompts_pb2.AdvanceAction:
         """The choice."""
@@ -919,10 +924,11 @@ class ActInAdvanceRequest(_message.Message):
         request_id: _builtins.str = ...,
         seen_sequence: _builtins.int = ...,
         action: _prompts_pb2.AdvanceAction | None = ...,
+        quiet: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "request_id", b"request_id", "seen_sequence", b"seen_sequence", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "quiet", b"quiet", "request_id", b"request_id", "seen_sequence", b"seen_sequence", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -935,16 +941,22 @@ class ActInAdvanceResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     SEQUENCE_FIELD_NUMBER: _builtins.int
+    QUIET_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
-    """The update that shows it."""
+    """The update that shows it. If `quiet`, the last update before it."""
+    quiet: _builtins.bool
+    """Whether the choice got no update of its own. It holds at once, and the next update shows it.
+    False if that was not asked for, on the player's own turn to bet, and during an upgrade.
+    """
     def __init__(
         self,
         *,
         sequence: _builtins.int = ...,
+        quiet: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["sequence", b"sequence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["quiet", b"quiet", "sequence", b"sequence"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -988,7 +1000,7 @@ class ShowCardsResponse(_message.Message):
 
     SEQUENCE_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
-    """The update in which this was noted."""
+    """The request holds from this update on. It gets none of its own, so the others cannot tell."""
     def __init__(
         self,
         *,

@@ -157,7 +157,9 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Play(self, request_iterator, context):
-        """Watch and act on one stream, at any number of tables and for any number of players.
+        """Watch and act on one stream, at any number of tables and for any number of players. A
+        stream gets each update once, so one seated player lifts a table's spectator delay for all who
+        share it. Give spectators a stream of their own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -44,7 +44,10 @@ class TableServiceStub:
     Watch: _grpc.UnaryStreamMultiCallable[_table_service_pb2.WatchRequest, _table_service_pb2.WatchResponse]
     """A table's state, and then its updates."""
     Play: _grpc.StreamStreamMultiCallable[_table_service_pb2.PlayRequest, _table_service_pb2.PlayResponse]
-    """Watch and act on one stream, at any number of tables and for any number of players."""
+    """Watch and act on one stream, at any number of tables and for any number of players. A
+    stream gets each update once, so one seated player lifts a table's spectator delay for all who
+    share it. Give spectators a stream of their own.
+    """
     Sit: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.SitRequest, _table_service_pb2.SitResponse]
     """Take a seat. It answers once the buy-in has left the wallet."""
     AddChips: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.AddChipsRequest, _table_service_pb2.AddChipsResponse]
@@ -86,7 +89,10 @@ class TableServiceAsyncStub(TableServiceStub):
     Watch: _aio.UnaryStreamMultiCallable[_table_service_pb2.WatchRequest, _table_service_pb2.WatchResponse]  # type: ignore[assignment]
     """A table's state, and then its updates."""
     Play: _aio.StreamStreamMultiCallable[_table_service_pb2.PlayRequest, _table_service_pb2.PlayResponse]  # type: ignore[assignment]
-    """Watch and act on one stream, at any number of tables and for any number of players."""
+    """Watch and act on one stream, at any number of tables and for any number of players. A
+    stream gets each update once, so one seated player lifts a table's spectator delay for all who
+    share it. Give spectators a stream of their own.
+    """
     Sit: _aio.UnaryUnaryMultiCallable[_table_service_pb2.SitRequest, _table_service_pb2.SitResponse]  # type: ignore[assignment]
     """Take a seat. It answers once the buy-in has left the wallet."""
     AddChips: _aio.UnaryUnaryMultiCallable[_table_service_pb2.AddChipsRequest, _table_service_pb2.AddChipsResponse]  # type: ignore[assignment]
@@ -155,7 +161,10 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_table_service_pb2.PlayRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_table_service_pb2.PlayResponse], _abc.AsyncIterator[_table_service_pb2.PlayResponse]]:
-        """Watch and act on one stream, at any number of tables and for any number of players."""
+        """Watch and act on one stream, at any number of tables and for any number of players. A
+        stream gets each update once, so one seated player lifts a table's spectator delay for all who
+        share it. Give spectators a stream of their own.
+        """
 
     @_abc_1.abstractmethod
     def Sit(

@@ -28,7 +28,7 @@ if _version_not_supported:
 class TournamentServiceStub:
     """Entering, following and running tournaments. To play, call `TableService.Watch` or `Play` with
     the tournament's id. Every command takes a `request_id` of the caller's making, up to 128
-    characters. Sending one that was carried out again changes nothing.
+    characters. A repeat changes nothing, and gets the first answer, even if that was a refusal.
     """
 
     def __init__(self, channel):
@@ -122,7 +122,7 @@ class TournamentServiceStub:
 class TournamentServiceServicer:
     """Entering, following and running tournaments. To play, call `TableService.Watch` or `Play` with
     the tournament's id. Every command takes a `request_id` of the caller's making, up to 128
-    characters. Sending one that was carried out again changes nothing.
+    characters. A repeat changes nothing, and gets the first answer, even if that was a refusal.
     """
 
     def ListTournaments(self, request, context):
@@ -333,7 +333,7 @@ def add_TournamentServiceServicer_to_server(servicer, server):
 class TournamentService:
     """Entering, following and running tournaments. To play, call `TableService.Watch` or `Play` with
     the tournament's id. Every command takes a `request_id` of the caller's making, up to 128
-    characters. Sending one that was carried out again changes nothing.
+    characters. A repeat changes nothing, and gets the first answer, even if that was a refusal.
     """
 
     @staticmethod

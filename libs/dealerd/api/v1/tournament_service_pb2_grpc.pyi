@@ -29,7 +29,7 @@ GRPC_VERSION: str
 class TournamentServiceStub:
     """Entering, following and running tournaments. To play, call `TableService.Watch` or `Play` with
     the tournament's id. Every command takes a `request_id` of the caller's making, up to 128
-    characters. Sending one that was carried out again changes nothing.
+    characters. A repeat changes nothing, and gets the first answer, even if that was a refusal.
     """
 
     @_typing.overload
@@ -77,7 +77,7 @@ class TournamentServiceStub:
 class TournamentServiceAsyncStub(TournamentServiceStub):
     """Entering, following and running tournaments. To play, call `TableService.Watch` or `Play` with
     the tournament's id. Every command takes a `request_id` of the caller's making, up to 128
-    characters. Sending one that was carried out again changes nothing.
+    characters. A repeat changes nothing, and gets the first answer, even if that was a refusal.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -121,7 +121,7 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
 class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
     """Entering, following and running tournaments. To play, call `TableService.Watch` or `Play` with
     the tournament's id. Every command takes a `request_id` of the caller's making, up to 128
-    characters. Sending one that was carried out again changes nothing.
+    characters. A repeat changes nothing, and gets the first answer, even if that was a refusal.
     """
 
     @_abc_1.abstractmethod

@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator
 from functools import cache
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from dealerd.api.v1 import games_pb2, updates_pb2
 from dealerd.api.v1 import table_service_pb2 as api
 from dealerd.api.v1.table_service_pb2_grpc import TableServiceServicer
@@ -14,6 +16,7 @@ from dealerd.runtime.checks import check_request_id, check_slug, check_text
 from dealerd.runtime.database import Pool
 from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
 from dealerd.runtime.serving import Context, current_caller
+from dealerd_services.table import formats
 from dealerd_services.table.api import requests
 from dealerd_services.table.api.streams.play import PlayCommands
 from dealerd_services.table.api.streams.subscriptions import Streams
@@ -151,7 +154,10 @@ class TableHandlers(TableServiceServicer):
     ) -> api.ActInAdvanceResponse:
         chosen = requests.pre_action_from(request.action)
         command = commands.ActInAdvance(*identity(request), request.seen_sequence, chosen)
-        return api.ActInAdvanceResponse(sequence=(await self._ask(request, command)).sequence)
+        if request.quiet and self._router.format >= formats.QUIET_FACTS:
+            command = replace(command, quiet=True)
+        answer = await self._ask(request, command)
+        return api.ActInAdvanceResponse(sequence=answer.sequence, quiet=answer.quiet)
 
     async def ShowCards(
         self, request: api.ShowCardsRequest, context: Context

@@ -17,6 +17,8 @@ class Answer(Struct, frozen=True, gc=False):
     """The seat that the player has got."""
     chips: int = 0
     """The stack that an entrant has taken from the table."""
+    quiet: bool = False
+    """Whether the command got no update, so that `sequence` is the last one before it."""
 
     table_info: bytes = b""
     """For an admin: the table after the command, as a `TableInfo`."""

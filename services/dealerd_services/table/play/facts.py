@@ -195,3 +195,6 @@ Fact: TypeAlias = (
     | ShowAsked
     | HandClosed
 )
+
+QuietFact: TypeAlias = PreActionSet | ShowAsked
+"""What the other players must not notice, not even by an empty update."""

@@ -1,19 +1,24 @@
 """A table in its owner's memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from dealerd_services.table.play.facts import QuietFact
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.state import HostedTable
 
 
 @dataclass(slots=True)
 class LoadedTable:
-    """The journal gives `table`, `sequence` and `hand`. The times start afresh on a load."""
+    """All but the times are rebuilt by a load. Those start afresh."""
 
     table: HostedTable
     sequence: int = 0
     """Of the last step that is in the journal."""
     hand: LiveHand | None = None
+    quiet_facts: list[QuietFact] = field(default_factory=list)
+    """Stored and applied since that step. They go into the next journal entry and update."""
+    quiet_steps: int = 0
+    """How many steps have stored them."""
     next_hand_at: float = 0
     tidy_at: float = 0
     """When the seats next need looking after. Any change to them sets it to 0."""

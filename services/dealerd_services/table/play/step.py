@@ -8,10 +8,12 @@ from msgspec.structs import replace
 from dealerd.poker.events import Event
 from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.repeats import Request
+from dealerd_services.table import formats
 from dealerd_services.table.play.answers import Answer, Outcome
+from dealerd_services.table.play.apply.effects import NO_EFFECTS
 from dealerd_services.table.play.apply.events import apply_event
 from dealerd_services.table.play.apply.facts import apply_fact
-from dealerd_services.table.play.facts import Fact, Played, SeatSet
+from dealerd_services.table.play.facts import Fact, Played, QuietFact, SeatSet
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import Seat
@@ -24,18 +26,21 @@ class Step:
     """Collects what is decided. None of it is stored or sent until the step is committed."""
 
     __slots__ = (
+        "_may_be_quiet",
         "admin_record",
         "answers",
         "ended",
         "facts",
         "loaded",
         "now",
+        "quiet_facts",
         "sequence",
         "table",
         "update",
     )
 
-    def __init__(self, loaded: LoadedTable, now: float) -> None:
+    def __init__(self, loaded: LoadedTable, now: float, format: int) -> None:
+        """`format` is the room's."""
         self.loaded = loaded
         self.table = loaded.table
         self.now = now
@@ -47,10 +52,20 @@ class Step:
         self.answers: list[tuple[Request, Outcome | None]] = []
         """To store. None is a command that waits for the wallet."""
         self.admin_record: AdminRecord | None = None
+        self.quiet_facts: list[QuietFact] = []
+        """Those of the facts that need no update."""
+        self._may_be_quiet = format >= formats.QUIET_FACTS
+        for fact in loaded.quiet_facts:
+            project_fact(self.update, loaded, fact, NO_EFFECTS)
 
     @property
     def hand(self) -> LiveHand:
         return self.loaded.live_hand
+
+    @property
+    def has_update(self) -> bool:
+        """Whether it becomes a journal entry and an update, and so takes its sequence number."""
+        return len(self.facts) > len(self.quiet_facts)
 
     def record(self, fact: Fact) -> None:
         """Keep a fact for the journal, apply it to the state, and project it into the update."""
@@ -59,8 +74,16 @@ class Step:
         project_fact(self.update, self.loaded, fact, effects)
         self.ended = effects.ended or self.ended
 
+    def record_quietly(self, fact: QuietFact) -> Answer:
+        """The same without using up a sequence number, unless more happens in this step."""
+        self.record(fact)
+        if not self._may_be_quiet:
+            return self.done()
+        self.quiet_facts.append(fact)
+        return Answer(self.loaded.sequence, quiet=True)
+
     def record_play(self, events: Sequence[Event]) -> None:
-        """The same for events that the engine has judged, and so has applied to itself already."""
+        """Record events that the engine has judged, and so has applied to itself already."""
         self.facts.append(Played(tuple(events)))
         hand = self.hand
         for event in events:

@@ -2,6 +2,7 @@
 
 from dealerd.api.v1 import notices_pb2
 from dealerd_services.table.play.config import rotation_of
+from dealerd_services.table.play.facts import QuietFact
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.state import HostedTable, Status
 from dealerd_services.table.play.step import Step
@@ -20,19 +21,23 @@ from dealerd_services.table.view import View
 
 
 def prepare_commit(step: Step, epoch: int, sealer: Sealer) -> tuple[Append, View | None]:
-    """A step without facts stores only its answers, and has no view."""
+    """A step that has no update stores only its answers and quiet facts, and has no view."""
     table, loaded = step.table, step.loaded
-    append = Append(table.id, epoch, loaded.sequence, admin_record=step.admin_record)
+    append = Append(table.id, epoch, loaded.sequence, quiet_steps=loaded.quiet_steps)
+    append.admin_record = step.admin_record
     append.answers = [
         (request, None if outcome is None else encode_outcome(outcome))
         for request, outcome in step.answers
     ]
-    if not step.facts:
+    if not step.has_update:
+        if step.facts:
+            append.quiet = sealer.seal_quiet(table, loaded.sequence, _all_quiet_facts(step))
         return append, None
     view = step.update.finish(loaded.hand, step.now)
     if hand := loaded.hand or step.ended:
         hand.views.append(view)
-    append.entry = sealer.seal_entry(table, JournalEntry(step.now, step.facts, view))
+    entry = JournalEntry(step.now, [*loaded.quiet_facts, *step.facts], view)
+    append.entry = sealer.seal_entry(table, entry)
     if loaded.hand is None:
         state = sealer.seal_checkpoint(table, step.sequence)
         append.checkpoint = CheckpointRow(table.hands_ended, table.average_pot, state)
@@ -43,6 +48,24 @@ def prepare_commit(step: Step, epoch: int, sealer: Sealer) -> tuple[Append, View
     if step.update.changes or step.ended:
         append.notice = _notice(step)
     return append, view
+
+
+def finish_commit(step: Step) -> None:
+    """The step is stored: the next one follows on from it."""
+    loaded = step.loaded
+    if step.has_update:
+        loaded.sequence = step.sequence
+        loaded.quiet_facts = []
+        loaded.quiet_steps = 0
+    elif step.facts:
+        loaded.quiet_facts = _all_quiet_facts(step)
+        loaded.quiet_steps += 1
+
+
+def _all_quiet_facts(step: Step) -> list[QuietFact]:
+    """Since the last entry. Of each kind, only a seat's latest counts."""
+    facts = (*step.loaded.quiet_facts, *step.quiet_facts)
+    return list({(type(fact), fact.seat): fact for fact in facts}.values())
 
 
 def _hand_row(step: Step, hand: LiveHand, sealer: Sealer) -> HandRow:

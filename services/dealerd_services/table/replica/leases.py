@@ -17,7 +17,7 @@ import structlog
 
 from dealerd.runtime.database import Pool
 from dealerd.runtime.outages import is_outage
-from dealerd_services.table import metrics
+from dealerd_services.table import formats, metrics
 from dealerd_services.table.store.rows import SHARDS
 
 log = structlog.get_logger()
@@ -25,6 +25,10 @@ log = structlog.get_logger()
 _TICKS_A_LEASE: Final = 6
 _LATE_SECONDS: Final = 1
 
+_JOIN: Final = """
+INSERT INTO replicas (id, expires_at, draining, format)
+VALUES ($1, clock_timestamp() + make_interval(secs => $2), $3, $4)
+"""
 _RENEW: Final = """
 UPDATE replicas SET expires_at = clock_timestamp() + make_interval(secs => $2), draining = $3
 WHERE id = $1 AND expires_at > clock_timestamp() RETURNING true
@@ -34,6 +38,7 @@ WITH expired AS (DELETE FROM replicas WHERE expires_at <= clock_timestamp() RETU
 SELECT (SELECT count(*) FROM expired) AS expired,
     ARRAY(SELECT id FROM replicas ORDER BY id) AS replicas,
     ARRAY(SELECT id FROM replicas WHERE NOT draining ORDER BY id) AS takers,
+    (SELECT format FROM room_format) AS format, (SELECT min(format) FROM replicas) AS known_by_all,
     array_agg(replica ORDER BY shard) AS owners, array_agg(epoch ORDER BY shard) AS epochs
 FROM shards
 """
@@ -57,6 +62,8 @@ class Leases:
         self.id = ""
         self.owners: list[str | None] = [None] * SHARDS
         self.has_peers = False
+        self.format = 1
+        """The room's: the newest that every live replica can read."""
         self.troubled_at = 0.0
         """When players may last have been cut off: by a stall here, or by another's death."""
         self._pool = pool
@@ -170,12 +177,7 @@ class Leases:
         await self._pool.execute("DELETE FROM replicas WHERE id = $1", self.id)
         self.id = secrets.token_hex(8)
         asked = time.monotonic()
-        await self._pool.execute(
-            "INSERT INTO replicas VALUES ($1, clock_timestamp() + make_interval(secs => $2), $3)",
-            self.id,
-            self._seconds,
-            self._draining,
-        )
+        await self._pool.execute(_JOIN, self.id, self._seconds, self._draining, formats.NEWEST)
         self._valid_until = asked + self._seconds
         log.info("joined the replicas", replica=self.id)
         return True
@@ -183,9 +185,13 @@ class Leases:
     async def _survey(self) -> tuple[str, ...]:
         """Learn who holds what, and give the replicas that take shards."""
         row = (await self._pool.fetch(_SURVEY))[0]
-        while row["expired"]:
-            self.troubled_at = time.time()
+        while row["expired"] or (row["known_by_all"] or 0) > row["format"]:
+            if row["expired"]:
+                self.troubled_at = time.time()
+            else:
+                await self._pool.execute("SELECT raise_room_format()")
             row = (await self._pool.fetch(_SURVEY))[0]
+        self.format = row["format"]
         self.owners = row["owners"]
         self.has_peers = any(replica != self.id for replica in row["replicas"])
         held = {s: row["epochs"][s] for s in range(SHARDS) if self.owners[s] == self.id}

@@ -18,4 +18,9 @@ def rebuild(table_id: str, rows: LoadedRows, sealer: Sealer) -> LoadedTable:
         loaded.sequence = sequence
         if loaded.hand is not None:
             loaded.hand.views.append(entry.view)
+    if rows.quiet is not None:
+        loaded.quiet_facts = sealer.open_quiet(table_id, loaded.sequence, rows.quiet)
+        loaded.quiet_steps = rows.quiet_steps
+        for fact in loaded.quiet_facts:
+            apply_fact(loaded, fact, now=0)
     return loaded

@@ -9,6 +9,7 @@ from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.keys import Keyring, SealBroken
 from dealerd.runtime.logs import request_id
 from dealerd.runtime.stored import Codec, Stored, Unreadable
+from dealerd_services.table import formats
 from dealerd_services.table.play.answers import Answer, Outcome, Reply
 from dealerd_services.table.play.commands import Command
 from dealerd_services.table.refusals import MOVING, TableBusy, TableMoving
@@ -31,7 +32,9 @@ class ForwardedCommand(Stored, frozen=True, gc=False):
     request_id: str
 
 
-FORWARDED_COMMAND: Final = Codec[ForwardedCommand]("forwarded command", ForwardedCommand)
+FORWARDED_COMMAND: Final = Codec[ForwardedCommand](
+    "forwarded command", ForwardedCommand, format=formats.NEWEST
+)
 
 
 class Router:
@@ -41,6 +44,11 @@ class Router:
         self._bus = bus
         self._channel = SealedChannel(bus, keyring)
         self._under_way: set[asyncio.Task[None]] = set()
+
+    @property
+    def format(self) -> int:
+        """The room's. A command may use nothing newer, since its table's owner may be older."""
+        return self._leases.format
 
     def submit(self, table_id: str, command: Command, reply: Reply) -> None:
         """`reply` is called once. For a table of our own this costs no task."""
@@ -107,7 +115,8 @@ class Router:
         return outcome
 
     async def _forward(self, owner: str, table_id: str, command: Command) -> Outcome:
-        question = FORWARDED_COMMAND.encode(ForwardedCommand(table_id, command, request_id.get()))
+        forwarded = ForwardedCommand(table_id, command, request_id.get())
+        question = FORWARDED_COMMAND.encode(forwarded, format=self.format)
         try:
             reply = await self._channel.ask(replica_subject(owner), question, _ATTEMPT_SECONDS)
             return decode_outcome(reply, command)

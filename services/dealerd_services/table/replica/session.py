@@ -17,7 +17,7 @@ from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import Intent, IntentKind
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import MOVING, PromptEnded, TableBusy, TableFrozen, TableMoving
-from dealerd_services.table.replica.commit import prepare_commit
+from dealerd_services.table.replica.commit import finish_commit, prepare_commit
 from dealerd_services.table.replica.context import ActorContext
 from dealerd_services.table.replica.mailbox import Envelope, Mailbox
 from dealerd_services.table.replica.repeated_actions import RepeatedActions
@@ -58,7 +58,7 @@ class Session:
 
     async def begin(self, *, freeze: bool) -> None:
         table = self.loaded.table
-        step = Step(self.loaded, self._clock())
+        step = self._new_step()
         if freeze and not table.frozen:
             step.record(facts.StatusSet(table.status, frozen=True))
         if not table.frozen:
@@ -83,6 +83,9 @@ class Session:
         for key in list(self._parked):
             self._release(key, TableMoving(MOVING))
 
+    def _new_step(self) -> Step:
+        return Step(self.loaded, self._clock(), self._context.leases.format)
+
     async def _await_work(self) -> bool:
         table = self.loaded.table
         idle_at = self._clock() + self._context.idle_seconds
@@ -102,7 +105,7 @@ class Session:
 
     async def _step(self, envelope: Envelope | None) -> None:
         self._check_lease()
-        step = Step(self.loaded, self._clock())
+        step = self._new_step()
         was_frozen = step.table.frozen
         outcome = None
         request_id.set(envelope.request_id if envelope else "")
@@ -178,8 +181,8 @@ class Session:
             append, view = prepare_commit(step, self._epoch, context.sealer)
             await context.journal.append(append)
             self._check_lease()
+            finish_commit(step)
             if view is not None and append.entry is not None:
-                loaded.sequence = step.sequence
                 context.publisher.publish(step.table.id, view, append.entry)
             self._send_intents(step, was_frozen)
             for request, answer in step.answers:

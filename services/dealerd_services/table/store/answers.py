@@ -7,6 +7,7 @@ from msgspec import field
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.repeats import decode_refusal, encode_refusal
 from dealerd.runtime.stored import Codec, Stored
+from dealerd_services.table import formats
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.answers import Answer, Outcome
 
@@ -22,14 +23,16 @@ class _StoredAnswer(Stored, frozen=True, omit_defaults=True, gc=False):
     delay: float = 0
     seated: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()
+    quiet: bool = False
+    """Since format 2."""
 
 
-ANSWER: Final = Codec[_StoredAnswer]("answer", _StoredAnswer)
+ANSWER: Final = Codec[_StoredAnswer]("answer", _StoredAnswer, format=formats.NEWEST)
 
 
 def encode_outcome(outcome: Outcome) -> bytes:
     if isinstance(outcome, Refused):
-        return ANSWER.encode(_StoredAnswer(message=encode_refusal(outcome), refused=True))
+        return ANSWER.encode(_StoredAnswer(message=encode_refusal(outcome), refused=True), format=1)
     stored = _StoredAnswer(
         sequence=outcome.sequence,
         seat_or_count=outcome.seat or outcome.seats_checked,
@@ -38,8 +41,9 @@ def encode_outcome(outcome: Outcome) -> bytes:
         delay=outcome.delay,
         seated=outcome.seated,
         problems=outcome.problems,
+        quiet=outcome.quiet,
     )
-    return ANSWER.encode(stored)
+    return ANSWER.encode(stored, format=formats.QUIET_FACTS if stored.quiet else 1)
 
 
 def decode_outcome(data: bytes, command: commands.Command) -> Outcome:
@@ -58,4 +62,4 @@ def decode_outcome(data: bytes, command: commands.Command) -> Outcome:
             return Answer(
                 stored.sequence, snapshot=stored.message, delay=stored.delay, seated=stored.seated
             )
-    return Answer(stored.sequence, stored.seat_or_count, stored.chips)
+    return Answer(stored.sequence, stored.seat_or_count, stored.chips, stored.quiet)

@@ -16,10 +16,14 @@ from dealerd_services.table.store.rows import Append, Fenced, FirstAnswer, Loade
 # Only the tables whose head was swapped are in `won`, and every other write joins it.
 _FENCE: Final = """
 WITH won AS (
-    UPDATE heads SET sequence = a.after + (a.entry IS NOT NULL)::int
-    FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::bytea[])
-        a(table_id, epoch, after, entry)
+    UPDATE heads SET
+        sequence = a.after + (a.entry IS NOT NULL)::int,
+        quiet_steps = (a.entry IS NULL)::int * (a.quiet_steps + (a.quiet IS NOT NULL)::int),
+        quiet = CASE WHEN a.entry IS NULL THEN coalesce(a.quiet, heads.quiet) END
+    FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::bytea[], $6::int[], $7::bytea[])
+        a(table_id, epoch, after, entry, quiet_steps, quiet)
     WHERE heads.table_id = a.table_id AND heads.epoch = a.epoch AND heads.sequence = a.after
+        AND heads.quiet_steps = a.quiet_steps
         AND EXISTS (SELECT FROM replicas WHERE id = $1 AND expires_at > clock_timestamp())
     RETURNING heads.table_id, heads.sequence, a.entry
 ), entries AS (
@@ -29,43 +33,43 @@ WITH won AS (
 _HAND_ENDS: Final = """, checkpoint AS (
     INSERT INTO snapshots
     SELECT table_id, sequence, hands, average_pot, state
-    FROM unnest($6::text[], $7::bigint[], $8::bigint[], $9::bytea[])
+    FROM unnest($8::text[], $9::bigint[], $10::bigint[], $11::bytea[])
         s(table_id, hands, average_pot, state) JOIN won USING (table_id)
     ON CONFLICT (table_id) DO UPDATE SET (sequence, hands, average_pot, state)
         = (excluded.sequence, excluded.hands, excluded.average_pot, excluded.state)
 ), hand AS (
     INSERT INTO hands (table_id, number, sequence, ended_at, summary, record)
     SELECT table_id, number, sequence, to_timestamp(ended_at), summary, record
-    FROM unnest($10::text[], $11::bigint[], $12::float8[], $13::bytea[], $14::bytea[])
+    FROM unnest($12::text[], $13::bigint[], $14::float8[], $15::bytea[], $16::bytea[])
         h(table_id, number, ended_at, summary, record) JOIN won USING (table_id)
     RETURNING id, table_id
 ), players AS (
     INSERT INTO hand_players
-    SELECT player_id, id FROM unnest($15::text[], $16::text[]) p(table_id, player_id)
+    SELECT player_id, id FROM unnest($17::text[], $18::text[]) p(table_id, player_id)
         JOIN hand USING (table_id)
 ), notices AS (
     INSERT INTO outbox (subject, message_id, payload)
     SELECT subject, table_id || '/' || sequence, payload
-    FROM unnest($17::text[], $18::text[], $19::bytea[]) n(table_id, subject, payload)
+    FROM unnest($19::text[], $20::text[], $21::bytea[]) n(table_id, subject, payload)
         JOIN won USING (table_id)
 )"""
 
 _COMMANDS: Final = """, answers AS (
     INSERT INTO requests (table_id, caller, request_id, digest, answer)
     SELECT table_id, caller, request_id, digest, answer
-    FROM unnest($20::text[], $21::text[], $22::text[], $23::bytea[], $24::bytea[])
+    FROM unnest($22::text[], $23::text[], $24::text[], $25::bytea[], $26::bytea[])
         r(table_id, caller, request_id, digest, answer) JOIN won USING (table_id)
     ON CONFLICT (table_id, caller, request_id) DO UPDATE SET answer = excluded.answer
 ), admin_record AS (
     INSERT INTO deeds (table_id, actor, action, target, reason, detail)
     SELECT table_id, actor, action, target, reason, detail
-    FROM unnest($25::text[], $26::text[], $27::text[], $28::text[], $29::text[], $30::text[])
+    FROM unnest($27::text[], $28::text[], $29::text[], $30::text[], $31::text[], $32::text[])
         d(table_id, actor, action, target, reason, detail) JOIN won USING (table_id)
 ), listing AS (
     INSERT INTO lobby
     SELECT table_id, shard, tournament_id, game_id, betting_limit, currency, stake, seats,
         seats_taken, closed, frozen, busy, seated, admitted, decode(info, 'base64')
-    FROM json_to_recordset($31::json) l(
+    FROM json_to_recordset($33::json) l(
         table_id text, shard int, tournament_id text, game_id text, betting_limit int,
         currency text, stake bigint, seats int, seats_taken int, closed bool, frozen bool,
         busy bool, seated text[], admitted text[], info text
@@ -98,13 +102,13 @@ class PostgresJournal:
         await self._let_go()
 
     async def load(self, table_id: str, epoch: int) -> LoadedRows | None:
-        head_epoch = await self._pool.fetchval(
+        head = await self._pool.fetchrow(
             "UPDATE heads SET epoch = greatest(epoch, $2), unreadable = false"
-            " WHERE table_id = $1 RETURNING epoch",
+            " WHERE table_id = $1 RETURNING epoch, sequence, quiet_steps, quiet",
             table_id,
             epoch,
         )
-        if head_epoch is not None and head_epoch > epoch:
+        if head is not None and head["epoch"] > epoch:
             raise Fenced
         rows = await self._pool.fetch(
             """
@@ -118,7 +122,11 @@ class PostgresJournal:
         )
         if not rows:
             return None
-        return LoadedRows(rows[0][0], rows[0][1], [(row[0], row[1]) for row in rows[1:]])
+        entries = [(row[0], row[1]) for row in rows[1:]]
+        if head is None or head["sequence"] != rows[-1][0]:
+            # An append that was given up has landed since, and has the quiet facts in its entry.
+            return LoadedRows(rows[0][0], rows[0][1], entries)
+        return LoadedRows(rows[0][0], rows[0][1], entries, head["quiet_steps"], head["quiet"])
 
     async def reserve(self, table_id: str, epoch: int) -> None:
         await self._pool.execute(
@@ -196,7 +204,9 @@ def _statement(appends: list[Append]) -> tuple[str, list[Any]]:
     heads, checkpoints, hands, players, notices, answers, admin_records, lobby = lists
     for append in appends:
         table_id = append.table_id
-        heads.append((table_id, append.epoch, append.after, append.entry))
+        heads.append(
+            (table_id, append.epoch, append.after, append.entry, append.quiet_steps, append.quiet)
+        )
         if saved := append.checkpoint:
             checkpoints.append((table_id, saved.hands, saved.average_pot, saved.state))
         if hand := append.hand:
@@ -211,7 +221,7 @@ def _statement(appends: list[Append]) -> tuple[str, list[Any]]:
         if append.lobby:
             lobby.append(append.lobby)
 
-    statement, arguments = _FENCE, _columns(heads, 4)
+    statement, arguments = _FENCE, _columns(heads, 6)
     commands = answers or admin_records or lobby
     if commands or checkpoints or notices:
         statement += _HAND_ENDS

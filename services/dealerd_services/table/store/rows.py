@@ -64,7 +64,11 @@ class Append(Struct, gc=False):
     after: int
     """The sequence number that the table's head must have."""
     entry: bytes | None = None
-    """None if only answers are stored, so that the sequence number stays."""
+    """None if only answers or quiet facts are stored, so that the sequence number stays."""
+    quiet_steps: int = 0
+    """The count of quiet steps that the head must have. An entry sets it back to 0."""
+    quiet: bytes | None = None
+    """All quiet facts since the last entry, if this step adds to them."""
     answers: list[tuple[Request, bytes | None]] | None = None
     """Each encoded, or None for a command that waits for the wallet."""
     checkpoint: CheckpointRow | None = None
@@ -75,11 +79,13 @@ class Append(Struct, gc=False):
 
 
 class LoadedRows(Struct, frozen=True):
-    """A table's last checkpoint, and the entries after it."""
+    """A table's last checkpoint, the entries after it, and the quiet facts after those."""
 
     sequence: int
     checkpoint: bytes
     entries: list[tuple[int, bytes]]
+    quiet_steps: int = 0
+    quiet: bytes | None = None
 
 
 class FirstAnswer(Struct, frozen=True):

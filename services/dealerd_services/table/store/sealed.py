@@ -7,7 +7,8 @@ import msgspec
 from dealerd.fairness import RevealedCut, Statement
 from dealerd.runtime.keys import Keyring
 from dealerd.runtime.stored import Codec, Stored
-from dealerd_services.table.play.facts import Fact
+from dealerd_services.table import formats
+from dealerd_services.table.play.facts import Fact, QuietFact
 from dealerd_services.table.play.live_hand import LiveDeck
 from dealerd_services.table.play.state import HostedTable
 from dealerd_services.table.view import View
@@ -41,6 +42,9 @@ class HandRecord(Stored, frozen=True):
 JOURNAL_ENTRY: Final = Codec[JournalEntry]("journal entry", JournalEntry)
 CHECKPOINT: Final = Codec[HostedTable]("checkpoint", HostedTable)
 HAND_RECORD: Final = Codec[HandRecord]("hand record", HandRecord)
+QUIET_FACTS: Final = Codec[list[QuietFact]](
+    "quiet facts", list[QuietFact], format=formats.QUIET_FACTS
+)
 
 _decode_viewed: Final = JOURNAL_ENTRY.part_decoder(_Viewed)
 
@@ -63,6 +67,12 @@ class Sealer:
 
     def open_view(self, table_id: str, sequence: int, blob: bytes) -> View:
         return _decode_viewed(self._open(blob, f"entry/{table_id}/{sequence}")).view
+
+    def seal_quiet(self, table: HostedTable, sequence: int, facts: list[QuietFact]) -> bytes:
+        return self._seal(table, QUIET_FACTS.encode(facts), f"quiet/{table.id}/{sequence}")
+
+    def open_quiet(self, table_id: str, sequence: int, blob: bytes) -> list[QuietFact]:
+        return QUIET_FACTS.decode(self._open(blob, f"quiet/{table_id}/{sequence}"))
 
     def seal_checkpoint(self, table: HostedTable, sequence: int) -> bytes:
         return self._seal(table, CHECKPOINT.encode(table), f"table/{table.id}/{sequence}")

@@ -7,13 +7,14 @@ stored kind.
 from collections.abc import Sequence
 from typing import Final, TypeAlias
 
-from msgspec import field
+from msgspec import UNSET, UnsetType, field
 from msgspec.structs import replace
 
 from dealerd.poker.actions import Action
 from dealerd.poker.rules import Stakes
 from dealerd.runtime.repeats import Request, digest_of
 from dealerd.runtime.stored import Codec, Stored
+from dealerd_services.table import formats
 from dealerd_services.table.play.config import Config, spellings
 from dealerd_services.table.play.facts import PreAction
 from dealerd_services.table.play.state import Preferences
@@ -112,6 +113,12 @@ class SetPreferences(Identified, frozen=True, tag="SetPreferences"):
 class ActInAdvance(Identified, frozen=True, tag="ActInAdvance"):
     seen_sequence: int
     pre_action: PreAction | None = field(name="advance")
+    quiet: bool | UnsetType = UNSET
+    """Since format 2."""
+
+    def _contents(self) -> Sequence[Identified]:
+        """A repeat may come through a replica that does not know `quiet`."""
+        return [replace(self, quiet=UNSET)]
 
 
 class ShowCards(Identified, frozen=True, tag="ShowCards"):
@@ -238,7 +245,7 @@ Command: TypeAlias = (
     | CloseForTournament
 )
 
-COMMAND: Final = Codec[_Command]("command", Command)
+COMMAND: Final = Codec[_Command]("command", Command, format=formats.NEWEST)
 
 
 def _digest(command: Identified) -> bytes:

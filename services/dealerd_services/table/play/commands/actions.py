@@ -1,6 +1,7 @@
 """A player's commands in a hand: an action, an action chosen in advance, and showing."""
 
 from dealerd.poker.refusals import RuleRefusal
+from dealerd.poker.waits import PromptKind
 from dealerd_services.table.play import commands, facts
 from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.commands.seats import seat_of
@@ -36,7 +37,12 @@ def act_in_advance(step: Step, command: commands.ActInAdvance) -> Answer:
     hand = _hand_of(step, seat)
     if command.seen_sequence < hand.round_sequence:
         raise WrongHand("that betting round is over: choose again")
-    step.record(facts.PreActionSet(seat.number, command.pre_action))
+    chosen = facts.PreActionSet(seat.number, command.pre_action)
+    turn = hand.turns.get(seat.number)
+    # On the seat's own turn to bet, the choice is played at once.
+    if command.quiet and not (turn and turn.kind is PromptKind.BET):
+        return step.record_quietly(chosen)
+    step.record(chosen)
     return step.done()
 
 
@@ -46,7 +52,7 @@ def show_cards(step: Step, command: commands.ShowCards) -> Answer:
     if command.hand_number != hand.number:
         raise WrongHand(f"the hand in play is {hand.number}", hand_number=hand.number)
     if seat.number not in hand.showing:
-        step.record(facts.ShowAsked(seat.number))
+        return step.record_quietly(facts.ShowAsked(seat.number))
     return step.done()
 
 

@@ -1,0 +1,12 @@
+"""The formats in which table replicas store data and talk to each other.
+
+Replicas of two versions overlap in an upgrade. So a replica writes only what the room's format
+allows, and that goes up once every live replica knows the newer one.
+"""
+
+from typing import Final
+
+QUIET_FACTS: Final = 2
+"""A choice that only its player may know of is stored without a sequence number."""
+
+NEWEST: Final = QUIET_FACTS
