@@ -30,7 +30,7 @@ class RecordingTable(MemoryTable):
     def receive(self, view):
         for viewer in VIEWERS:
             keep = functools.partial(self._keep, viewer)
-            self._host.post(self.id, commands.Look((viewer,)), keep)
+            self.post(commands.Look((viewer,)), keep)
         super().receive(view)
 
     def _keep(self, viewer, answer):

@@ -100,7 +100,7 @@ def test_each_sealed_deck_gives_the_cards_that_were_dealt(version):
 def test_a_repeat_has_the_digest_that_its_release_stored(version):
     samples = samples_of(version)
     for data, digest in samples["command digests"].items():
-        assert digests.of_command(CODECS["command"].decode(data)) == digest, plain(data)
+        assert CODECS["command"].decode(data).has_digest(digest), plain(data)
     for name, data, digest in samples["tournament requests"]:
         request = getattr(tournament_service_pb2, name).FromString(data)
         assert digests.of_tournament_request(request) == digest, request

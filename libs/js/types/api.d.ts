@@ -228,12 +228,22 @@ export interface ActInAdvanceRequest {
   seenSequence?: Int64;
   /** The choice. */
   action?: AdvanceAction;
+  /**
+   * Asks for the choice to get no update of its own. Set this: such an update is empty for the
+   * others, which tells them that somebody has chosen.
+   */
+  quiet?: boolean;
 }
 
 /** The choice is stored. */
 export interface ActInAdvanceResponse {
-  /** The update that shows it. */
+  /** The update that shows it. If `quiet`, the last update before it. */
   sequence?: Int64;
+  /**
+   * Whether the choice got no update of its own. It holds at once, and the next update shows it.
+   * False if that was not asked for, on the player's own turn to bet, and during an upgrade.
+   */
+  quiet?: boolean;
 }
 
 /** Answers a prompt. */
@@ -1582,7 +1592,7 @@ export interface ShowCardsRequest {
 
 /** The cards will be shown, unless they are folded first. */
 export interface ShowCardsResponse {
-  /** The update in which this was noted. */
+  /** The request holds from this update on. It gets none of its own, so the others cannot tell. */
   sequence?: Int64;
 }
 
