@@ -159,7 +159,7 @@ class MemoryTable:
 
     def post(self, command, reply=lambda _: None):
         """Send a command without waiting for its answer."""
-        self._runner.get_loop().call_soon(self._replica.host.post, self.id, command, reply)
+        self._replica.host.post(self.id, command, reply)
 
     def ask(self, player, kind, *fields):
         """A command with a fresh request id, such as `ask("p1", commands.SitOut)`."""
