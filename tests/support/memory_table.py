@@ -215,6 +215,11 @@ class MemoryTable:
 
     # Looking
 
+    @property
+    def loaded(self):
+        """The owner's own state, which no client sees."""
+        return self._replica.host.actors[self.id].session.loaded
+
     def turn(self):
         """The seat that is to act. Between hands, time passes until there is one."""
         self.wait_until(lambda: self._turns)

@@ -4,6 +4,7 @@ import asyncio
 
 import asyncpg
 import pytest
+from prometheus_client import REGISTRY
 
 from dealerd.runtime.migrations import migrate
 from dealerd_services.table import formats
@@ -65,6 +66,7 @@ async def test_the_format_rises_once_no_older_replica_lives_and_then_none_can_jo
     await pool.execute(departure)
     leases.nudge()
     await wait_until(lambda: leases.format == formats.NEWEST)
+    assert REGISTRY.get_sample_value("dealerd_table_format") == formats.NEWEST
     with pytest.raises(asyncpg.RaiseError, match="stored in format 2"):
         await pool.execute(RELEASED_JOIN, "woken")
     assert running.cancel()

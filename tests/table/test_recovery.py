@@ -1,17 +1,39 @@
-"""What a table does when what it has stored, or what the ledger holds, is not as it expects."""
+"""Loading a table, and what it does when its store or the ledger is not as it expects."""
 
 import msgspec
 import pytest
 
 from dealerd.api.v1.tables_pb2 import TABLE_STATUS_FROZEN, TABLE_STATUS_OPEN
+from dealerd.poker import catalogue
 from dealerd.runtime.keys import Keyring
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.config_messages import cash_config_from
 from dealerd_services.table.play.state import Preferences
+from dealerd_services.table.replica.recovery import rebuild
 from dealerd_services.table.store.rows import FirstAnswer
 from dealerd_services.wallet.refusals import TransactionIdReused
 from tests.simulation.fakes import KEYS
 from tests.support.club import FUNDS, refused, table_config
+
+
+def journaled_part(loaded):
+    """Without what is said to start afresh, and the engine, which has tests of its own."""
+    afresh = ("other_commands", "reveals", "cut_deadline", "engine")
+    hand = {name: part for name, part in vars(loaded.live_hand).items() if name not in afresh}
+    return loaded.table, loaded.sequence, loaded.quiet_facts, hand
+
+
+@pytest.mark.parametrize("game", [game.id for game in catalogue() if not game.rotation])
+def test_applying_the_facts_alone_rebuilds_the_state_after_every_action(memory_table, game):
+    """Play also judges and projects, so this fails if either of those changes anything."""
+    table = memory_table(game, stacks=[60, 300, 1000])
+    for _ in range(20):
+        table.turn()
+        rebuilt = rebuild(table.id, table.database.load(table.id, 1), table.sealer)
+        assert journaled_part(rebuilt) == journaled_part(table.loaded)
+        table.play_randomly()
+        if sum(seat.stack > 0 for seat in table.loaded.table.seats.values()) < 2:
+            break
 
 
 def test_a_table_that_cannot_be_read_resumes_after_other_commands_were_refused(memory_table):

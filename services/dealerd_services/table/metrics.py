@@ -35,5 +35,8 @@ RELOADS = Counter("dealerd_table_reloads", "Times that a table dropped its state
 
 SHARDS_HELD = Gauge("dealerd_shards_held", "Shards that this replica holds.")
 SHARDS_UNOWNED = Gauge("dealerd_shards_unowned", "Shards that no replica holds.")
+ROOM_FORMAT = Gauge(
+    "dealerd_table_format", "The newest stored format that every live table replica can read."
+)
 TAKEOVERS = Counter("dealerd_shard_takeovers", "Shards that this replica has claimed.")
 LEASES_LOST = Counter("dealerd_leases_lost", "Times that this replica's lease ran out.")

@@ -192,6 +192,7 @@ class Leases:
                 await self._pool.execute("SELECT raise_room_format()")
             row = (await self._pool.fetch(_SURVEY))[0]
         self.format = row["format"]
+        metrics.ROOM_FORMAT.set(self.format)
         self.owners = row["owners"]
         self.has_peers = any(replica != self.id for replica in row["replicas"])
         held = {s: row["epochs"][s] for s in range(SHARDS) if self.owners[s] == self.id}
