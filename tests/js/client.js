@@ -95,6 +95,25 @@ function describeError(error) {
   return error instanceof Refused ? `Refused ${error.code}` : String(error);
 }
 
+/**
+ * Chooses in advance, and gives `advanceAction` after the answer and after each later update.
+ * @param {api.TableMessage[]} before What the table has been sent when the answer comes.
+ * @param {api.ActInAdvanceResponse} answer
+ * @param {api.TableMessage[]} after
+ */
+export async function chooseInAdvance(before, answer, after) {
+  const replies = [{ messages: before }, { answer }, { messages: after }];
+  /** @type {unknown[]} */
+  const requests = [];
+  const client = clientOf("ann", (_, request) => respond(replies[requests.push(request) - 1]));
+  const table = new Table(client, { tableId: "t" });
+  await table.watch();
+  await table.actInAdvance({ checkOrFold: true });
+  const choices = [table.advanceAction];
+  await table.watch({ onUpdate: () => choices.push(table.advanceAction) });
+  return { request: requests[1], choices };
+}
+
 /** The errors of some wrong ways to make a client and a table. */
 export function misuse() {
   const client = new Client({ baseUrl: "http://localhost", token: "not a token" });

@@ -1,6 +1,10 @@
 """The package's calls and streams, against a stand-in for the room that fails by script."""
 
+import pytest
+
 NETWORK_FAILS = {}
+CHOSEN = {"checkOrFold": True}
+DROPPED = {"update": {"sequence": "6", "private": [{"advanceAction": {}}]}}
 PROMPTED = {"turns": [{"promptId": "9", "seat": 1}], "private": [{"prompt": {"id": "9"}}]}
 
 
@@ -62,6 +66,22 @@ def test_a_watch_resumes_and_tells_nothing_twice(node):
 def test_what_a_listener_throws_ends_the_watch(node):
     result = node("scripted", "watchAndThrow", [{"messages": [snapshot("1")]}] * 2)
     assert (result["outcome"], len(result["requests"])) == ("TypeError: a slip in the listener", 1)
+
+
+@pytest.mark.parametrize(
+    ("before", "quiet", "after", "choices"),
+    [
+        ([snapshot("5")], True, [DROPPED], [CHOSEN, {}]),
+        ([snapshot("4")], True, [update("5"), DROPPED], [{}, CHOSEN, {}]),
+        ([snapshot("5"), DROPPED], True, [update("7")], [{}, {}]),
+        ([snapshot("5")], False, [], [{}]),
+    ],
+    ids=["in step", "behind", "ahead", "not quiet"],
+)
+def test_a_quiet_choice_holds_from_its_place_in_the_stream(node, before, quiet, after, choices):
+    result = node("chooseInAdvance", before, {"sequence": "5", "quiet": quiet}, after)
+    assert result["request"]["quiet"] is True
+    assert result["choices"] == choices
 
 
 def test_misuse_gets_a_clear_error(node):

@@ -68,12 +68,16 @@ async def sign_in(browser, room, name="Guest", script=None):
     return page
 
 
-async def sit(page, club, table_id):
-    """Takes a seat at a paused table, which then deals exactly one hand."""
+async def take_seat(page, table_id):
     await page.locator(f"a[href='#table/{table_id}']").click()
     await page.get_by_role("button", name="Sit in seat").first.click()
     await page.get_by_role("button", name="Sit down").click()
     await expect(page.get_by_role("button", name="Sit out")).to_be_visible()
+
+
+async def sit(page, club, table_id):
+    """Takes a seat at a paused table, which then deals exactly one hand."""
+    await take_seat(page, table_id)
     await club.manage("ResumeTable", table_id)
     await expect(page.locator("[data-prompt]")).to_be_visible()
     await club.manage("PauseTable", table_id)
@@ -179,6 +183,27 @@ async def test_a_name_is_text_and_the_slider_raises(browser, room, club, seat_bo
     await expect(page.locator(".log")).to_contain_text(f"{name} raises to 30")
     await expect(page.locator(".own .name")).to_have_text(name)
     assert await page.evaluate("[window.hit, document.images.length]") == [None, 0]
+
+
+async def test_a_choice_in_advance_shows_without_an_update_and_is_played(browser, room, club):
+    table_id = await club.table(paused=True)
+    opponent = await (await club.player()).sit(table_id, 1000)
+    page = await sign_in(browser, room)
+    await take_seat(page, table_id)
+    await club.manage("ResumeTable", table_id)
+    await opponent.wait_until(lambda: opponent.state.turns)
+    if not opponent.prompt:
+        await expect(page.locator("[data-prompt]")).to_be_visible()
+        await answer_by_keyboard(page)
+        await opponent.wait_until(lambda: opponent.prompt)
+
+    await expect(page.locator(".deciding:not(.own)")).to_be_visible()
+    sequence = (await club.snapshot(table_id)).sequence
+    await page.get_by_label("Check or fold").click()
+    await expect(page.locator(".choice input[checked]")).to_be_checked()
+    assert (await club.snapshot(table_id)).sequence == sequence
+    await opponent.raise_to(50)
+    await expect(page.locator(".log")).to_contain_text("Guest folds")
 
 
 async def test_a_guest_plays_a_tournament_to_its_end(browser, room, club):

@@ -81,6 +81,11 @@ export class Table {
   /** @type {api.Prompt | null} */
   #lastPrompt = null;
   #announcedPrompt = "";
+  /**
+   * A choice in advance that gets no update, and the update after which it holds.
+   * @type {{tableId: string, sequence: bigint, action: api.AdvanceAction} | null}
+   */
+  #quietChoice = null;
 
   /**
    * @param {Client} client
@@ -171,9 +176,15 @@ export class Table {
    * @param {api.AdvanceAction} action
    */
   async actInAdvance(action) {
+    const tableId = this.id;
     const seenSequence = String(this.state?.sequence ?? 0);
-    const request = { tableId: this.id, seenSequence, action };
-    await this.#client.command("TableService/ActInAdvance", request);
+    const request = { tableId, seenSequence, action, quiet: true };
+    const answer = await this.#client.command("TableService/ActInAdvance", request);
+    if (answer.quiet) {
+      this.#quietChoice = { tableId, sequence: BigInt(answer.sequence ?? 0), action };
+      this.#takeQuietChoice();
+      this.#listeners.onChange?.();
+    }
   }
 
   /** @returns {api.WatchRequest} */
@@ -219,6 +230,7 @@ export class Table {
       state.turns = turns.turns ?? [];
     }
     this.#takePrivate(update.private);
+    this.#takeQuietChoice();
 
     let finished = null;
     for (const event of events) {
@@ -245,6 +257,15 @@ export class Table {
       this.preferences = preferences ?? this.preferences;
       this.advanceAction = advanceAction ?? this.advanceAction;
       this.#lastPrompt = prompt ?? this.#lastPrompt;
+    }
+  }
+
+  /** Only at its own place in the stream: any later update shows what has become of it. */
+  #takeQuietChoice() {
+    const choice = this.#quietChoice;
+    if (choice?.tableId === this.id && choice.sequence === this.state?.sequence) {
+      this.advanceAction = choice.action;
+      this.#quietChoice = null;
     }
   }
 

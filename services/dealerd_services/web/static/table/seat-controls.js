@@ -71,15 +71,23 @@ export function drawStandingChoices(client, table, seat) {
    * @param {"waitForBigBlind" | "straddle" | "alwaysShow"} name
    */
   function preference(label, name) {
-    return checkbox(label, table.preferences[name], (checked) => {
+    return checkbox(label, table.preferences[name], ({ checked }) => {
       const preferences = { ...table.preferences, [name]: checked };
       return client.command("TableService/SetPreferences", { tableId: table.id, preferences });
     });
   }
 
-  const checkOrFold = checkbox("Check or fold", table.advanceAction.checkOrFold, (checked) =>
-    table.actInAdvance(checked ? { checkOrFold: true } : {}),
-  );
+  /** @param {HTMLInputElement} box */
+  async function chooseInAdvance(box) {
+    try {
+      await table.actInAdvance(box.checked ? { checkOrFold: true } : {});
+    } finally {
+      // A choice that is refused, or used before its answer comes, causes no redraw.
+      box.checked = Boolean(table.advanceAction.checkOrFold);
+    }
+  }
+
+  const checkOrFold = checkbox("Check or fold", table.advanceAction.checkOrFold, chooseInAdvance);
   return h(
     "div",
     { class: "row" },
@@ -93,11 +101,11 @@ export function drawStandingChoices(client, table, seat) {
 /**
  * @param {string} label
  * @param {boolean | undefined} checked
- * @param {(checked: boolean) => unknown} work
+ * @param {(box: HTMLInputElement) => unknown} work
  */
 function checkbox(label, checked, work) {
   const input = h("input", { type: "checkbox", checked });
-  const change = guarded(() => work(input.checked));
+  const change = guarded(() => work(input));
   input.addEventListener("change", change);
   return h("label", { class: "choice" }, input, label);
 }
