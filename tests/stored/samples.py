@@ -8,7 +8,7 @@ import msgspec
 
 from dealerd.api.v1 import tournament_service_pb2 as tournaments
 from dealerd.api.v1 import wallet_pb2 as wallet
-from dealerd_services.bot_host import NO_BRAKES
+from dealerd_services.bot_host import NO_RATE_LIMITS
 from dealerd_services.local_room.room import LocalRoom
 from scripts import stored_schema
 from tests.stored import digests
@@ -48,7 +48,7 @@ async def _fingerprints(club, database):
 
 async def _from_play():
     async with (
-        LocalRoom(services=_REPLICAS, replicas=_REPLICAS, fast=True, env=NO_BRAKES) as room,
+        LocalRoom(services=_REPLICAS, replicas=_REPLICAS, fast=True, env=NO_RATE_LIMITS) as room,
         Recorder(room) as recorder,
         Club(room) as club,
     ):
@@ -84,9 +84,8 @@ def _samples(codecs):
     return samples
 
 
-def main():
-    version = metadata.version("dealerd")
-    schema = stored_schema.RELEASES / f"schema-{version}.yaml"
+def store_release(folder, version):
+    schema = folder / f"schema-{version}.yaml"
     if schema.exists():
         raise SystemExit(f"{schema.name} is released and must not change: raise the version first")
     samples = msgspec.msgpack.encode(_samples(stored_schema.find_codecs()))
@@ -95,4 +94,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    store_release(stored_schema.RELEASES, metadata.version("dealerd"))

@@ -17,11 +17,12 @@ from dealerd_services.table.replica.recovery import rebuild
 from dealerd_services.table.store.rows import LoadedRows
 from dealerd_services.table.store.sealed import Sealer
 from scripts import stored_schema
-from tests.stored import digests
+from tests.stored import digests, releases
 from tests.stored.filled import filled_values
 from tests.stored.places import all_places, in_order, walk
 from tests.stored.recorder import plain
 from tests.stored.releases import VERSIONS, samples_of, schema_at
+from tests.stored.samples import store_release
 
 CODECS = stored_schema.find_codecs()
 each_release = pytest.mark.parametrize("version", VERSIONS)
@@ -106,6 +107,20 @@ def test_a_repeat_has_the_digest_that_its_release_stored(version):
         assert digests.of_tournament_request(request) == digest, request
     for data, digest in samples["fingerprints"]:
         assert digests.of_posted_transaction(data) == digest, data
+
+
+@pytest.mark.long
+def test_the_next_release_can_store_its_own_samples_once(tmp_path, monkeypatch):
+    store_release(tmp_path, "next")
+    with pytest.raises(SystemExit, match="must not change"):
+        store_release(tmp_path, "next")
+    monkeypatch.setattr(releases, "RELEASES", tmp_path)
+    assert schema_at("next") == stored_schema.current_schema()
+    test_the_samples_hold_every_field_tag_and_enum_value("next")
+    test_each_sample_opens_whole_and_is_written_as_its_release_would("next")
+    test_each_journal_replays_from_one_checkpoint_to_the_next("next")
+    test_each_sealed_deck_gives_the_cards_that_were_dealt("next")
+    test_a_repeat_has_the_digest_that_its_release_stored("next")
 
 
 def newer_values(codec):
