@@ -11,6 +11,14 @@ from dealerd.api.v1.prompts_pb2 import Action
 from dealerd.client.bots import Bot, choose_action
 from tests.support.club import Club
 
+# With no graphics card, each frame of a running clock is drawn by the CPU that the room needs.
+CHEAP_DRAWING = ["--disable-gpu", "--disable-software-rasterizer"]
+STILL_CLOCKS = """
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(".clock { animation-play-state: paused }");
+document.adoptedStyleSheets = [sheet];
+"""
+
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def chromium():
@@ -19,16 +27,20 @@ async def chromium():
     if path is None:
         pytest.skip("needs Chromium on the PATH")
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=path)
-        yield browser
+        browser = await playwright.chromium.launch(executable_path=path, args=CHEAP_DRAWING)
+        context = await browser.new_context()
+        await context.add_init_script(STILL_CLOCKS)
+        await context.new_page()  # It keeps the window open, since a new one is costly.
+        yield context
         await browser.close()
 
 
 @pytest_asyncio.fixture(loop_scope="module")
 async def browser(chromium):
-    """A profile of this test's own."""
-    async with await chromium.new_context() as context:
-        yield context
+    """The page keeps a session in its tab, so tests that open their own tabs share nothing."""
+    yield chromium
+    for page in chromium.pages[1:]:
+        await page.close()
 
 
 @pytest_asyncio.fixture(loop_scope="module")
