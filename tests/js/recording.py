@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 from pydantic.alias_generators import to_camel
 
 from dealerd.api.v1.tables_pb2 import SeatStatus
-from dealerd.api.v1.updates_pb2 import TableMessage, TableSnapshot
+from dealerd.api.v1.updates_pb2 import TableMessage, TableSnapshot, TableUpdate
 from dealerd.client.feeds import TableFeeds
 from dealerd.client.viewer import Viewer
 from dealerd_services.table.play import commands
@@ -49,6 +49,16 @@ class RecordingTable(MemoryTable):
             else:
                 messages.append(TableMessage(update=update))
         return messages
+
+    def stream_event_by_event(self):
+        """A spectator's stream with one event an update, so that a hand's end hides no mistake."""
+        first, *rest = self.stream(SPECTATOR)
+        events = (event for message in rest for event in message.update.events)
+        updates = (
+            TableUpdate(table_id=self.id, sequence=sequence, events=[event])
+            for sequence, event in enumerate(events, first.snapshot.sequence + 1)
+        )
+        return [first, *(TableMessage(update=update) for update in updates)]
 
 
 def reduce_in_python(player_id, messages):

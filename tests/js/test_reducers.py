@@ -75,6 +75,7 @@ def check(node, table, viewers=VIEWERS):
         check_against_snapshots(table, viewer)
         check_against_javascript(node, viewer, table.stream(viewer))
         check_against_javascript(node, viewer, table.stream(viewer, SNAPSHOT_EVERY))
+    check_against_javascript(node, SPECTATOR, table.stream_event_by_event())
 
 
 def play_hand(table, *strategy):
