@@ -17,7 +17,10 @@ for variable in [name for name in os.environ if name.startswith("DEALERD_")]:
         del os.environ[variable]
 
 # Services that run inside a test must not log into the output of a command that does.
-structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.__stderr__))
+structlog.configure(
+    logger_factory=structlog.PrintLoggerFactory(sys.__stderr__),
+    wrapper_class=structlog.make_filtering_bound_logger("info"),
+)
 
 pytest_plugins = [
     "tests.support.fixtures",
