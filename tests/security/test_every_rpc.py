@@ -77,7 +77,7 @@ def tokens_for(room, host, player="ann"):
     return tokens
 
 
-async def status_of(channel, path, request, token):
+async def status_of(channel, path, request, token, silence_seconds=2):
     """A stream counts as answered by its first message, or by silence."""
     method, metadata = METHODS[path], [("authorization", f"Bearer {token}")]
     try:
@@ -88,14 +88,14 @@ async def status_of(channel, path, request, token):
         call = opener(path)(
             iter([request]) if method.client_streaming else request, metadata=metadata
         )
-        answer = await asyncio.wait_for(call.read(), 2)
+        answer = await asyncio.wait_for(call.read(), silence_seconds)
         call.cancel()
     except TimeoutError:
         return grpc.StatusCode.OK
     except grpc.aio.AioRpcError as error:
         # grpcio makes this status up when its write crosses the server's refusal.
         if method.client_streaming and error.details() == "Internal error from Core":
-            return await status_of(channel, path, request, token)
+            return await status_of(channel, path, request, token, silence_seconds)
         return error.code()
     codes = (
         [each.refusal.code for each in PlayResponse.FromString(answer).answers]
@@ -119,13 +119,17 @@ async def test_each_role_gets_in_exactly_where_the_table_says(room, channel_to):
     async def check(path, host):
         request = b"\n\x00" if METHODS[path].client_streaming else b""
         for role, token in tokens[host]:
-            status = await status_of(channels[host], path, request, token)
-            if (status not in TURNED_AWAY) != (ACCESS[path] is ANYONE or role in ACCESS[path]):
+            allowed = ACCESS[path] is ANYONE or role in ACCESS[path]
+            # A refusal that is slow to come must not pass for a silent stream.
+            status = await status_of(channels[host], path, request, token, 2 if allowed else 60)
+            if (status not in TURNED_AWAY) != allowed:
                 wrong.append((path, host, role, status))
 
-    await asyncio.gather(
-        *(check(path, host) for path, method in METHODS.items() for host in hosts_of(method))
-    )
+    for streaming in (False, True):
+        paths = [path for path, method in METHODS.items() if method.server_streaming == streaming]
+        await asyncio.gather(
+            *(check(path, host) for path in paths for host in hosts_of(METHODS[path]))
+        )
     assert wrong == []
 
 
