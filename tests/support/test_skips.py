@@ -11,6 +11,10 @@ def test_tool():
 def test_marked():
     pass
 
+@pytest.mark.xfail
+def test_that_ran():
+    assert False
+
 @pytest.mark.outside_data
 @pytest.mark.skipif(True, reason="no data")
 def test_data():
@@ -26,4 +30,4 @@ def test_in_ci_only_a_test_of_outside_data_may_skip(pytester, monkeypatch, ci, o
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     pytester.makeini("[pytest]\nmarkers = outside_data")
     pytester.makepyfile(TESTS)
-    pytester.runpytest("-p", "tests.support.skips").assert_outcomes(**outcomes)
+    pytester.runpytest("-p", "tests.support.skips").assert_outcomes(xfailed=1, **outcomes)
