@@ -1,6 +1,6 @@
 """One suite for every game, limit and seat count, with seeded random players."""
 
-import copy
+import pickle
 from random import Random
 
 import msgspec
@@ -48,9 +48,9 @@ def answers(rng, prompt, deck):
 
 
 def state_of(hand):
-    return copy.deepcopy(
-        (dict(hand.players), hand.boards, hand.pots, hand.rake, hand.over, hand.waiting)
-    )
+    """A deep copy, which `pickle` makes several times faster than `copy` does."""
+    state = (dict(hand.players), hand.boards, hand.pots, hand.rake, hand.over, hand.waiting)
+    return pickle.loads(pickle.dumps(state))
 
 
 def replayed(setup, events):
