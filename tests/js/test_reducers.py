@@ -163,7 +163,6 @@ def test_seats_that_come_and_go_and_top_ups(node, record):
     check(node, table)
 
 
-@pytest.mark.xfail(strict=True, reason="no event says that the seat has come to owe a blind")
 def test_a_seat_taken_during_a_tables_first_hand(record):
     table = record()
     table.start()

@@ -156,6 +156,12 @@ class HostedTable(Stored, omit_defaults=True):
     def seated(self) -> list[str]:
         return [seat.player_id for seat in self.seats.values() if seat.is_seated]
 
+    def owing_blinds(self) -> frozenset[int]:
+        """The seats that must post or wait to be dealt in. None does until blinds were posted."""
+        if not (self.positions.big_blind and self.config.currency):
+            return frozenset()
+        return frozenset(n for n, seat in self.seats.items() if seat.debt is not Debt.NONE)
+
     def admits(self, player_id: str) -> bool:
         if not self.config.invitation_only or player_id in self.invited:
             return True

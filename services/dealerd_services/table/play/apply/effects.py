@@ -14,6 +14,8 @@ class Effects(Struct, frozen=True, gc=False):
 
     seats_before: Mapping[int, Seat] = {}
     """The seats that were replaced or freed, as they were."""
+    owing_before: frozenset[int] = frozenset()
+    """The seats that owed blinds until the hand ended."""
     ended: LiveHand | None = None
     turns_closed: bool = False
     pre_actions_dropped: tuple[int, ...] = ()

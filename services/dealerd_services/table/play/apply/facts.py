@@ -155,6 +155,7 @@ def _show_asked(loaded: LoadedTable, fact: facts.ShowAsked, now: float) -> None:
 
 def _hand_closed(loaded: LoadedTable, fact: facts.HandClosed, now: float) -> Effects:
     table, hand = loaded.table, loaded.live_hand
+    owing = table.owing_blinds()
     hand.end_time = now
     loaded.hand = None
     loaded.tidy_at = 0
@@ -166,7 +167,7 @@ def _hand_closed(loaded: LoadedTable, fact: facts.HandClosed, now: float) -> Eff
         table.average_pot += (hand.pot - table.average_pot) // weight
     before = dict(table.seats)
     _return_to_seats(table, hand)
-    return Effects(seats_before=before, ended=hand)
+    return Effects(seats_before=before, owing_before=owing, ended=hand)
 
 
 def _return_to_seats(table: HostedTable, hand: LiveHand) -> None:

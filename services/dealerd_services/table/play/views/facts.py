@@ -101,9 +101,11 @@ def _hand_closed(
     hand_messages.fill_summary(ended.summary, table, hand)
     cards.late_openings(update, hand, ended)
     # The summary has the new stacks, so a seat is sent only if more than that has changed.
+    owing_changed = effects.owing_before ^ table.owing_blinds()
     for number, before in effects.seats_before.items():
         seat = table.seats[number]
-        if before.pending or (before.debt is Debt.NONE) != (seat.debt is Debt.NONE):
+        debt_changed = (before.debt is Debt.NONE) != (seat.debt is Debt.NONE)
+        if before.pending or debt_changed or number in owing_changed:
             messages.fill_seat(update.add_change().seat_changed, loaded, seat)
 
 

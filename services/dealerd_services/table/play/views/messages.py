@@ -7,7 +7,6 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from dealerd.api.v1 import prompts_pb2, tables_pb2, updates_pb2
 from dealerd.poker.cards import card_name
-from dealerd.poker.positions import Debt
 from dealerd.poker.waits import Prompt, PromptKind
 from dealerd_services.table.play.config_messages import config_message
 from dealerd_services.table.play.facts import PreAction, Turn
@@ -56,10 +55,6 @@ def table_info(table: HostedTable) -> tables_pb2.TableInfo:
     )
 
 
-def _owes_blinds(table: HostedTable, seat: Seat) -> bool:
-    return seat.debt is not Debt.NONE and bool(table.positions.big_blind and table.config.currency)
-
-
 def fill_seat(message: tables_pb2.Seat, loaded: LoadedTable, seat: Seat) -> None:
     message.seat = seat.number
     message.player_id = seat.player_id
@@ -69,7 +64,7 @@ def fill_seat(message: tables_pb2.Seat, loaded: LoadedTable, seat: Seat) -> None
         message.stack = loaded.hand.engine.players[seat.number].stack
     message.status = _SEAT_STATUSES[seat.status]
     message.pending_chips = seat.pending
-    message.owes_blinds = _owes_blinds(loaded.table, seat)
+    message.owes_blinds = seat.number in loaded.table.owing_blinds()
     if seat.held_until:
         set_time(message.held_until, seat.held_until)
 
