@@ -38,6 +38,11 @@ const USES = {
     });
   },
 
+  watchAndAct(client) {
+    const table = new Table(client, { tableId: "t" });
+    return table.watch({ onPrompt: () => table.act({ check: true }) });
+  },
+
   watchAndThrow(client) {
     return new Table(client, { tableId: "t" }).watch({
       onSnapshot() {

@@ -90,3 +90,10 @@ def test_misuse_gets_a_clear_error(node):
         "TypeError: a Table needs either a tableId or a tournamentId",
         "TypeError: the token is not a JWT",
     ]
+
+
+def test_a_listeners_rejected_promise_ends_the_watch_with_its_error(node):
+    prompted = {"messages": [snapshot("5", **PROMPTED)], "end": None}
+    refusal = {"error": {"code": "failed_precondition"}}
+    result = node("scripted", "watchAndAct", [prompted, refusal, *[NETWORK_FAILS] * 200])
+    assert result["outcome"] == "Refused failed_precondition"

@@ -60,6 +60,7 @@ def check_against_snapshots(table, viewer):
         [fresh] = reduce_in_python(viewer, [TableMessage(snapshot=snapshot)])
         followed = without_lobby_figures(states[sequence])
         assert_same([followed], [without_lobby_figures(fresh)], "updates and snapshot differ")
+        assert followed["boards"] == [list(board.names) for board in snapshot.hand.boards]
         for seat in snapshot.hand.seats:
             listed = [] if seat.folded else sorted(card.name for card in seat.cards)
             assert sorted(followed["seats"][str(seat.seat)]["cards"]) == listed
@@ -161,6 +162,17 @@ def test_seats_that_come_and_go_and_top_ups(node, record):
     assert table.told("bet_returned")
     assert {"p2", "p4"} <= {left.player_id for left in table.told("player_left")}
     check(node, table)
+
+
+def test_the_board_shown_after_a_snapshot_is_the_one_that_gets_verified(node, record):
+    table = record()
+    table.play("call, check")
+    snapshot = table.snapshot(PLAYER)
+    flop = list(snapshot.hand.boards[0].names)
+    snapshot.hand.boards[0].names[:] = ["As", "As", "As"]
+    messages = [TableMessage(snapshot=snapshot)]
+    assert reduce_in_python(PLAYER, messages)[0]["boards"] == [flop]
+    check_against_javascript(node, PLAYER, messages)
 
 
 def test_a_seat_taken_during_a_tables_first_hand(record):

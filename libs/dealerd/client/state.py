@@ -52,9 +52,8 @@ class TableState:
             return
         hand = snapshot.hand
         self.hand = hand.start
-        self.boards = [list(board.names) for board in hand.boards if board.names]
         self.pot = sum(player.starting_stack for player in hand.start.players)
-        # The snapshot lists a seat's down cards first. Only the events have the order of the deal.
+        # Cards come from the events: those are what is verified, and have the order of the deal.
         for update in hand.updates:
             for event in update.events:
                 kind = event.WhichOneof("kind")
@@ -212,12 +211,14 @@ def _table_changed(state: TableState, info: TableInfo) -> None:
 
 _Effect = Callable[[TableState, Any], object]
 
-# The events that change what cards a seat has, apart from a fold and the end of the hand.
+# The events that change the cards on the table, apart from a fold and the end of the hand.
 _CARD_EFFECTS: dict[str | None, _Effect] = {
     "cards_dealt": _cards_dealt,
     "cards_discarded": _cards_discarded,
     "cards_passed": _cards_passed,
     "cards_exposed": _cards_exposed,
+    "board_dealt": _board_dealt,
+    "runs_agreed": _runs_agreed,
     "reshuffled": _reshuffled,
     "hand_shown": _hand_shown,
 }
@@ -230,8 +231,6 @@ EFFECTS: dict[str | None, _Effect] = {
     "acted": _acted,
     "bet_returned": _bet_returned,
     "round_ended": _round_ended,
-    "board_dealt": _board_dealt,
-    "runs_agreed": _runs_agreed,
     "hand_ended": _hand_ended,
     "seat_changed": _seat_changed,
     "player_left": _player_left,

@@ -45,6 +45,7 @@ class Table:
         self._service = TableServiceStub(viewer.connection.channel_for(viewer.token))
         self._request_prefix = uuid.uuid4().hex[:16]
         self._request_numbers = itertools.count()
+        self._choosing = asyncio.Lock()
         self._handed_out: tuple[str, Prompt] | None = None
 
     @property
@@ -196,7 +197,9 @@ class Table:
         request = api.ActInAdvanceRequest(
             table_id=self.id, seen_sequence=self.state.sequence, action=action, quiet=True
         )
-        answer = await self._service.ActInAdvance(request)
+        # One at a time, since two quiet answers cannot say which choice was the later.
+        async with self._choosing:
+            answer = await self._service.ActInAdvance(request)
         await self._reach(request.table_id, answer.sequence)
         # A later update has shown the choice already, or what has become of it.
         if answer.quiet and (self.id, self.state.sequence) == (request.table_id, answer.sequence):

@@ -87,13 +87,12 @@ function applyFrom(effects, state, event) {
  * @param {TableState} state
  * @param {api.HandState} hand
  */
-function joinHand(state, { start = {}, seats = [], boards = [], updates = [] }) {
+function joinHand(state, { start = {}, seats = [], updates = [] }) {
   state.hand = start;
-  state.boards = boards.map(({ names = [] }) => [...names]).filter((board) => board.length);
   for (const player of start.players ?? []) {
     state.pot += BigInt(player.startingStack ?? 0);
   }
-  // The snapshot lists a seat's down cards first. Only the events have the order of the deal.
+  // Cards come from the events: those are what is verified, and have the order of the deal.
   for (const event of updates.flatMap((update) => update.events ?? [])) {
     applyFrom(CARD_EFFECTS, state, event);
   }
@@ -110,7 +109,7 @@ function joinHand(state, { start = {}, seats = [], boards = [], updates = [] }) 
 }
 
 /**
- * The events that change what cards a seat has, apart from a fold and the end of the hand.
+ * The events that change the cards on the table, apart from a fold and the end of the hand.
  * @type {Effects}
  */
 const CARD_EFFECTS = {
@@ -131,6 +130,20 @@ const CARD_EFFECTS = {
     const seat = seatAt(state, exposed.seat);
     takeHidden(seat, exposed.cards?.length);
     seat.cards.push(...names(exposed.cards));
+  },
+
+  boardDealt(state, { run = 0, cards }) {
+    while (state.boards.length <= run) {
+      state.boards.push([]);
+    }
+    state.boards[run].push(...names(cards));
+  },
+
+  runsAgreed(state, { runs = 0 }) {
+    const [board] = state.boards;
+    if (board) {
+      state.boards = Array.from({ length: runs }, () => [...board]);
+    }
   },
 
   reshuffled(state, { cause }) {
@@ -181,20 +194,6 @@ const EFFECTS = {
   roundEnded(state) {
     for (const seat of state.seats.values()) {
       seat.wager = 0n;
-    }
-  },
-
-  boardDealt(state, { run = 0, cards }) {
-    while (state.boards.length <= run) {
-      state.boards.push([]);
-    }
-    state.boards[run].push(...names(cards));
-  },
-
-  runsAgreed(state, { runs = 0 }) {
-    const [board] = state.boards;
-    if (board) {
-      state.boards = Array.from({ length: runs }, () => [...board]);
     }
   },
 

@@ -19,11 +19,11 @@ import { applyEvent, TableState } from "./state.js";
 
 /**
  * @typedef {object} Listeners
- * @property {(snapshot: api.TableSnapshot) => void} [onSnapshot] `state` has been replaced.
- * @property {(update: api.TableUpdate) => void} [onUpdate] `state` includes this update.
- * @property {(prompt: api.Prompt) => void} [onPrompt] The player has something new to decide.
- * @property {(hand: FinishedHand) => void} [onHand] A hand has ended.
- * @property {() => void} [onChange] Called once after any batch of those: a time to draw.
+ * @property {(snapshot: api.TableSnapshot) => unknown} [onSnapshot] `state` has been replaced.
+ * @property {(update: api.TableUpdate) => unknown} [onUpdate] `state` includes this update.
+ * @property {(prompt: api.Prompt) => unknown} [onPrompt] The player has something new to decide.
+ * @property {(hand: FinishedHand) => unknown} [onHand] A hand has ended.
+ * @property {() => unknown} [onChange] Called once after any batch of those: a time to draw.
  */
 
 /** @typedef {StreamOptions & Listeners} WatchOptions */
@@ -76,6 +76,13 @@ export class Table {
   #checker;
   /** @type {Listeners} */
   #listeners = {};
+  /**
+   * Ends the watch that is under way, with an error.
+   * @type {AbortController | null}
+   */
+  #failure = null;
+  /** @type {Promise<unknown>} */
+  #lastChoice = Promise.resolve();
   /** @type {Cuts | null} */
   #lastCuts = null;
   /** @type {api.Prompt | null} */
@@ -120,11 +127,25 @@ export class Table {
 
   /**
    * Keeps the table up to date through any outage, until `signal` aborts or the room ends the
-   * stream. It is rejected by a refusal that lasts, or by what a listener throws.
+   * stream. It is rejected by a refusal that lasts, or by a listener that throws or rejects.
+   * A listener is not waited for.
    * @param {WatchOptions} [options]
    */
   async watch(options = {}) {
     this.#listeners = options;
+    const failure = new AbortController();
+    const signal = AbortSignal.any([failure.signal, options.signal ?? failure.signal]);
+    this.#failure = failure;
+    try {
+      await this.#follow({ ...options, signal });
+    } finally {
+      this.#failure = null;
+    }
+    failure.signal.throwIfAborted();
+  }
+
+  /** @param {WatchOptions} options */
+  async #follow(options) {
     const answers = this.#client.stream("TableService/Watch", () => this.#watchRequest(), options);
     for await (const { messages = [] } of answers) {
       for (const { snapshot, update } of messages) {
@@ -136,7 +157,7 @@ export class Table {
       }
       if (messages.some((message) => !message.heartbeat)) {
         this.#announcePrompt();
-        options.onChange?.();
+        this.#failOnRejection(this.#listeners.onChange?.());
       }
     }
   }
@@ -179,12 +200,26 @@ export class Table {
     const tableId = this.id;
     const seenSequence = String(this.state?.sequence ?? 0);
     const request = { tableId, seenSequence, action, quiet: true };
-    const answer = await this.#client.command("TableService/ActInAdvance", request);
+    // One at a time, since two quiet answers cannot say which choice was the later.
+    const send = () => this.#client.command("TableService/ActInAdvance", request);
+    const answering = this.#lastChoice.then(send, send);
+    this.#lastChoice = answering;
+    const answer = await answering;
     if (answer.quiet) {
       this.#quietChoice = { tableId, sequence: BigInt(answer.sequence ?? 0), action };
       this.#takeQuietChoice();
-      this.#listeners.onChange?.();
+      this.#failOnRejection(this.#listeners.onChange?.());
     }
+  }
+
+  /** @param {unknown} result A listener's. If it is a promise, its rejection ends the watch. */
+  #failOnRejection(result) {
+    Promise.resolve(result).catch((error) => {
+      if (!this.#failure) {
+        throw error;
+      }
+      this.#failure.abort(error);
+    });
   }
 
   /** @returns {api.WatchRequest} */
@@ -211,7 +246,7 @@ export class Table {
     } else if (this.seat) {
       this.#cuts().ensureSealed().catch(ignoreFailedCut);
     }
-    this.#listeners.onSnapshot?.(snapshot);
+    this.#failOnRejection(this.#listeners.onSnapshot?.(snapshot));
   }
 
   /** @param {api.TableUpdate} update */
@@ -242,9 +277,9 @@ export class Table {
       }
       applyEvent(state, event);
     }
-    this.#listeners.onUpdate?.(update);
+    this.#failOnRejection(this.#listeners.onUpdate?.(update));
     if (finished) {
-      this.#listeners.onHand?.(finished);
+      this.#failOnRejection(this.#listeners.onHand?.(finished));
     }
   }
 
@@ -290,7 +325,7 @@ export class Table {
     const name = `${this.id}/${prompt?.id}`;
     if (prompt && name !== this.#announcedPrompt) {
       this.#announcedPrompt = name;
-      this.#listeners.onPrompt?.(prompt);
+      this.#failOnRejection(this.#listeners.onPrompt?.(prompt));
     }
   }
 

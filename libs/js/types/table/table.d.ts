@@ -15,23 +15,23 @@ export type Listeners = {
     /**
      * `state` has been replaced.
      */
-    onSnapshot?: (snapshot: api.TableSnapshot) => void;
+    onSnapshot?: (snapshot: api.TableSnapshot) => unknown;
     /**
      * `state` includes this update.
      */
-    onUpdate?: (update: api.TableUpdate) => void;
+    onUpdate?: (update: api.TableUpdate) => unknown;
     /**
      * The player has something new to decide.
      */
-    onPrompt?: (prompt: api.Prompt) => void;
+    onPrompt?: (prompt: api.Prompt) => unknown;
     /**
      * A hand has ended.
      */
-    onHand?: (hand: FinishedHand) => void;
+    onHand?: (hand: FinishedHand) => unknown;
     /**
      * Called once after any batch of those: a time to draw.
      */
-    onChange?: () => void;
+    onChange?: () => unknown;
 };
 export type WatchOptions = StreamOptions & Listeners;
 export type Layout = {
@@ -71,11 +71,11 @@ export type FinishedHand = {
  */
 /**
  * @typedef {object} Listeners
- * @property {(snapshot: api.TableSnapshot) => void} [onSnapshot] `state` has been replaced.
- * @property {(update: api.TableUpdate) => void} [onUpdate] `state` includes this update.
- * @property {(prompt: api.Prompt) => void} [onPrompt] The player has something new to decide.
- * @property {(hand: FinishedHand) => void} [onHand] A hand has ended.
- * @property {() => void} [onChange] Called once after any batch of those: a time to draw.
+ * @property {(snapshot: api.TableSnapshot) => unknown} [onSnapshot] `state` has been replaced.
+ * @property {(update: api.TableUpdate) => unknown} [onUpdate] `state` includes this update.
+ * @property {(prompt: api.Prompt) => unknown} [onPrompt] The player has something new to decide.
+ * @property {(hand: FinishedHand) => unknown} [onHand] A hand has ended.
+ * @property {() => unknown} [onChange] Called once after any batch of those: a time to draw.
  */
 /** @typedef {StreamOptions & Listeners} WatchOptions */
 /**
@@ -131,7 +131,8 @@ export declare class Table {
     get prompt(): api.Prompt | null;
     /**
      * Keeps the table up to date through any outage, until `signal` aborts or the room ends the
-     * stream. It is rejected by a refusal that lasts, or by what a listener throws.
+     * stream. It is rejected by a refusal that lasts, or by a listener that throws or rejects.
+     * A listener is not waited for.
      * @param {WatchOptions} [options]
      */
     watch(options?: WatchOptions): Promise<void>;
