@@ -86,6 +86,7 @@ def describe(info):
         parts = {"keys": describe(info.key_type), "items": describe(info.value_type)}
         return {"type": "map", **_limits(info), **parts}
     if kind is inspect.EnumType:
+        _check_members(info.cls)
         return {"type": "enum", "values": sorted(member.value for member in info.cls)}
     if kind is inspect.LiteralType:
         return {"type": "enum", "values": sorted(info.values)}
@@ -110,6 +111,17 @@ def _check_declaration(info):
     # Under another name, a struct keeps its tag only if that is a literal.
     if msgspec.defstruct("Renamed", [], bases=(info.cls,)).__struct_config__.tag != info.tag:
         raise BadDeclaration(f'{name} is stored under its class name: give it tag="{info.tag}"')
+
+
+def _check_members(enum):
+    """Only values are stored, so two members that swap theirs would otherwise pass."""
+    for member in enum:
+        namesake = enum.__members__.get(str(member.value).upper().replace("-", "_"), member)
+        if namesake is not member:
+            raise BadDeclaration(
+                f"{enum.__qualname__}.{member.name} is stored as {member.value!r}, which is another"
+                " member's name: give each its released value"
+            )
 
 
 def _describe_struct(info):

@@ -13,6 +13,7 @@ from dealerd.runtime.database import Pool, open_database
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.outages import is_outage
 from dealerd.runtime.settings import DatabaseSettings
+from tests.support.waiting import wait_until
 
 FIRST = "CREATE TABLE chips (count integer); INSERT INTO chips VALUES (1)"
 SECOND = "UPDATE chips SET count = count + 10"
@@ -44,6 +45,21 @@ async def chips(opening):
 async def test_replicas_that_start_together_migrate_once(release):
     assert await asyncio.gather(*(chips(release(FIRST)) for _ in range(4))) == [[1]] * 4
     assert await asyncio.gather(*(chips(release(FIRST, SECOND)) for _ in range(4))) == [[11]] * 4
+
+
+async def test_a_migration_that_meets_a_backup_lets_play_go_on_and_waits_for_it(release):
+    waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'chips'::regclass"
+    async with release(FIRST) as pool:
+        async with pool.acquire() as backup, backup.transaction():
+            await backup.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+            await backup.execute("LOCK chips IN ACCESS SHARE MODE")
+            upgrade = asyncio.create_task(
+                chips(release(FIRST, "ALTER TABLE chips ADD colour text"))
+            )
+            await wait_until(lambda: pool.fetchval(waiting))
+            await pool.execute("UPDATE chips SET count = 7")
+            assert not upgrade.done()
+        assert await upgrade == [7]
 
 
 async def test_a_newer_schema_is_refused(release):

@@ -79,7 +79,7 @@ class StoredTable:
     epoch: int = 0
     sequence: int = 0
     entries: dict = field(default_factory=dict)
-    snapshot: tuple | None = None
+    checkpoint: tuple | None = None
     quiet_steps: int = 0
     quiet: bytes | None = None
     requests: dict = field(default_factory=dict)
@@ -101,10 +101,10 @@ class Database:
         if table.epoch > epoch and self._without != "fence":
             raise Fenced
         table.epoch = epoch
-        if table.snapshot is None:
+        if table.checkpoint is None:
             return None
-        entries = self.read(table_id, table.snapshot[0], 10**6)
-        return LoadedRows(*table.snapshot, entries, table.quiet_steps, table.quiet)
+        entries = self.read(table_id, table.checkpoint[0], 10**6)
+        return LoadedRows(*table.checkpoint, entries, table.quiet_steps, table.quiet)
 
     def reserve(self, table_id, epoch):
         pass
@@ -121,7 +121,7 @@ class Database:
         elif append.quiet is not None:
             table.quiet_steps, table.quiet = append.quiet_steps + 1, append.quiet
         if append.checkpoint:
-            table.snapshot = (table.sequence, append.checkpoint.state)
+            table.checkpoint = (table.sequence, append.checkpoint.state)
         for request, answer in append.answers or ():
             table.requests[request.caller, request.request_id] = FirstAnswer(request.digest, answer)
         table.hands += filter(None, [append.hand])

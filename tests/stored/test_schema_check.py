@@ -174,3 +174,14 @@ def test_a_service_cannot_use_msgpack_outside_a_codec():
     )
     assert checked.returncode
     assert "Codec" in checked.stdout
+
+
+def test_an_enum_whose_members_have_swapped_values_is_refused():
+    with pytest.raises(BadDeclaration, match="IN is stored as 'out'"):
+        problems(seat_with_statuses(IN="out", OUT="in"))
+
+
+def test_a_raised_format_leaves_the_bytes_of_a_digest_alone():
+    kind = seat()
+    released, today = Codec("seat", kind), Codec("seat", kind, format=2)
+    assert today.content(kind(1)) == released.encode(kind(1)) != today.encode(kind(1))

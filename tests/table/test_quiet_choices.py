@@ -1,11 +1,17 @@
 """A choice made in private gets no update, since even an empty one would be a tell."""
 
+import asyncio
+from unittest import mock
+
 import pytest
 
 from dealerd.api.v1.events_pb2 import ACTION_KIND_CALL, ACTION_KIND_FOLD
 from dealerd.api.v1.prompts_pb2 import AdvanceAction
 from dealerd.api.v1.table_service_pb2 import ActInAdvanceRequest
+from dealerd.runtime.errors import Unavailable
 from dealerd_services.table.play import commands
+from dealerd_services.table.play.facts import PreAction
+from tests.support.club import told
 
 FOLD = AdvanceAction(check_or_fold=True)
 
@@ -37,6 +43,21 @@ def test_the_others_are_sent_the_same_whether_or_not_a_player_has_chosen(memory_
         table.play("call")
     for viewer in ("", small):
         assert untimed(chosen.updates(viewer, before)) == untimed(plain.updates(viewer, before))
+
+
+def test_a_quiet_choice_does_not_set_off_the_last_hands_waiting_settlement(memory_table):
+    table = memory_table(players=3, pause_seconds=0)
+    post = table.ledger.post
+    table.ledger.post = mock.Mock(side_effect=Unavailable("the wallet is slow"))
+    table.finish()
+    _, big = blinds_of(table)
+    before = table.snapshot().sequence
+    table.ledger.post = post
+    table.let_pass(1)
+    table.ask(big, commands.ActInAdvance, before, PreAction(None), True)
+    assert table.updates(after=before) == []
+    table.play("call")
+    assert (table.loaded.table.intents, table.problems()) == ([], [])
 
 
 def test_a_quiet_choice_is_in_its_players_snapshot_and_next_update(memory_table):
@@ -99,8 +120,8 @@ async def test_the_client_chooses_quietly_and_a_released_one_still_gets_its_upda
     small, big = game.at(start.small_blind_seat), game.at(start.big_blind_seat)
     before = small.state.sequence
 
-    await big.act_in_advance(FOLD)
-    await big.show_cards()
+    await asyncio.gather(big.act_in_advance(AdvanceAction(call=0)), big.act_in_advance(FOLD))
+    await small.show_cards()
     assert big.advance_action == FOLD
     assert (await club.snapshot(game.id)).sequence == before
 
@@ -113,3 +134,6 @@ async def test_the_client_chooses_quietly_and_a_released_one_still_gets_its_upda
     await game.play("raise 30, call")
     await big.wait_until(lambda: not big.seat.in_hand)
     assert big.advance_action == AdvanceAction()
+    await game.play("check, fold")
+    shown = told((await game.ended(1)).updates, "hand_shown")
+    assert [each.seat for each in shown] == [start.small_blind_seat]

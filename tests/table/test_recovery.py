@@ -6,10 +6,12 @@ import pytest
 from dealerd.api.v1.tables_pb2 import TABLE_STATUS_FROZEN, TABLE_STATUS_OPEN
 from dealerd.poker import catalogue
 from dealerd.runtime.keys import Keyring
+from dealerd_services.table import formats
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.config_messages import cash_config_from
 from dealerd_services.table.play.state import Preferences
 from dealerd_services.table.replica.recovery import rebuild
+from dealerd_services.table.store import sealed
 from dealerd_services.table.store.rows import FirstAnswer
 from dealerd_services.wallet.refusals import TransactionIdReused
 from tests.simulation.fakes import KEYS
@@ -39,15 +41,33 @@ def test_applying_the_facts_alone_rebuilds_the_state_after_every_action(memory_t
 def test_a_table_that_cannot_be_read_resumes_after_other_commands_were_refused(memory_table):
     table = memory_table()
     stored = table.database.tables[table.id]
-    whole = stored.snapshot
-    stored.snapshot = (whole[0], whole[1][:-1])
+    whole = stored.checkpoint
+    stored.checkpoint = (whole[0], whole[1][:-1])
     table.fail_over()
     for command in (commands.Pause, commands.Resume, commands.Pause):
         with refused("TABLE_FROZEN", "cannot be loaded"):
             table.manage(command)
-    stored.snapshot = whole
+    stored.checkpoint = whole
     table.manage(commands.Resume)
     assert table.finish().summary.number == 1
+
+
+def test_a_table_that_cannot_be_read_refuses_no_players_request_for_good(memory_table):
+    """It can neither store a refusal nor say what became of the request before."""
+    table = memory_table()
+    paid, new = (commands.AddChips("p1", name, 50) for name in ("paid", "new"))
+    first = table.send(paid)
+    stored = table.database.tables[table.id]
+    whole = stored.checkpoint
+    stored.checkpoint = (whole[0], whole[1][:-1])
+    table.fail_over()
+    for command in (paid, new):
+        with refused("UNAVAILABLE", "cannot be loaded"):
+            table.send(command)
+    stored.checkpoint = whole
+    table.manage(commands.Resume)
+    assert table.send(paid) == first
+    assert table.balance("p1") == FUNDS - 1050
 
 
 def with_new_field(encoded):
@@ -72,11 +92,11 @@ def test_a_journal_from_a_newer_version_is_refused_and_left_as_it_is(memory_tabl
     row = f"entry/{table.id}/{stored.sequence}".encode()
     entry = keyring.open(stored.entries[stored.sequence], row)
     stored.entries[stored.sequence] = keyring.seal(b"", newer(entry), row)
-    before = (dict(stored.entries), stored.snapshot, dict(stored.requests))
+    before = (dict(stored.entries), stored.checkpoint, dict(stored.requests))
     table.fail_over()
     with refused("TABLE_FROZEN", "cannot be loaded"):
         table.manage(commands.Resume)
-    assert (stored.entries, stored.snapshot, stored.requests) == before
+    assert (stored.entries, stored.checkpoint, stored.requests) == before
 
 
 def test_an_answer_from_a_newer_version_holds_up_only_its_own_repeat(memory_table):
@@ -144,3 +164,20 @@ def test_settings_repeated_through_another_replica_get_their_first_answer(
     assert table.snapshot().table.status == TABLE_STATUS_OPEN
     with refused("REQUEST_ID_REUSED"):
         table.send(msgspec.structs.replace(update, reason="another"))
+
+
+def test_a_raised_format_is_not_written_before_the_room_allows_it(memory_table, monkeypatch):
+    for codec in (sealed.JOURNAL_ENTRY, sealed.CHECKPOINT, sealed.HAND_RECORD):
+        monkeypatch.setattr(codec, "format", formats.NEWEST + 1)
+    table = memory_table()
+    table.format = 1
+    table.finish()
+    stored, keyring = table.database.tables[table.id], Keyring(KEYS)
+    sequence, checkpoint = stored.checkpoint
+    rows = {
+        f"entry/{table.id}/{sequence}": stored.entries[sequence],
+        f"table/{table.id}/{sequence}": checkpoint,
+        f"hand/{table.id}/1": stored.hands[0].record,
+    }
+    for row, blob in rows.items():
+        assert isinstance(msgspec.msgpack.decode(keyring.open(blob, row.encode())), dict)

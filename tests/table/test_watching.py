@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from dealerd.api.v1.events_pb2 import ACTION_KIND_CHECK
 from dealerd.api.v1.hands_pb2 import GetHandRequest, GetProofRequest
 from dealerd.api.v1.prompts_pb2 import Action
 from dealerd.api.v1.table_service_pb2 import (
@@ -38,6 +39,7 @@ async def test_a_resumed_and_a_delayed_stream_get_what_is_due_and_then_a_heartbe
     await asyncio.gather(
         a_resume_gives_exactly_what_was_missed(club),
         neither_a_failed_sit_nor_the_history_gets_round_the_delay(club),
+        a_seated_player_lifts_the_delay_for_their_own_stream_and_no_other(club),
     )
 
 
@@ -71,6 +73,39 @@ async def neither_a_failed_sit_nor_the_history_gets_round_the_delay(club):
     while not message.HasField("heartbeat"):
         assert not message.HasField("update")
         message = await anext(stream)
+
+
+async def a_seated_player_lifts_the_delay_for_their_own_stream_and_no_other(club):
+    """The manual warns of this, and says that spectators need a stream of their own."""
+    game = await club.game(1000, 1000, timing={"spectator_delay_seconds": 600})
+    await game.turn()
+    sharing = game.players[0].attach(club.room.token(club.unique("spectator")))
+    beside = await sharing.watch(game.id)
+    stream = messages(await club.player(funds=0), table_id=game.id)
+    first = asyncio.ensure_future(anext(stream))
+    await game.finish()
+    await beside.wait_until(lambda: beside.state.hand and beside.state.hand.number == 2)
+    assert not beside.cards
+    assert (await first).HasField("heartbeat")
+
+
+async def test_g6_a_player_whose_stream_has_closed_gets_the_grace(club):
+    timing = {"time_bank_seconds": 0, "disconnect_grace_seconds": 0.2}
+    game = await club.game(1000, 1000, timing=timing)
+    small = await game.turn()
+    big = next(seat for seat in game.seats if seat is not small)
+    await game.player_at(big).close()
+    config = small.state.info.config
+    config.timing.action_seconds = 0.2
+    await club.manage("UpdateTable", game.id, config=config)
+    updates = []
+    small.on_update(updates.append)
+    await small.call()
+    await wait_until(lambda: told(updates, "timed_out"))
+    turns = [turn for update in updates for turn in update.turns.turns]
+    first = next(turn for turn in turns if turn.seat == big.seat.seat)
+    clocks = {turn.deadline.ToNanoseconds() for turn in turns if turn.prompt_id == first.prompt_id}
+    assert (len(clocks), told(updates, "acted")[1].kind) == (2, ACTION_KIND_CHECK)
 
 
 async def test_a_watch_from_the_sits_sequence_has_a_hand_that_was_over_before_it(club):
@@ -112,19 +147,6 @@ async def test_a_spectator_is_delayed_and_a_player_is_not(club):
     assert min(lateness) >= 0.5
     peek = (await spectator.tables.GetTable(GetTableRequest(table_id=game.id))).snapshot
     assert (peek.table.id, peek.HasField("hand"), list(peek.seats)) == (game.id, False, [])
-
-
-async def test_a_seated_player_lifts_the_delay_for_their_own_stream_and_no_other(room, club):
-    """The manual warns of this, and says that spectators need a stream of their own."""
-    game = await club.game(1000, 1000, timing={"spectator_delay_seconds": 600})
-    await game.turn()
-    sharing = game.players[0].attach(room.token(club.unique("spectator")))
-    beside = await sharing.watch(game.id)
-    apart = asyncio.ensure_future(anext(messages(await club.player(funds=0), table_id=game.id)))
-    await game.finish()
-    await beside.wait_until(lambda: beside.state.hand and beside.state.hand.number == 2)
-    assert (beside.cards, apart.done()) == ([], False)
-    apart.cancel()
 
 
 async def test_a_detached_player_is_forgotten_by_a_shared_stream(room, club, channel_to):

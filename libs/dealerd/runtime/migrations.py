@@ -1,8 +1,11 @@
 """Versioned changes to a service's schema, from its `migrations/NNN_name.sql` files."""
 
+import asyncio
+import itertools
 import re
 from importlib import resources
 
+import asyncpg
 import structlog
 from asyncpg.pool import PoolConnectionProxy
 
@@ -12,6 +15,9 @@ log = structlog.get_logger()
 
 _FILE_NAME = re.compile(r"(\d{3})_\w+\.sql")
 _PATIENCE_SECONDS = 3600
+# Play queues behind a migration that waits for a lock, so it waits briefly, and then stands back.
+_LOCK_TIMEOUT = "200ms"
+_STAND_BACK_SECONDS = 1
 
 
 def known_migrations(package: str) -> list[tuple[str, str]]:
@@ -26,12 +32,26 @@ def known_migrations(package: str) -> list[tuple[str, str]]:
 async def migrate(connection: PoolConnectionProxy, schema: str, package: str) -> None:
     """Apply all that are missing, or none. The connection's search path must be the schema."""
     known = known_migrations(package)
+    for attempt in itertools.count():
+        try:
+            await _apply(connection, schema, known)
+            break
+        except asyncpg.LockNotAvailableError:
+            if attempt % 30 == 0:
+                log.warning("a migration waits for a long query, such as a backup", schema=schema)
+            await asyncio.sleep(_STAND_BACK_SECONDS)
+
+
+async def _apply(
+    connection: PoolConnectionProxy, schema: str, known: list[tuple[str, str]]
+) -> None:
     async with connection.transaction():
         await connection.execute(
             "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))",
             f"dealerd migrate {schema}",
             timeout=_PATIENCE_SECONDS,
         )
+        await connection.execute(f"SET LOCAL lock_timeout = '{_LOCK_TIMEOUT}'")
         # IF NOT EXISTS would still need the right to create schemas, which the role may lack.
         if not await connection.fetchval("SELECT 1 FROM pg_namespace WHERE nspname = $1", schema):
             await connection.execute(f'CREATE SCHEMA "{schema}"')

@@ -53,6 +53,10 @@ class Codec(Generic[_Value]):
             return _encode(value)
         return _MARK + bytes([number]) + _encode(value)
 
+    def content(self, value: _Value) -> bytes:
+        """The bytes for a digest. They have no mark, so a raised format changes no digest."""
+        return _encode(value)
+
     def decode(self, data: bytes) -> _Value:
         """Raises `Unreadable`."""
         value: _Value = self._decode(self._decoder, data)

@@ -74,4 +74,4 @@ def fingerprint(transaction: Transaction) -> bytes:
     if transaction.kind is not Kind.REVERSAL:
         entries = sorted(entry for entry in transaction.entries if entry.amount)
         content = msgspec.structs.replace(transaction, entries=tuple(entries))
-    return digest_of(FINGERPRINT.encode(content))
+    return digest_of(FINGERPRINT.content(content))

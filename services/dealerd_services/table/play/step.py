@@ -19,18 +19,18 @@ from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import Seat
 from dealerd_services.table.play.views.events import project_event
 from dealerd_services.table.play.views.facts import project_fact
-from dealerd_services.table.play.views.update import Update
+from dealerd_services.table.play.views.update import UpdateBuilder
 
 
 class Step:
     """Collects what is decided. None of it is stored or sent until the step is committed."""
 
     __slots__ = (
-        "_may_be_quiet",
         "admin_record",
         "answers",
         "ended",
         "facts",
+        "format",
         "loaded",
         "now",
         "quiet_facts",
@@ -40,13 +40,14 @@ class Step:
     )
 
     def __init__(self, loaded: LoadedTable, now: float, format: int) -> None:
-        """`format` is the room's."""
         self.loaded = loaded
         self.table = loaded.table
         self.now = now
+        self.format = format
+        """The room's. The step may store nothing that is newer."""
         self.sequence = loaded.sequence + 1
         self.facts: list[Fact] = []
-        self.update = Update(loaded.table, self.sequence)
+        self.update = UpdateBuilder(loaded.table, self.sequence)
         self.ended: LiveHand | None = None
         """The hand that has ended in this step."""
         self.answers: list[tuple[Request, Outcome | None]] = []
@@ -54,7 +55,6 @@ class Step:
         self.admin_record: AdminRecord | None = None
         self.quiet_facts: list[QuietFact] = []
         """Those of the facts that need no update."""
-        self._may_be_quiet = format >= formats.QUIET_FACTS
         for fact in loaded.quiet_facts:
             project_fact(self.update, loaded, fact, NO_EFFECTS)
 
@@ -77,7 +77,7 @@ class Step:
     def record_quietly(self, fact: QuietFact) -> Answer:
         """The same without using up a sequence number, unless more happens in this step."""
         self.record(fact)
-        if not self._may_be_quiet:
+        if self.format < formats.QUIET_FACTS:
             return self.done()
         self.quiet_facts.append(fact)
         return Answer(self.loaded.sequence, quiet=True)

@@ -6,7 +6,7 @@ from typing import Final
 
 import structlog
 
-from dealerd.runtime.errors import Internal, Refused
+from dealerd.runtime.errors import Internal, Refused, Unavailable
 from dealerd.runtime.outages import is_outage
 from dealerd_services.table.metrics import RELOADS
 from dealerd_services.table.play import commands
@@ -125,14 +125,21 @@ class Actor:
             await self._context.journal.mark_unreadable(self.table_id)
         except Exception as error:
             log.warning("the lobby cannot show a fault", error=type(error).__name__)
-        frozen = TableFrozen(f"{self.table_id} cannot be loaded: the table service's log says why")
-        self.mailbox.refuse_all(frozen)
+        self.mailbox.refuse_all(self._cannot_load)
         envelopes = self.mailbox.envelopes
         while not self._stopping:
             await self.mailbox.sleep(0, math.inf)
             if any(isinstance(envelope.command, commands.Resume) for envelope in envelopes):
                 return
-            self.mailbox.refuse_all(frozen)
+            self.mailbox.refuse_all(self._cannot_load)
+
+    def _cannot_load(self, command: commands.Command) -> Refused:
+        """This refusal is not stored, and a player may have been charged for the request before."""
+        message = f"{self.table_id} cannot be loaded: the table service's log says why"
+        of_staff = isinstance(command, commands.AdminCommand | commands.TournamentCommand)
+        if isinstance(command, commands.Identified) and not of_staff:
+            return Unavailable(message)
+        return TableFrozen(message)
 
 
 def _is_passing(error: Exception) -> bool:

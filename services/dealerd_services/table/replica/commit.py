@@ -31,15 +31,16 @@ def prepare_commit(step: Step, epoch: int, sealer: Sealer) -> tuple[Append, View
     ]
     if not step.has_update:
         if step.facts:
-            append.quiet = sealer.seal_quiet(table, loaded.sequence, _all_quiet_facts(step))
+            quiet = _all_quiet_facts(step)
+            append.quiet = sealer.seal_quiet(table, loaded.sequence, quiet, step.format)
         return append, None
     view = step.update.finish(loaded.hand, step.now)
     if hand := loaded.hand or step.ended:
         hand.views.append(view)
     entry = JournalEntry(step.now, [*loaded.quiet_facts, *step.facts], view)
-    append.entry = sealer.seal_entry(table, entry)
+    append.entry = sealer.seal_entry(table, entry, step.format)
     if loaded.hand is None:
-        state = sealer.seal_checkpoint(table, step.sequence)
+        state = sealer.seal_checkpoint(table, step.sequence, step.format)
         append.checkpoint = CheckpointRow(table.hands_ended, table.average_pot, state)
     if step.ended:
         append.hand = _hand_row(step, step.ended, sealer)
@@ -76,7 +77,7 @@ def _hand_row(step: Step, hand: LiveHand, sealer: Sealer) -> HandRow:
         step.now,
         list(hand.players.values()),
         step.update.summary.SerializeToString(),
-        sealer.seal_hand(step.table, record),
+        sealer.seal_hand(step.table, record, step.format),
     )
 
 

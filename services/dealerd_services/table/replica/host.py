@@ -96,4 +96,4 @@ class Host:
         if not task.cancelled() and task.exception() is not None:
             log.error("an actor failed", table=actor.table_id, exc_info=task.exception())
         actor.mailbox.cancel_timer()
-        actor.mailbox.refuse_all(TableMoving(MOVING))
+        actor.mailbox.refuse_all(lambda _: TableMoving(MOVING))

@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from dealerd.runtime.errors import Refused
@@ -55,11 +56,11 @@ class Mailbox:
             self._timer.cancel()
         self._timer_due = math.inf
 
-    def refuse_all(self, refusal: Refused) -> None:
+    def refuse_all(self, refusal_of: Callable[[Command], Refused]) -> None:
         refused = list(self.envelopes)
         self.envelopes.clear()
         for envelope in refused:
-            envelope.reply(refusal)
+            envelope.reply(refusal_of(envelope.command))
 
     def _timer_fired(self) -> None:
         self._timer_due = math.inf

@@ -113,9 +113,9 @@ class Session:
             outcome = await self._take_up(step, envelope)
             if outcome is None:
                 self._envelope = None
-        self._has_news = False
-        while self.wallet_queue.answered:
-            money.take_answer(step, self.wallet_queue.answered.popleft()[1])
+        # The wallet's answers would give a quiet step an update, so they wait for the next.
+        if not step.quiet_facts:
+            self._take_wallet_answers(step)
         try:
             await advance.advance(step, self._context.ports)
             self.stalled_since = None
@@ -128,6 +128,11 @@ class Session:
             envelope.reply(outcome)
             if type(envelope.command) is commands.Act:
                 metrics.ACTION_SECONDS.observe(time.perf_counter() - envelope.arrived)
+
+    def _take_wallet_answers(self, step: Step) -> None:
+        self._has_news = False
+        while self.wallet_queue.answered:
+            money.take_answer(step, self.wallet_queue.answered.popleft()[1])
 
     async def _take_up(self, step: Step, envelope: Envelope) -> Outcome | None:
         """The reply to send once the step is stored, or None if that has been seen to."""

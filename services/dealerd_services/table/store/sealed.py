@@ -52,15 +52,15 @@ _decode_viewed: Final = JOURNAL_ENTRY.part_decoder(_Viewed)
 class Sealer:
     """Each hand has a key of its own, and each blob is bound to the row that holds it.
 
-    Opening raises `SealBroken` or `Unreadable`.
+    Sealing takes the room's format. Opening raises `SealBroken` or `Unreadable`.
     """
 
     def __init__(self, keyring: Keyring) -> None:
         self._keyring = keyring
 
-    def seal_entry(self, table: HostedTable, entry: JournalEntry) -> bytes:
+    def seal_entry(self, table: HostedTable, entry: JournalEntry, format: int) -> bytes:
         row = f"entry/{table.id}/{entry.view.sequence}"
-        return self._seal(table, JOURNAL_ENTRY.encode(entry), row)
+        return self._seal(table, JOURNAL_ENTRY.encode(entry, format=format), row)
 
     def open_entry(self, table_id: str, sequence: int, blob: bytes) -> JournalEntry:
         return JOURNAL_ENTRY.decode(self._open(blob, f"entry/{table_id}/{sequence}"))
@@ -68,21 +68,25 @@ class Sealer:
     def open_view(self, table_id: str, sequence: int, blob: bytes) -> View:
         return _decode_viewed(self._open(blob, f"entry/{table_id}/{sequence}")).view
 
-    def seal_quiet(self, table: HostedTable, sequence: int, facts: list[QuietFact]) -> bytes:
-        return self._seal(table, QUIET_FACTS.encode(facts), f"quiet/{table.id}/{sequence}")
+    def seal_quiet(
+        self, table: HostedTable, sequence: int, facts: list[QuietFact], format: int
+    ) -> bytes:
+        row = f"quiet/{table.id}/{sequence}"
+        return self._seal(table, QUIET_FACTS.encode(facts, format=format), row)
 
     def open_quiet(self, table_id: str, sequence: int, blob: bytes) -> list[QuietFact]:
         return QUIET_FACTS.decode(self._open(blob, f"quiet/{table_id}/{sequence}"))
 
-    def seal_checkpoint(self, table: HostedTable, sequence: int) -> bytes:
-        return self._seal(table, CHECKPOINT.encode(table), f"table/{table.id}/{sequence}")
+    def seal_checkpoint(self, table: HostedTable, sequence: int, format: int) -> bytes:
+        row = f"table/{table.id}/{sequence}"
+        return self._seal(table, CHECKPOINT.encode(table, format=format), row)
 
     def open_checkpoint(self, table_id: str, sequence: int, blob: bytes) -> HostedTable:
         return CHECKPOINT.decode(self._open(blob, f"table/{table_id}/{sequence}"))
 
-    def seal_hand(self, table: HostedTable, record: HandRecord) -> bytes:
+    def seal_hand(self, table: HostedTable, record: HandRecord, format: int) -> bytes:
         row = f"hand/{table.id}/{record.statement.hand_number}"
-        return self._seal(table, HAND_RECORD.encode(record), row)
+        return self._seal(table, HAND_RECORD.encode(record, format=format), row)
 
     def open_hand(self, table_id: str, number: int, blob: bytes) -> HandRecord:
         return HAND_RECORD.decode(self._open(blob, f"hand/{table_id}/{number}"))

@@ -249,4 +249,4 @@ COMMAND: Final = Codec[_Command]("command", Command, format=formats.NEWEST)
 
 
 def _digest(command: Identified) -> bytes:
-    return digest_of(COMMAND.encode(command, format=1))
+    return digest_of(COMMAND.content(command))

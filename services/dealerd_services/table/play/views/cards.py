@@ -10,12 +10,12 @@ from dealerd.poker import events
 from dealerd.poker.cards import Card, Cards, card_name
 from dealerd.poker.events import Half, ReshuffleCause
 from dealerd_services.table.play.live_hand import LiveHand
-from dealerd_services.table.play.views.update import Update
+from dealerd_services.table.play.views.update import UpdateBuilder
 
 _CAUSES = {cause: getattr(events_pb2, f"RESHUFFLE_CAUSE_{cause.name}") for cause in ReshuffleCause}
 
 
-def dealt(update: Update, hand: LiveHand, event: events.CardsDealt) -> None:
+def dealt(update: UpdateBuilder, hand: LiveHand, event: events.CardsDealt) -> None:
     """Everyone sees the upcards and the backs of the others. The seat sees all."""
     message = update.add_event().cards_dealt
     message.seat = event.seat
@@ -30,14 +30,16 @@ def dealt(update: Update, hand: LiveHand, event: events.CardsDealt) -> None:
     holding(update, hand, event.seat)
 
 
-def board_dealt(update: Update, hand: LiveHand, event: events.BoardDealt) -> None:
+def board_dealt(update: UpdateBuilder, hand: LiveHand, event: events.BoardDealt) -> None:
     message = update.add_event().board_dealt
     message.run = event.run
     for card in event.cards:
         _fill_face_up(message.cards.add(), hand, card)
 
 
-def discarded(update: Update, hand: LiveHand, event: events.Drew | events.CardsDiscarded) -> None:
+def discarded(
+    update: UpdateBuilder, hand: LiveHand, event: events.Drew | events.CardsDiscarded
+) -> None:
     message = update.add_event().cards_discarded
     message.seat = event.seat
     message.count = len(event.cards)
@@ -47,35 +49,35 @@ def discarded(update: Update, hand: LiveHand, event: events.Drew | events.CardsD
         holding(update, hand, event.seat)
 
 
-def passed(update: Update, hand: LiveHand, event: events.CardsPassed) -> None:
+def passed(update: UpdateBuilder, hand: LiveHand, event: events.CardsPassed) -> None:
     _handed_over(update, hand, event.seat, event.to_seat, event.cards, trade=False)
 
 
-def swapped(update: Update, hand: LiveHand, event: events.CardsSwapped) -> None:
+def swapped(update: UpdateBuilder, hand: LiveHand, event: events.CardsSwapped) -> None:
     _handed_over(update, hand, event.offered_by, event.seat, event.taken, trade=True)
     _handed_over(update, hand, event.seat, event.offered_by, event.given, trade=True)
 
 
-def exposed(update: Update, hand: LiveHand, event: events.CardsExposed) -> None:
+def exposed(update: UpdateBuilder, hand: LiveHand, event: events.CardsExposed) -> None:
     message = update.add_event().cards_exposed
     message.seat = event.seat
     for card in event.cards:
         _fill_face_up(message.cards.add(), hand, card)
 
 
-def shown(update: Update, hand: LiveHand, event: events.HandShown) -> None:
+def shown(update: UpdateBuilder, hand: LiveHand, event: events.HandShown) -> None:
     message = update.add_event().hand_shown
     message.seat = event.seat
     for card in event.cards:
         _fill_face_up(message.cards.add(), hand, card)
 
 
-def mucked(update: Update, hand: LiveHand, event: events.HandMucked) -> None:
+def mucked(update: UpdateBuilder, hand: LiveHand, event: events.HandMucked) -> None:
     update.add_event().hand_mucked.seat = event.seat
     holding(update, hand, event.seat)
 
 
-def ranked(update: Update, hand: LiveHand, event: events.HandRanked) -> None:
+def ranked(update: UpdateBuilder, hand: LiveHand, event: events.HandRanked) -> None:
     """The engine ranks only hands that are shown."""
     message = update.add_event().hand_ranked
     message.seat = event.seat
@@ -85,13 +87,13 @@ def ranked(update: Update, hand: LiveHand, event: events.HandRanked) -> None:
     message.description = event.description
 
 
-def reshuffled(update: Update, hand: LiveHand, event: events.Reshuffled) -> None:
+def reshuffled(update: UpdateBuilder, hand: LiveHand, event: events.Reshuffled) -> None:
     message = update.add_event().reshuffled
     message.cause = _CAUSES[event.cause]
     message.commitment.CopyFrom(commitment_to_proto(hand.decks[event.deck].commitment))
 
 
-def late_openings(update: Update, hand: LiveHand, ended: events_pb2.HandEnded) -> None:
+def late_openings(update: UpdateBuilder, hand: LiveHand, ended: events_pb2.HandEnded) -> None:
     """Each veiled card's place goes to those who have seen the card."""
     for card in sorted(hand.veiled.intersection(hand.face_up)):
         _fill_opened(ended.late_openings.add(), hand, card)
@@ -100,7 +102,7 @@ def late_openings(update: Update, hand: LiveHand, ended: events_pb2.HandEnded) -
             _fill_opened(update.private(seat).late_openings.add(), hand, card)
 
 
-def holding(update: Update, hand: LiveHand, seat: int) -> None:
+def holding(update: UpdateBuilder, hand: LiveHand, seat: int) -> None:
     fill_holding(update.private(seat), hand, seat)
 
 
@@ -136,7 +138,7 @@ def _fill_opened(message: events_pb2.Card, hand: LiveHand, card: Card) -> None:
     opening.salt = place.salt
 
 
-def _name_in_secret(update: Update, seat: int, cards: Cards) -> None:
+def _name_in_secret(update: UpdateBuilder, seat: int, cards: Cards) -> None:
     """The seat has these cards' openings, or gets them late."""
     secret = update.add_secret(seat)
     for card in cards:
@@ -144,7 +146,7 @@ def _name_in_secret(update: Update, seat: int, cards: Cards) -> None:
 
 
 def _handed_over(
-    update: Update, hand: LiveHand, giver: int, taker: int, cards: Cards, *, trade: bool
+    update: UpdateBuilder, hand: LiveHand, giver: int, taker: int, cards: Cards, *, trade: bool
 ) -> None:
     message = events_pb2.CardsPassed(from_seat=giver, to_seat=taker, count=len(cards), trade=trade)
     update.add_event().cards_passed.CopyFrom(message)

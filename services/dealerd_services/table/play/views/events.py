@@ -12,13 +12,15 @@ from dealerd.poker.events import Half, Move, PostKind
 from dealerd_services.table.play.apply.effects import Effects
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.views import cards, messages
-from dealerd_services.table.play.views.update import Update
+from dealerd_services.table.play.views.update import UpdateBuilder
 
 _POSTS: Final = {kind: getattr(events_pb2, f"POST_KIND_{kind.name}") for kind in PostKind}
 _MOVES: Final = {move: getattr(events_pb2, f"ACTION_KIND_{move.name}") for move in Move}
 
 
-def project_event(update: Update, hand: LiveHand, event: events.Event, effects: Effects) -> None:
+def project_event(
+    update: UpdateBuilder, hand: LiveHand, event: events.Event, effects: Effects
+) -> None:
     """Add an event that has just been applied to the update."""
     if effects.runs_agreed:
         update.add_event().runs_agreed.runs = effects.runs_agreed
@@ -33,7 +35,7 @@ def project_event(update: Update, hand: LiveHand, event: events.Event, effects: 
         messages.fill_pre_action(update.private(seat), None)
 
 
-def _posted(update: Update, hand: LiveHand, event: events.Posted) -> None:
+def _posted(update: UpdateBuilder, hand: LiveHand, event: events.Posted) -> None:
     posted = update.add_event().posted
     posted.seat = event.seat
     posted.kind = _POSTS[event.kind]
@@ -42,7 +44,7 @@ def _posted(update: Update, hand: LiveHand, event: events.Posted) -> None:
     posted.stack = event.stack
 
 
-def _acted(update: Update, hand: LiveHand, event: events.Acted) -> None:
+def _acted(update: UpdateBuilder, hand: LiveHand, event: events.Acted) -> None:
     acted = update.add_event().acted
     acted.seat = event.seat
     acted.kind = _MOVES[event.move]
@@ -53,41 +55,41 @@ def _acted(update: Update, hand: LiveHand, event: events.Acted) -> None:
         cards.holding(update, hand, event.seat)
 
 
-def _returned(update: Update, hand: LiveHand, event: events.UncalledReturned) -> None:
+def _returned(update: UpdateBuilder, hand: LiveHand, event: events.UncalledReturned) -> None:
     returned = update.add_event().bet_returned
     returned.seat = event.seat
     returned.amount = event.amount
     returned.stack = event.stack
 
 
-def _round_ended(update: Update, hand: LiveHand, event: events.RoundEnded) -> None:
+def _round_ended(update: UpdateBuilder, hand: LiveHand, event: events.RoundEnded) -> None:
     ended = update.add_event().round_ended
     ended.SetInParent()
     for pot in event.pots:
         ended.pots.add(amount=pot.amount, contenders=pot.contenders)
 
 
-def _burned(update: Update, hand: LiveHand, event: events.Burned) -> None:
+def _burned(update: UpdateBuilder, hand: LiveHand, event: events.Burned) -> None:
     update.add_event().card_burned.SetInParent()
 
 
 def _chose(
-    update: Update, hand: LiveHand, event: events.CardsChosen | events.RunItTwiceAnswered
+    update: UpdateBuilder, hand: LiveHand, event: events.CardsChosen | events.RunItTwiceAnswered
 ) -> None:
     update.add_event().choice_made.seat = event.seat
 
 
-def _offered(update: Update, hand: LiveHand, event: events.TradeOffered) -> None:
+def _offered(update: UpdateBuilder, hand: LiveHand, event: events.TradeOffered) -> None:
     offered = update.add_event().trade_offered
     offered.seat = event.seat
     offered.count = len(event.cards)
 
 
-def _declined(update: Update, hand: LiveHand, event: events.TradeDeclined) -> None:
+def _declined(update: UpdateBuilder, hand: LiveHand, event: events.TradeDeclined) -> None:
     update.add_event().trade_declined.seat = event.seat
 
 
-def _awarded(update: Update, hand: LiveHand, event: events.PotAwarded) -> None:
+def _awarded(update: UpdateBuilder, hand: LiveHand, event: events.PotAwarded) -> None:
     awarded = update.add_event().pot_awarded
     awarded.seat = event.seat
     awarded.amount = event.amount
@@ -96,7 +98,7 @@ def _awarded(update: Update, hand: LiveHand, event: events.PotAwarded) -> None:
     awarded.run = event.run
 
 
-_PROJECTIONS: Final[dict[type, Callable[[Update, LiveHand, Any], None]]] = {
+_PROJECTIONS: Final[dict[type, Callable[[UpdateBuilder, LiveHand, Any], None]]] = {
     events.Posted: _posted,
     events.Acted: _acted,
     events.UncalledReturned: _returned,

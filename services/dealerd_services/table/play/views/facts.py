@@ -10,25 +10,31 @@ from dealerd_services.table.play.apply.effects import Effects
 from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import LeaveCause, Seat
 from dealerd_services.table.play.views import cards, hand_messages, messages
-from dealerd_services.table.play.views.update import Update
+from dealerd_services.table.play.views.update import UpdateBuilder
 
 _LEAVE_CAUSES: Final = {
     cause: getattr(events_pb2, f"LEAVE_CAUSE_{cause.name}") for cause in LeaveCause
 }
 
 
-def project_fact(update: Update, loaded: LoadedTable, fact: facts.Fact, effects: Effects) -> None:
+def project_fact(
+    update: UpdateBuilder, loaded: LoadedTable, fact: facts.Fact, effects: Effects
+) -> None:
     """Add a fact that has just been applied to the update."""
     projection = _PROJECTIONS.get(type(fact))
     if projection is not None:
         projection(update, loaded, fact, effects)
 
 
-def _table_changed(update: Update, loaded: LoadedTable, fact: facts.Fact, _: Effects) -> None:
+def _table_changed(
+    update: UpdateBuilder, loaded: LoadedTable, fact: facts.Fact, _: Effects
+) -> None:
     update.table_changed = True
 
 
-def _seat_set(update: Update, loaded: LoadedTable, fact: facts.SeatSet, effects: Effects) -> None:
+def _seat_set(
+    update: UpdateBuilder, loaded: LoadedTable, fact: facts.SeatSet, effects: Effects
+) -> None:
     seat = fact.seat
     before = effects.seats_before.get(seat.number)
     if before is None or _public_part(before) != _public_part(seat):
@@ -42,7 +48,7 @@ def _public_part(seat: Seat) -> tuple[object, ...]:
 
 
 def _seat_freed(
-    update: Update, loaded: LoadedTable, fact: facts.SeatFreed, effects: Effects
+    update: UpdateBuilder, loaded: LoadedTable, fact: facts.SeatFreed, effects: Effects
 ) -> None:
     seat = effects.seats_before[fact.seat]
     # One whose buy-in was refused is a spectator still, and must not be let past the delay.
@@ -55,18 +61,20 @@ def _seat_freed(
     left.cause = _LEAVE_CAUSES[fact.cause]
 
 
-def _hand_began(update: Update, loaded: LoadedTable, fact: facts.HandBegan, _: Effects) -> None:
+def _hand_began(
+    update: UpdateBuilder, loaded: LoadedTable, fact: facts.HandBegan, _: Effects
+) -> None:
     hand_messages.fill_start(update.add_event().hand_started, loaded.live_hand)
 
 
-def _deck_cut(update: Update, loaded: LoadedTable, fact: facts.DeckCut, _: Effects) -> None:
+def _deck_cut(update: UpdateBuilder, loaded: LoadedTable, fact: facts.DeckCut, _: Effects) -> None:
     cut = update.add_event().deck_cut
     cut.SetInParent()
     for revealed in fact.cuts:
         cut.cuts.add(seat=revealed.seat, cut=revealed.cut)
 
 
-def _turn_set(update: Update, loaded: LoadedTable, fact: facts.TurnSet, _: Effects) -> None:
+def _turn_set(update: UpdateBuilder, loaded: LoadedTable, fact: facts.TurnSet, _: Effects) -> None:
     turn = fact.turn
     update.turns_changed = True
     prompt = loaded.live_hand.engine.prompt_for(turn.seat)
@@ -74,7 +82,9 @@ def _turn_set(update: Update, loaded: LoadedTable, fact: facts.TurnSet, _: Effec
         messages.fill_prompt(update.private(turn.seat).prompt, prompt, turn)
 
 
-def _turn_ended(update: Update, loaded: LoadedTable, fact: facts.TurnEnded, _: Effects) -> None:
+def _turn_ended(
+    update: UpdateBuilder, loaded: LoadedTable, fact: facts.TurnEnded, _: Effects
+) -> None:
     update.turns_changed = True
     if fact.request is not None:
         update.public.answered_prompt_ids.append(fact.prompt_id)
@@ -83,13 +93,13 @@ def _turn_ended(update: Update, loaded: LoadedTable, fact: facts.TurnEnded, _: E
 
 
 def _pre_action_set(
-    update: Update, loaded: LoadedTable, fact: facts.PreActionSet, _: Effects
+    update: UpdateBuilder, loaded: LoadedTable, fact: facts.PreActionSet, _: Effects
 ) -> None:
     messages.fill_pre_action(update.private(fact.seat), fact.pre_action)
 
 
 def _hand_closed(
-    update: Update, loaded: LoadedTable, fact: facts.HandClosed, effects: Effects
+    update: UpdateBuilder, loaded: LoadedTable, fact: facts.HandClosed, effects: Effects
 ) -> None:
     table, hand = loaded.table, effects.ended
     assert hand is not None
@@ -109,7 +119,7 @@ def _hand_closed(
             messages.fill_seat(update.add_change().seat_changed, loaded, seat)
 
 
-_PROJECTIONS: Final[dict[type, Callable[[Update, LoadedTable, Any, Effects], None]]] = {
+_PROJECTIONS: Final[dict[type, Callable[[UpdateBuilder, LoadedTable, Any, Effects], None]]] = {
     facts.Configured: _table_changed,
     facts.StatusSet: _table_changed,
     facts.WaitlistSet: _table_changed,

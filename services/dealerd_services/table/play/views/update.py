@@ -7,7 +7,7 @@ from dealerd_services.table.play.views import messages
 from dealerd_services.table.view import View, private_part
 
 
-class Update:
+class UpdateBuilder:
     """What everyone is sent, and what each player alone is sent. Things are only ever added."""
 
     __slots__ = (
