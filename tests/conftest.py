@@ -17,13 +17,19 @@ for variable in [name for name in os.environ if name.startswith("DEALERD_")]:
         del os.environ[variable]
 
 # Services that run inside a test must not log into the output of a command that does.
+# Their tracebacks are plain, since a rich one takes a second to draw.
 structlog.configure(
+    processors=[
+        *structlog.get_config()["processors"][:-1],
+        structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback),
+    ],
     logger_factory=structlog.PrintLoggerFactory(sys.__stderr__),
     wrapper_class=structlog.make_filtering_bound_logger("info"),
 )
 
 pytest_plugins = [
     "tests.support.fixtures",
+    "tests.support.forking",
     "tests.support.shared_rooms",
     "tests.support.skips",
     "pytester",

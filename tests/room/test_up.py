@@ -89,7 +89,7 @@ async def test_a_taken_port_gets_one_sentence(tmp_path):
         port = taken.getsockname()[1]
         runs = await asyncio.gather(
             dealerd("up", "--data", tmp_path, "--port", port),
-            dealerd("serve", "evaluator", env={"DEALERD_LISTEN": f"127.0.0.1:{port}"}),
+            dealerd("serve", "evaluator", env={"DEALERD_LISTEN": f"127.0.0.1:{port}"}, fork=False),
         )
     for run in runs:
         assert run.returncode == 1

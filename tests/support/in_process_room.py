@@ -1,4 +1,4 @@
-"""Real services in the test's own process, which spares each the second that its imports take."""
+"""Real services in the test's own process, which is cheaper than a process for each."""
 
 import contextlib
 import importlib

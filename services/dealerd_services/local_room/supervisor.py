@@ -14,7 +14,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from dealerd.runtime.errors import CannotStart
 
@@ -40,6 +40,8 @@ done
 @dataclass(eq=False)
 class Child:
     """One supervised process. A change to `command` or `env` counts from its next start."""
+
+    popen: ClassVar[type[subprocess.Popen[bytes]]] = subprocess.Popen
 
     name: str
     command: list[str]
@@ -119,7 +121,7 @@ class Child:
     def _spawn(self) -> None:
         with self.log.open("ab") as log:
             # In a session of its own, so that Ctrl-C reaches the supervisor alone.
-            self._process = subprocess.Popen(
+            self._process = Child.popen(
                 self.command,
                 env=self.env,
                 stdin=subprocess.DEVNULL,
