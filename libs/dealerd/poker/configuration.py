@@ -1,5 +1,6 @@
 """From a game's id, limit, stakes and options to the rules that a table plays by."""
 
+import functools
 from collections.abc import Mapping
 from difflib import get_close_matches
 from types import MappingProxyType
@@ -146,7 +147,8 @@ def _members(found: Game | Mix, limit: Limit | None) -> tuple[tuple[Game, Limit]
     return found.games if isinstance(found, Mix) else ((found, Limit(limit or found.limit)),)
 
 
-def _options_of(found: Game | Mix) -> dict[str, tuple[Option, str]]:
+@functools.cache
+def _options_of(found: Game | Mix) -> Mapping[str, tuple[Option, str]]:
     """The options that some table of this game could set, with their defaults, by name."""
     if isinstance(found, Mix):
         options = {HANDS_PER_GAME.name: (HANDS_PER_GAME, "")}
