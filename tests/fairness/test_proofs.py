@@ -19,18 +19,17 @@ from dealerd_services.table.play.live_hand import LiveDeck
 from tests.simulation.fakes import Services
 from tests.support.club import told
 from tests.support.commands import dealerd_in_process
-from tests.support.paper_table import PaperHand, greedy
+from tests.support.paper_table import PaperHand, cards_named, greedy
+
+DEALER_KEYS = list(Services(None)._dealer.public_keys.values())
 
 
-def problem_of(hand, player, keys=None):
+def problem_of(hand, player):
     updates = hand.seen[player]
-    deal = ExpectedDeal(
-        "paper", 1, told(updates, "hand_started")[0].commitment.root, hand.cuts[player], True
-    )
-    pinned = keys or Services(None)._dealer.public_keys.values()
-    return check_hand(
-        told(updates, "hand_ended")[0].summary, updates, player, deal, list(pinned)
-    ).problem
+    [started] = told(updates[:1], "hand_started")
+    [ended] = told(updates[-1:], "hand_ended")
+    deal = ExpectedDeal("paper", 1, started.commitment.root, hand.cuts[player], True)
+    return check_hand(ended.summary, updates, player, deal, DEALER_KEYS).problem
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
@@ -48,9 +47,7 @@ def test_honest_proofs_verify_and_cover_every_card_seen(game):
         )
         for viewer in ("", *hand.players):
             proof = proof_from_json(proof_to_json(build_proof(hand.seen[viewer], viewer)).encode())
-            named = set(
-                re.findall(r'names?: "([2-9TJQKA][cdhs])"', "".join(map(str, hand.seen[viewer])))
-            )
+            named = cards_named(hand.seen[viewer])
             assert len({card.card for card in verify(proof).cards}) == len(named)
             assert not viewer or problem_of(hand, viewer) == ""
         met.update(

@@ -11,7 +11,7 @@ from dealerd.formats.phh.variants import CODES
 from dealerd.poker import Rake
 from dealerd.poker.variants import GAMES
 from tests.support.club import told
-from tests.support.paper_table import PaperHand
+from tests.support.paper_table import PaperHand, cards_named
 from tests.support.pokerkit import cache_rankings
 
 
@@ -35,9 +35,8 @@ def test_every_view_of_a_hand_replays_and_holds_only_what_was_seen(game):
                 for action in fields["actions"]
                 if action.split()[1] in ("dh", "sd")
             )
-            seen = "".join(map(str, hand.seen[viewer]))
             named = {cards[i : i + 2] for i in range(0, len(cards), 2)} - {"??", "sd"}
-            assert all(f'"{card}"' in seen for card in named)
+            assert named <= cards_named(hand.seen[viewer])
 
 
 def pokerkit_stacks(text):

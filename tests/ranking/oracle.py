@@ -1,5 +1,6 @@
 """Section H by brute force, sharing nothing with the evaluator: every five, every use of a wild."""
 
+import functools
 from collections import Counter
 from itertools import combinations, combinations_with_replacement
 
@@ -19,6 +20,7 @@ SHAPES = {
 }
 
 
+@functools.cache
 def score_five(kind, pips, suited):
     """A tuple that is greater for a better hand, or None for no hand."""
     if kind in ("ace-to-five", "eight-low"):
@@ -44,11 +46,12 @@ def score_five(kind, pips, suited):
 def scores_of(ranking, cards):
     """The score of every hand that exactly these cards can stand for."""
     naturals = [card for card in cards if SIGNS[card // 4] not in ranking.wild]
+    own = [card // 4 + 2 for card in naturals]
     suits = {card % 4 for card in naturals}
     wilds = len(cards) - len(naturals)
     lowest = 6 if ranking.kind in ORDERS else 2
     for chosen in combinations_with_replacement(range(lowest, 15), wilds):
-        pips = [card // 4 + 2 for card in naturals] + list(chosen)
+        pips = tuple(sorted((*own, *chosen)))
         if ranking.kind == "badugi":
             if len(suits) == len(naturals) and len(set(pips)) == len(pips):
                 low = sorted((1 if pip == 14 else pip for pip in pips), reverse=True)

@@ -1,6 +1,7 @@
 """The table's real logic with no server around it, to play thousands of hands or cheat in one."""
 
 import asyncio
+import re
 from random import Random
 
 from dealerd.api.v1.prompts_pb2 import Action, CardNames
@@ -24,6 +25,15 @@ from dealerd_services.table.replica.commit import finish_commit, prepare_commit
 from dealerd_services.table.store.sealed import Sealer
 from tests.simulation.fakes import KEYS, Services
 
+# How protobuf writes `Card.name` and each of `CardNames.names`: field 1, of two bytes.
+_CARD_NAME = re.compile(rb"\n\x02([2-9TJQKA][cdhs])")
+
+
+def cards_named(updates):
+    """Every card that these updates name, found in their bytes since `str` of a message is slow."""
+    sent = b"".join(update.SerializeToString() for update in updates)
+    return {name.decode() for name in _CARD_NAME.findall(sent)}
+
 
 def greedy(prompt, rng):
     """Stays in and takes all the cards that it may, so that the stub runs out."""
@@ -43,6 +53,19 @@ class _Awaitable:
             return getattr(self._target, name)(*arguments)
 
         return call
+
+
+class _UpdatesByViewer(dict):
+    """Decodes a viewer's updates when they are first asked for."""
+
+    def __init__(self, views, players):
+        self._views = views
+        self._audiences = {"": (), None: players, **{player: (player,) for player in players}}
+
+    def __missing__(self, name):
+        viewers = self._audiences[name]
+        self[name] = [TableUpdate.FromString(view.seen_by(viewers)) for view in self._views]
+        return self[name]
 
 
 class PaperHand:
@@ -81,11 +104,7 @@ class PaperHand:
         self._sealer = Sealer(Keyring(KEYS))
         self._views, self._prompts, self.live = [], {}, None
         asyncio.run(self._play())
-        audiences = {"": (), None: self.players, **{player: (player,) for player in self.players}}
-        self.seen = {
-            name: [TableUpdate.FromString(view.seen_by(viewers)) for view in self._views]
-            for name, viewers in audiences.items()
-        }
+        self.seen = _UpdatesByViewer(self._views, self.players)
 
     async def _play(self):
         await self._step(None)
