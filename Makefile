@@ -43,13 +43,15 @@ lint: $(READY) lint-js ## Check style, types, layers, the contracts and their ge
 lint-js: $(READY) $(NODE_READY) ## Check only the JavaScript and CSS
 	$(NODE_BIN)/biome ci --error-on-warnings
 	! git --no-pager grep --untracked -nP '(*UTF)^.{101}' -- '*.js' '*.ts' '*.css' ':!libs/js/types'
+	$(BIN)/python scripts/generate_js_games.py --check
 	$(BIN)/python scripts/generate_js_types.py --check
 	$(NODE_BIN)/tsc --project .
 
 protos: $(READY) ## Generate the Python for protos/
 	$(BIN)/python scripts/generate_protos.py
 
-generate: protos $(NODE_READY) ## Generate that, libs/js/types, the reference pages and dashboards
+generate: protos $(NODE_READY) ## Generate that, the games and types of libs/js, pages and dashboards
+	$(BIN)/python scripts/generate_js_games.py
 	$(BIN)/python scripts/generate_js_types.py
 	$(BIN)/python scripts/generate_docs.py
 	$(BIN)/python scripts/generate_dashboards.py

@@ -1,0 +1,21 @@
+// How the rules turn something down.
+
+/** The rules do not allow this, and the hand is as it was (G5). */
+export class RuleRefusal extends Error {}
+
+/** A hand's game, limit, stakes, options or rake are not its table's. */
+export class WrongTerms extends Error {}
+
+/** A table has a game or an option that this client does not know, so it cannot judge the hand. */
+export class UnknownRules extends Error {}
+
+/**
+ * @param {unknown} condition
+ * @param {string} problem
+ * @returns {asserts condition}
+ */
+export function refuseUnless(condition, problem) {
+  if (!condition) {
+    throw new RuleRefusal(problem);
+  }
+}

@@ -1,0 +1,110 @@
+// Everything that is fixed before a hand starts.
+
+import { refuseUnless } from "./errors.js";
+
+/** @import { Rules } from "./declarations.js" */
+/** @import { PostKind } from "./events.js" */
+
+/**
+ * @typedef {object} Lineup
+ * @property {{button: number, smallBlind: number, bigBlind: number}} positions 0 is none.
+ * @property {number[]} dealtIn By rising seat.
+ * @property {number[]} [livePosts]
+ * @property {number[]} [deadPosts]
+ */
+
+/**
+ * A forced bet at its full size.
+ * @typedef {{seat: number, kind: PostKind, amount: bigint}} Post
+ */
+
+/**
+ * @typedef {object} HandSetup
+ * @property {Rules} rules
+ * @property {[seat: number, chips: bigint][]} stacks By rising seat.
+ * @property {number} button It may be an empty seat (F3), and is 0 in stud.
+ * @property {Post[]} posts In the order of payment.
+ * @property {boolean} lastTwo These are the last two entrants of a tournament (B12).
+ */
+
+/**
+ * Works out the forced bets (F7-F9, V1). `straddlers` are the seats that would straddle.
+ * @param {Rules} rules
+ * @param {Lineup} lineup
+ * @param {Map<number, bigint>} stacks
+ * @param {{straddlers?: number[], lastTwo?: boolean}} choices
+ * @returns {HandSetup}
+ */
+export function setUpHand(rules, lineup, stacks, { straddlers = [], lastTwo = false } = {}) {
+  const { dealtIn } = lineup;
+  const rising = dealtIn.every((seat, index) => seat > (dealtIn[index - 1] ?? 0));
+  refuseUnless(rising && dealtIn.length >= 2, "a hand needs two seats or more, in order");
+  /** @type {[number, bigint][]} */
+  const chips = dealtIn.map((seat) => [seat, stacks.get(seat) ?? 0n]);
+  const haveChips = chips.every(([, stack]) => stack > 0n);
+  refuseUnless(haveChips, "everyone who is dealt in needs chips");
+
+  const button = rules.stud ? 0 : lineup.positions.button;
+  const posts = rules.bigBlindAnte ? [] : postsOf(leftOf(button, dealtIn), "ante", rules.ante);
+  if (rules.forced === "button-blind") {
+    posts.push(...postsOf([button], "big_blind", rules.bigBlind));
+  } else if (rules.forced === "blinds") {
+    const willing = straddlers.filter((seat) => canStraddle(rules, lineup, stacks, seat));
+    posts.push(...blinds(rules, lineup, willing.slice(0, 1)));
+  }
+  const arePlaying = posts.every((post) => dealtIn.includes(post.seat));
+  refuseUnless(arePlaying, "only a seat that is dealt in can post");
+  return { rules, stacks: chips, button, posts, lastTwo };
+}
+
+/**
+ * Rising seats, turned to start left of `seat` (G3).
+ * @param {number} seat
+ * @param {number[]} seats
+ */
+export function leftOf(seat, seats) {
+  return [...seats.filter((other) => other > seat), ...seats.filter((other) => other <= seat)];
+}
+
+/**
+ * @param {number[]} seats
+ * @param {PostKind} kind
+ * @param {bigint} amount
+ * @returns {Post[]}
+ */
+export function postsOf(seats, kind, amount) {
+  return amount ? seats.map((seat) => ({ seat, kind, amount })) : [];
+}
+
+/**
+ * @param {Rules} rules
+ * @param {Lineup} lineup
+ * @param {number[]} straddling
+ */
+function blinds(rules, { positions, dealtIn, livePosts = [], deadPosts = [] }, straddling) {
+  const smallBlind = dealtIn.filter((seat) => seat === positions.smallBlind);
+  const live = livePosts.filter((seat) => !straddling.includes(seat));
+  return [
+    ...postsOf(smallBlind, "small_blind", rules.smallBlind),
+    ...postsOf([positions.bigBlind], "big_blind", rules.bigBlind),
+    ...postsOf([positions.bigBlind], "big_blind_ante", rules.bigBlindAnte ? rules.ante : 0n),
+    ...postsOf(straddling, "straddle", 2n * rules.bigBlind),
+    ...postsOf(live, "live_post", rules.bigBlind),
+    ...postsOf(deadPosts, "dead_post", rules.smallBlind),
+  ];
+}
+
+/**
+ * A straddle is exactly two big blinds, never less (F9).
+ * @param {Rules} rules
+ * @param {Lineup} lineup
+ * @param {Map<number, bigint>} stacks
+ * @param {number} seat
+ */
+function canStraddle(rules, { positions, dealtIn }, stacks, seat) {
+  if (!rules.straddle || dealtIn.length < 3 || seat !== leftOf(positions.bigBlind, dealtIn)[0]) {
+    return false;
+  }
+  const ante = rules.bigBlindAnte ? 0n : rules.ante;
+  return (stacks.get(seat) ?? 0n) - ante >= 2n * rules.bigBlind;
+}

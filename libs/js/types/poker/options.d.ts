@@ -1,0 +1,20 @@
+import type { Option, Rules } from "./declarations.js";
+/** @import { Option, Rules } from "./declarations.js" */
+/**
+ * Changes the rules as the table's settings say, if the option applies to them.
+ * @param {Rules} rules
+ * @param {Option} option
+ * @param {Record<string, string>} settings
+ */
+export declare function applyOption(rules: Rules, option: Option, settings: Record<string, string>): void;
+/**
+ * The value as the option spells it. A table's settings keep their maker's spelling.
+ * @param {Option} option
+ * @param {string} text
+ */
+export declare function readOption(option: Option, text: string): string;
+/**
+ * @param {Option} option
+ * @param {Rules} rules
+ */
+export declare function applies(option: Option, rules: Rules): boolean;
