@@ -46,7 +46,7 @@ def vectors():
     sealed = seal_cut("main", "ann", cut)
     seats = (StatedSeat(1, "ann", sealed), StatedSeat(3, "bob"))
     statement = Statement("main", 7, "holdem", 52, "deal:dd board:3 board:1 board:1", 3, seats)
-    commitment, _ = Dealer(Keyring("k1:" + "0" * 32), lambda: seed).commit(statement)
+    commitment = Dealer(Keyring("k1:" + "0" * 32), lambda: seed).commit(statement).commitment
     deck, cuts = shuffle_deck(seed, 0, FULL_DECK), [RevealedCut(1, cut)]
     order = cut_order(statement, commitment, cuts)
     return {

@@ -9,13 +9,16 @@ from dealerd.poker.ranking import best_hand
 from dealerd.runtime.errors import Unavailable
 from dealerd.runtime.keys import Keyring
 from dealerd_services.dealer.dealer import Dealer, SealedDeck
+from dealerd_services.table.play.ports import NewDeck
 from dealerd_services.table.replica.clients import transaction_of
+from dealerd_services.table.signer import ReceiptSigner
 from dealerd_services.table.store.rows import Fenced, FirstAnswer, LoadedRows
 from dealerd_services.wallet.messages import transaction_from
 from dealerd_services.wallet.refusals import InsufficientFunds, TransactionIdReused
 from dealerd_services.wallet.shapes import check_shape
 
 KEYS = "test:" + "k" * 40
+SIGNER = ReceiptSigner(Keyring(KEYS))
 
 
 class Network:
@@ -200,15 +203,16 @@ class Services:
         self._dealer = Dealer(Keyring(KEYS), lambda: rng.randbytes(32))
 
     def commit(self, statement):
-        commitment, deck = self._dealer.commit(statement)
-        return commitment, deck.sealed
+        deck = self._dealer.commit(statement)
+        key = self._dealer.endorse_receipt_key(SIGNER.public_key)
+        return NewDeck(deck.commitment, deck.sealed.sealed, deck.pledge, key)
 
     def open(self, statement, deck, slots):
         return self._dealer.open(self._sealed(statement, deck), slots)
 
     def reshuffle(self, statement, deck, cards):
-        commitment, further = self._dealer.reshuffle(self._sealed(statement, deck), cards)
-        return commitment, further.sealed
+        further = self._dealer.reshuffle(self._sealed(statement, deck), cards)
+        return NewDeck(further.commitment, further.sealed.sealed, further.pledge)
 
     def rank(self, hands):
         return [best_hand(hand.ranking, hand.hole, hand.board) for hand in hands]

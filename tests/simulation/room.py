@@ -31,6 +31,7 @@ class Replica:
             services,
             fakes.Wallet(to(room.ledger)),
             self,
+            fakes.SIGNER,
             clock,
             lambda: room.rng.getrandbits(32),
         )

@@ -7,7 +7,7 @@ from random import Random
 
 from dealerd.api.v1.events_pb2 import HandSummary
 from dealerd.api.v1.prompts_pb2 import Action
-from dealerd.api.v1.table_service_pb2 import ActRequest
+from dealerd.api.v1.table_service_pb2 import ActInAdvanceRequest, ActRequest
 from dealerd.api.v1.tables_pb2 import Preferences
 from dealerd.api.v1.updates_pb2 import TableSnapshot, TableUpdate
 from dealerd.client.bots import choose_action
@@ -71,18 +71,28 @@ class MemoryTable:
     id = "memory"
 
     def __init__(
-        self, game="holdem", *, players=2, stacks=None, seed=0, preferences=None, **options
+        self,
+        game="holdem",
+        *,
+        players=2,
+        stacks=None,
+        seed=0,
+        preferences=None,
+        services=fakes.Services,
+        **options,
     ):
         self.rng = Random(f"{game} {seed}")
         self.network = _Instant()
         self.database = fakes.Database(None)
         self.ledger = fakes.Ledger({})
-        self.services = fakes.Services(self.rng)
+        self.services = services(self.rng)
         self.sealer = Sealer(Keyring(fakes.KEYS))
         self.format = formats.NEWEST
         self.disconnected = set()
         """The players whose connection is down."""
         self.views = []
+        self.sent = []
+        """Each player's requests and secret cuts, as (views so far, player, request or cut)."""
         self._everyone = set()
         self._request_numbers = itertools.count()
         self._cuts = {}
@@ -182,10 +192,16 @@ class MemoryTable:
         seat = seat or self.turn()
         prompt_id = self.prompt(seat).id
         request = ActRequest(request_id=self._request_id(), prompt_id=prompt_id, action=action)
-        return self.send(act_from(request, player or self._prompts[prompt_id].player_id))
+        player = player or self._prompts[prompt_id].player_id
+        self.note_sent(player, request)
+        return self.send(act_from(request, player))
+
+    def note_sent(self, player, request):
+        self.sent.append((len(self.views), player, request))
 
     def act_in_advance(self, player, action, quiet=True):
         seen = self.snapshot(player).sequence
+        self.note_sent(player, ActInAdvanceRequest(seen_sequence=seen, action=action))
         return self.ask(player, commands.ActInAdvance, seen, pre_action_from(action), quiet)
 
     # Playing
@@ -291,14 +307,15 @@ class MemoryTable:
 
     def _cut(self, started):
         for stated in started.statement.seats:
+            player = stated.player_id
             if cut := self._cuts.pop(stated.sealed_cut, None):
-                player = stated.player_id
                 self.post(commands.Cut(player, started.number, cut, self._seal(player)))
 
     def _seal(self, player):
         cut = self.rng.randbytes(32)
         sealed = seal_cut(self.id, player, cut)
         self._cuts[sealed] = cut
+        self.note_sent(player, cut)
         return sealed
 
     def _viewers(self, viewer):

@@ -23,7 +23,7 @@ from dealerd_services.table.play.state import HostedTable, Seat, SeatStatus
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.replica.commit import finish_commit, prepare_commit
 from dealerd_services.table.store.sealed import Sealer
-from tests.simulation.fakes import KEYS, Services
+from tests.simulation.fakes import KEYS, SIGNER, Services
 
 # How protobuf writes `Card.name` and each of `CardNames.names`: field 1, of two bytes.
 _CARD_NAME = re.compile(rb"\n\x02([2-9TJQKA][cdhs])")
@@ -98,7 +98,9 @@ class PaperHand:
             table.sealed_cuts[number] = seal_cut(table.id, player, self.cuts[player])
         self.services = services(rng)
         remote = _Awaitable(self.services)
-        self._ports = Ports(remote, remote, None, None, lambda: 1.0, lambda: rng.getrandbits(16))
+        self._ports = Ports(
+            remote, remote, None, None, SIGNER, lambda: 1.0, lambda: rng.getrandbits(16)
+        )
         self._loaded = LoadedTable(table)
         self._strategy = strategy
         self._sealer = Sealer(Keyring(KEYS))

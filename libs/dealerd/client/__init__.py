@@ -1,7 +1,7 @@
 """The asynchronous Python client. `docs/client.md` is its manual."""
 
 from dealerd.client.calls import pages
-from dealerd.client.checking import FinishedHand
+from dealerd.client.checking import FinishedHand, Verdict
 from dealerd.client.player import Client, Player
 from dealerd.client.state import SeatState, TableState
 from dealerd.client.table import Table
@@ -35,5 +35,6 @@ __all__ = [
     "TokenSource",
     "Unauthenticated",
     "Unavailable",
+    "Verdict",
     "pages",
 ]

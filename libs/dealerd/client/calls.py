@@ -8,11 +8,15 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar, cast
 
 import grpc
+from cachetools import LRUCache
 
+from dealerd.client.checking.keys import DealerKeys
+from dealerd.client.checking.memory import NOTED_REQUESTS, TableMemory
 from dealerd.client.retries import Retries, failure_of
 from dealerd.client.tokens import Token
 
 _CALL_SECONDS = 30
+_MOST_MEMORIES = 100_000
 
 
 @dataclass
@@ -24,7 +28,11 @@ class Connection:
     retry_seconds: float
     cut: bool
     verify: bool
-    dealer_keys: frozenset[bytes] | None
+    dealer_keys: DealerKeys
+    closed: bool = False
+    _memories: LRUCache[tuple[str, str], TableMemory] = field(
+        default_factory=lambda: LRUCache(_MOST_MEMORIES)
+    )
     _tasks: set[asyncio.Task[None]] = field(default_factory=set)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -33,11 +41,18 @@ class Connection:
         task.add_done_callback(self._tasks.discard)
         return task
 
+    def memory_of(self, table_id: str, player_id: str) -> TableMemory:
+        memory = self._memories.get((table_id, player_id))
+        if memory is None:
+            memory = self._memories[table_id, player_id] = TableMemory(table_id, player_id)
+        return memory
+
     def channel_for(self, token: Token) -> grpc.aio.Channel:
         """A channel for generated stubs, which signs and retries their calls."""
         return cast(grpc.aio.Channel, _RetryingChannel(self, token))
 
     async def close(self) -> None:
+        self.closed = True
         while self._tasks:
             tasks = list(self._tasks)
             for task in tasks:
@@ -60,6 +75,10 @@ class _RetryingChannel:
             if getattr(request, "request_id", None) == "":
                 request = copy.copy(request)
                 request.request_id = uuid.uuid4().hex
+            if isinstance(request, NOTED_REQUESTS):
+                await self._token.text()
+                memory = connection.memory_of(request.table_id, self._token.subject)
+                memory.note_sent(copy.copy(request))
             retries = Retries(connection.retry_seconds, self._token)
             while True:
                 metadata = await self._token.metadata()

@@ -21,7 +21,7 @@ from dealerd.runtime.errors import Refused, ResourceExhausted, Unavailable
 
 _FIRST_POLL_SECONDS = 0.25
 _LONGEST_POLL_SECONDS = 8.0
-_MILESTONES = {"hand_started", "hand_ended", "player_left", "table_changed"}
+_MILESTONES = {"hand_started", "player_left", "table_changed"}
 
 
 class TableFeeds:
@@ -88,6 +88,8 @@ class TableFeeds:
         if update.sequence != state.sequence + 1:
             raise Unavailable(f"updates of {feed.table_id} after {state.sequence} went missing")
         state.sequence += 1
+        viewers = tuple(feed.viewers.values())
+        ended = [(viewer, hand) for viewer in viewers for hand in viewer.witness(update)]
 
         milestones: list[tuple[str, Any]] = []
         in_hand = state.hand is not None
@@ -105,19 +107,22 @@ class TableFeeds:
         if in_hand:
             feed.hand.append(update)
 
-        viewers = tuple(feed.viewers.values())
         for viewer in viewers:
             if viewer.on_update:
                 viewer.notify(viewer.on_update, update)
         # A hand's start is told before its first prompt, and its end after its last cards.
-        for milestone, fact in milestones:
-            if milestone == "hand_started":
-                for viewer in viewers:
-                    viewer.start_hand(feed.table_id, fact)
+        if any(milestone == "hand_started" for milestone, _ in milestones):
+            for viewer in viewers:
+                viewer.start_hand()
         for private in update.private:
             recipient = feed.viewers.get(private.player_id)
             if recipient:
                 recipient.apply_private(private)
+        if state.hand is None:
+            feed.hand = []
+        for viewer, hand in ended:
+            if not viewer.ended:
+                viewer.end_hand(feed.table_id, hand)
         for milestone, fact in milestones:
             self._apply_milestone(feed, milestone, fact)
         for viewer in viewers:
@@ -125,11 +130,7 @@ class TableFeeds:
                 viewer.wake()
 
     def _apply_milestone(self, feed: Feed, kind: str, fact: Any) -> None:
-        if kind == "hand_ended":
-            updates, feed.hand = feed.hand, []
-            for viewer in tuple(feed.viewers.values()):
-                viewer.end_hand(fact.summary, updates)
-        elif kind == "player_left":
+        if kind == "player_left":
             self._player_left(feed, fact)
         elif kind == "table_changed" and fact.status == TABLE_STATUS_CLOSED:
             self._table_closed(feed)
@@ -139,6 +140,7 @@ class TableFeeds:
         if viewer is None or left.cause == LEAVE_CAUSE_BUY_IN_REFUSED:
             return
         viewer.chips_taken = left.chips
+        viewer.leave()
         if viewer.tournament_id:
             self._displace(viewer)
             self._await_seat(viewer, _FIRST_POLL_SECONDS)
@@ -148,6 +150,7 @@ class TableFeeds:
     def _table_closed(self, feed: Feed) -> None:
         for viewer in tuple(feed.viewers.values()):
             if not viewer.tournament_id:
+                viewer.leave()
                 viewer.end()
 
     def _snapshot(self, snapshot: TableSnapshot) -> None:
@@ -163,8 +166,9 @@ class TableFeeds:
             return
         before, feed.state = feed.state, TableState(snapshot)
         feed.hand = list(snapshot.hand.updates)
+        after_gap = before is not None and before.sequence != snapshot.sequence
         for viewer in tuple(feed.viewers.values()):
-            viewer.restart(snapshot)
+            viewer.restart(snapshot, after_gap=after_gap)
             was_seated = before and before.seat_of(viewer.player_id)
             if was_seated and not feed.state.seat_of(viewer.player_id):
                 self._player_left(feed, PlayerLeft(player_id=viewer.player_id))
@@ -270,6 +274,5 @@ class TableFeeds:
                 continue
             out = view.own_entry.status in (ENTRY_STATUS_PLACED, ENTRY_STATUS_REFUNDED)
             if out or not view.HasField("own_entry"):
-                if fetching := follower.recover_hand():
-                    await fetching
+                follower.leave()
                 follower.end()

@@ -25,7 +25,7 @@ from dealerd.api.v1.tournaments_pb2 import (
     TournamentView,
 )
 from dealerd.client.calls import Connection
-from dealerd.client.checking import Cuts
+from dealerd.client.checking.keys import DealerKeys
 from dealerd.client.feeds import TableFeeds
 from dealerd.client.retries import Retries
 from dealerd.client.table import Table
@@ -90,17 +90,13 @@ class Player:
     ) -> Table:
         """Take a seat, any if `seat` is 0, and buy chips from the wallet."""
         await self._token.text()
-        cuts = Cuts(table_id, self.id)
         request = SitRequest(table_id=table_id, buy_in=buy_in, seat=seat, preferences=preferences)
         if self._connection.cut:
-            request.sealed_cut = cuts.seal()
-            cuts.owed = True
-        # A spectator may be dealt in before the answer comes, and must have the secret by then.
-        watching = self._feeds.viewer_at(table_id, self.id)
-        if watching and not (Table(watching).seat and watching.cuts and watching.cuts.owed):
-            watching.cuts = cuts
+            request.sealed_cut = self._connection.memory_of(table_id, self.id).cuts.seal()
+        if watching := self._feeds.viewer_at(table_id, self.id):
+            watching.has_seal = True
         sequence = (await self.tables.Sit(request)).sequence
-        table = Table(await self._watch(table_id, cuts))
+        table = Table(await self._watch(table_id, has_seal=True))
         await table.wait_until(lambda: table.state.sequence >= sequence)
         return table
 
@@ -142,9 +138,9 @@ class Player:
             except Refused as refused:
                 await retries.wait(refused)
 
-    async def _watch(self, table_id: str, cuts: Cuts | None = None) -> Viewer:
+    async def _watch(self, table_id: str, *, has_seal: bool = False) -> Viewer:
         fresh = await self._feeds.new_viewer(self._token)
-        fresh.cuts = cuts
+        fresh.has_seal = has_seal
         viewer = self._feeds.viewer_at(table_id, self.id) or fresh
         await self._feeds.watch(viewer, table_id)
         return viewer
@@ -154,8 +150,8 @@ class Client(Player):
     """A connection to a room, and the player whose token opens it. Use it with `async with`.
 
     `address` is `host:port`, or several with commas between them. `tls` is by default off on
-    loopback and on elsewhere. `dealer_keys` pins the dealer's 32-byte public keys. An outage
-    goes unnoticed unless it lasts longer than `retry_seconds`.
+    loopback and on elsewhere. `dealer_keys` pins the dealer's 32-byte public keys; without it,
+    the first key seen is trusted. An outage goes unnoticed unless it outlasts `retry_seconds`.
     """
 
     def __init__(
@@ -177,7 +173,7 @@ class Client(Player):
             raise InvalidArgument(f"the address {address!r} {error}") from None
         except CannotStart as error:
             raise InvalidArgument(str(error)) from None
-        keys = None if dealer_keys is None else frozenset(dealer_keys)
+        keys = DealerKeys(dealer_keys)
         connection = Connection(address, channel, retry_seconds, cut, verify, keys)
         super().__init__(connection, own, TableFeeds(connection, own))
 

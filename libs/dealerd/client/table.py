@@ -119,7 +119,7 @@ class Table:
         self._viewer.on_hand_start.append(listener)
 
     def on_hand(self, listener: Callable[[FinishedHand], object]) -> None:
-        """Call this when a hand has ended and its deal has been checked."""
+        """Call this when a hand has ended and has been checked."""
         self._viewer.on_hand.append(listener)
 
     async def prompts(self) -> AsyncIterator[Prompt]:
@@ -164,6 +164,7 @@ class Table:
             action=action,
         )
         viewer = self._viewer
+        viewer.connection.memory_of(table_id, viewer.player_id).note_sent(request)
         return viewer.stream.call(api.PlayCommand(player_id=viewer.player_id, act=request))
 
     async def fold(self) -> None:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from dealerd.api.v1.events_pb2 import HandStarted, HandSummary
+from dealerd.api.v1.events_pb2 import HandStarted
 from dealerd.api.v1.hands_pb2 import GetHandRequest
 from dealerd.api.v1.hands_pb2_grpc import HandServiceStub
 from dealerd.api.v1.prompts_pb2 import AdvanceAction, Prompt
@@ -12,7 +12,11 @@ from dealerd.api.v1.table_service_pb2 import CutRequest, PlayCommand
 from dealerd.api.v1.tables_pb2 import Preferences
 from dealerd.api.v1.updates_pb2 import PrivateUpdate, TableSnapshot, TableUpdate
 from dealerd.client.calls import Connection
-from dealerd.client.checking import Cuts, ExpectedDeal, FinishedHand, check_hand
+from dealerd.client.checking import FinishedHand
+from dealerd.client.checking.check import check_hand, unchecked_hand
+from dealerd.client.checking.memory import TableMemory
+from dealerd.client.checking.seen_hand import SeenHand
+from dealerd.client.checking.witness import Witness
 from dealerd.client.retries import is_retryable
 from dealerd.client.state import TableState
 from dealerd.client.stream import ReconnectingStream
@@ -59,8 +63,10 @@ class Viewer:
         self.preferences = Preferences()
         self.advance_action = AdvanceAction()
         self.last_prompt: Prompt | None = None
-        self.cuts: Cuts | None = None
-        self._deal: ExpectedDeal | None = None
+        self.has_seal = False
+        """Whether the room has been sent a seal for the player's next hand."""
+        self._witness: Witness | None = None
+        self._fetches = 0
 
         self.on_prompt: list[Callable[[Prompt], object]] = []
         self.on_update: list[Callable[[TableUpdate], object]] = []
@@ -92,12 +98,18 @@ class Viewer:
         while not condition():
             if self.error:
                 raise self.error
-            if self.ended:
+            if self.ended and not self._fetches:
                 return False
             waiter = asyncio.get_running_loop().create_future()
             self.waiters.append(waiter)
             await waiter
         return True
+
+    def leave(self) -> None:
+        """The room has taken the player off the table, so their stack there starts afresh."""
+        self.recover_hand()
+        if self._witness:
+            self._witness.memory.stack = None
 
     def end(self, error: Exception | None = None) -> None:
         if not self.ended:
@@ -105,33 +117,41 @@ class Viewer:
             self.error = error
             self.last_prompt = None
             self._release(self)
+            if error and not self.connection.closed:
+                self._give_up_hand(f"the watch ended before the hand did: {error}")
             self.wake()
 
     def move_to(self, feed: Feed) -> None:
+        self.recover_hand()
         self.feed = feed
         self.last_prompt = None
+        self._witness = None
         if self.tournament_id:
-            self.cuts = None
+            self.has_seal = False
 
-    def restart(self, snapshot: TableSnapshot) -> None:
+    def restart(self, snapshot: TableSnapshot, *, after_gap: bool) -> None:
         """Take up a snapshot, which may lie beyond the end of the hand that we were in."""
         table_id = snapshot.table.id
-        started = snapshot.hand.start
-        deal = self._deal
-        if deal and (deal.table_id, deal.number) != (table_id, started.number):
-            self.recover_hand()
+        witness = self._witness_at(table_id)
+        known = witness.hand
+        self._recover(witness.take_snapshot(snapshot), witness.memory)
+        self.has_seal = self.has_seal and not after_gap
         self.holding = ()
         self.advance_action = AdvanceAction()
         self.notify(self.on_snapshot, snapshot)
-        if snapshot.HasField("hand") and self._deal is None:
-            self.start_hand(table_id, started, cutting=snapshot.hand.cutting)
+        if witness.hand is not known:
+            self.start_hand(cutting=snapshot.hand.cutting)
         seated = any(seat.player_id == self.player_id for seat in snapshot.seats)
-        if seated and self.connection.cut and not self._cuts_at(table_id).sealed:
+        if seated and self.connection.cut and not self.has_seal:
             self._cut(CutRequest(table_id=table_id))
         for private in snapshot.private:
             if private.player_id == self.player_id:
                 self.apply_private(private)
         self.wake()
+
+    def witness(self, update: TableUpdate) -> list[SeenHand]:
+        """Note an update before anything is shown of it. Gives the hands that it ends."""
+        return self._witness_at(update.table_id).take_update(update)
 
     def apply_private(self, private: PrivateUpdate) -> None:
         if private.HasField("holding"):
@@ -145,62 +165,70 @@ class Viewer:
             if known is None or known.id != private.prompt.id:
                 self.notify(self.on_prompt, private.prompt)
 
-    def start_hand(self, table_id: str, started: HandStarted, *, cutting: bool = True) -> None:
-        deal = self._cuts_at(table_id).enter(started) if self.connection.cut else None
-        self._deal = deal or ExpectedDeal(table_id, started.number, started.commitment.root)
-        if deal and deal.cut and cutting:
-            self._cut(CutRequest(table_id=table_id, hand_number=deal.number, cut=deal.cut))
-        elif deal:
-            self._cut(CutRequest(table_id=table_id))
+    def start_hand(self, *, cutting: bool = True) -> None:
+        if self._witness is None or (hand := self._witness.hand) is None:
+            return
+        if hand.seat and self.connection.cut:
+            request = CutRequest(table_id=self._witness.memory.table_id)
+            if hand.cut and cutting:
+                request.hand_number = hand.started.number
+                request.cut = hand.cut
+            self._cut(request)
         if self.on_hand_start:
-            self.notify(self.on_hand_start, started)
+            self.notify(self.on_hand_start, hand.started)
 
-    def end_hand(self, summary: HandSummary, updates: Sequence[TableUpdate]) -> None:
-        deal, self._deal = self._deal, None
+    def end_hand(self, table_id: str, hand: SeenHand) -> None:
         self.holding = ()
-        if deal:
-            self._finish(deal, summary, updates)
+        self._finish(hand, self._witness_at(table_id).memory)
 
-    def recover_hand(self) -> asyncio.Task[None] | None:
-        """Fetch the hand whose end we missed, so that no revealed cut goes unchecked."""
-        deal, self._deal = self._deal, None
-        if deal is None or deal.cut is None:
-            return None
-        return self.connection.spawn(self._fetch(deal))
+    def recover_hand(self) -> None:
+        """The end of the hand in play will not come on this stream."""
+        if self._witness:
+            self._recover(self._witness.abandon(), self._witness.memory)
 
-    async def _fetch(self, deal: ExpectedDeal) -> None:
+    def _witness_at(self, table_id: str) -> Witness:
+        if self._witness is None:
+            self._witness = Witness(self.connection.memory_of(table_id, self.player_id))
+        return self._witness
+
+    def _recover(self, hand: SeenHand | None, memory: TableMemory) -> None:
+        """Fetch a hand whose end was missed, so that no revealed cut goes without a verdict."""
+        if hand and (hand.cut or hand.faults):
+            self._fetches += 1
+            self.connection.spawn(self._fetch(hand, memory))
+
+    async def _fetch(self, hand: SeenHand, memory: TableMemory) -> None:
         hands = HandServiceStub(self.connection.channel_for(self.token))
+        request = GetHandRequest(table_id=memory.table_id, number=hand.started.number)
         try:
-            hand = await hands.GetHand(GetHandRequest(table_id=deal.table_id, number=deal.number))
+            hand.replace_updates(list((await hands.GetHand(request)).updates))
         except Refused as refused:
-            summary = HandSummary(table_id=deal.table_id, number=deal.number)
-            problem = f"the end of the hand was missed, and cannot be fetched: {refused}"
-            self.notify(self.on_hand, FinishedHand(summary, (), problem=problem))
+            why = f"the end of the hand was missed, and cannot be fetched: {refused}"
+            self.notify(self.on_hand, unchecked_hand(hand, why))
         else:
-            self._finish(deal, hand.summary, hand.updates)
-        self.wake()
+            self._finish(hand, memory)
+        finally:
+            self._fetches -= 1
+            self.wake()
 
-    def _finish(
-        self, deal: ExpectedDeal, summary: HandSummary, updates: Sequence[TableUpdate]
-    ) -> None:
+    def _give_up_hand(self, why: str) -> None:
+        if self._witness and (hand := self._witness.abandon()) and (hand.cut or hand.faults):
+            self.notify(self.on_hand, unchecked_hand(hand, why))
+
+    def _finish(self, hand: SeenHand, memory: TableMemory) -> None:
         if self.connection.verify:
-            keys = self.connection.dealer_keys
-            self.notify(self.on_hand, check_hand(summary, updates, self.player_id, deal, keys))
+            self.notify(self.on_hand, check_hand(hand, memory, self.connection.dealer_keys))
         elif self.on_hand:
-            self.notify(self.on_hand, FinishedHand(summary, updates))
-
-    def _cuts_at(self, table_id: str) -> Cuts:
-        if self.cuts is None:
-            self.cuts = Cuts(table_id, self.player_id)
-        return self.cuts
+            self.notify(self.on_hand, FinishedHand(hand.summary, hand.updates))
 
     def _cut(self, request: CutRequest) -> None:
-        cuts = self._cuts_at(request.table_id)
-        request.next_sealed_cut = cuts.seal()
+        request.next_sealed_cut = self._witness_at(request.table_id).memory.cuts.seal()
+        self.has_seal = True
+        feed = self.feed
 
         def seal_if_refused(outcome: int | Exception) -> None:
             refused = isinstance(outcome, Refused) and not is_retryable(outcome)
-            if refused and request.cut and not self.ended and self.cuts is cuts:
+            if refused and request.cut and not self.ended and self.feed is feed:
                 self._cut(CutRequest(table_id=request.table_id))
 
         self.stream.send(PlayCommand(player_id=self.player_id, cut=request), seal_if_refused)

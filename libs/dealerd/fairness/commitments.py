@@ -4,13 +4,11 @@ from collections.abc import Collection
 from functools import lru_cache
 from itertools import pairwise
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-
 from dealerd.fairness.cuts import RevealedCut, cut_matches, cut_order
 from dealerd.fairness.decks import NO_ROOT, Commitment, root_of, signed_message
 from dealerd.fairness.encoding import HASH_BYTES
 from dealerd.fairness.errors import BadProof
+from dealerd.fairness.signatures import is_signed
 from dealerd.fairness.statements import Statement, check_statement, statement_hash
 
 
@@ -24,7 +22,6 @@ def check_keys(commitments: tuple[Commitment, ...], keys: Collection[bytes] | No
             raise BadProof("key", f"the signing key {public_key.hex()} is not a pinned one")
 
 
-# Players who share a process, as in a gateway or a bot farm, pay for one signature check a hand.
 @lru_cache(maxsize=256)
 def checked_orders(
     statement: Statement, commitments: tuple[Commitment, ...], cuts: tuple[RevealedCut, ...]
@@ -69,10 +66,7 @@ def _check_signature(statement: Statement, commitment: Commitment, previous_root
         previous_root,
         commitment.root,
     )
-    try:
-        key = Ed25519PublicKey.from_public_bytes(commitment.public_key)
-        key.verify(commitment.signature, message)
-    except (InvalidSignature, ValueError):
+    if not is_signed(commitment.public_key, commitment.signature, message):
         raise BadProof(
             "signature", f"the dealer did not sign deck {commitment.deck} for this statement"
-        ) from None
+        )

@@ -3,7 +3,17 @@
 from typing import Literal, TypeAlias
 
 Check: TypeAlias = Literal[
-    "format", "statement", "key", "signature", "root", "cut", "opening", "position", "deck"
+    "format",
+    "statement",
+    "key",
+    "signature",
+    "root",
+    "cut",
+    "opening",
+    "position",
+    "deck",
+    "play",
+    "receipt",
 ]
 
 

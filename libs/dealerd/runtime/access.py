@@ -24,7 +24,7 @@ _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
         " Act ActInAdvance ShowCards Cut",
     },
     "HandService": {
-        ANYONE: "ListDealerKeys",
+        ANYONE: "ListDealerKeys ListReceipts",
         USERS: "ListHands GetHand GetProof",
         AUDITOR: "AuditHand",
     },

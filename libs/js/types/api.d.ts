@@ -84,7 +84,11 @@ export interface Calls {
     request: ShowCardsRequest;
     response: ShowCardsResponse;
   };
-  /** Reveal the cut for a hand that has started, and seal one for the next. */
+  /**
+   * Reveal the cut for a hand that has started, and seal one for the next. A reveal is answered
+   * once it is stored: with the deal, or after 50 ms if other players have yet to cut. During an
+   * upgrade from 0.1.0 it waits for the deal, so send all your players' cuts at once.
+   */
   "TableService/Cut": {
     request: CutRequest;
     response: CutResponse;
@@ -108,6 +112,13 @@ export interface Calls {
   "HandService/ListDealerKeys": {
     request: ListDealerKeysRequest;
     response: ListDealerKeysResponse;
+  };
+  /**
+   * A table's receipts, newest first, so the first is the head of its chain. This needs no token.
+   */
+  "HandService/ListReceipts": {
+    request: ListReceiptsRequest;
+    response: ListReceiptsResponse;
   };
   /** The room's currencies. */
   "WalletService/ListCurrencies": {
@@ -617,6 +628,14 @@ export interface DepositLimit {
   days?: number;
 }
 
+/** One dealer key's word for another, by which a client follows a rotation. */
+export interface Endorsement {
+  /** The 32-byte public key that vouches. */
+  signer?: Base64;
+  /** Its signature of the other key. */
+  signature?: Base64;
+}
+
 /** What an entry is doing. */
 export type EntryStatus =
   | "ENTRY_STATUS_UNSPECIFIED"
@@ -940,6 +959,8 @@ export interface HandStarted {
   cutDeadline?: Timestamp;
   /** What the house takes. Absent if it takes nothing. */
   rake?: Rake;
+  /** What the deck is made of. Absent until an upgrade from 0.1.0 is complete. */
+  pledge?: Pledge;
 }
 
 /** A hand in play. */
@@ -994,6 +1015,8 @@ export interface HandSummary {
   voided?: boolean;
   /** Its transaction in the ledger. Empty for a void or a tournament hand. */
   transactionId?: string;
+  /** The table's signed word on it. Absent if the hand started without a pledge. */
+  receipt?: Receipt;
 }
 
 /** What one player's cards make. */
@@ -1138,6 +1161,24 @@ export interface ListHandsResponse {
   nextPageToken?: string;
 }
 
+/** Asks for a table's receipts. */
+export interface ListReceiptsRequest {
+  /** The table. One that does not exist has no receipts. */
+  tableId?: string;
+  /** Up to 200. By default 50. */
+  pageSize?: number;
+  /** From the previous page. */
+  pageToken?: string;
+}
+
+/** A page of receipts. */
+export interface ListReceiptsResponse {
+  /** Newest first. A hand without a receipt is left out, so a page may be short. */
+  receipts?: Receipt[];
+  /** Empty on the last page. */
+  nextPageToken?: string;
+}
+
 /** Asks for the ready-made structures. */
 export type ListStructuresRequest = Record<string, never>;
 
@@ -1251,6 +1292,18 @@ export interface PlayerLimits {
   depositLimits?: DepositLimit[];
   /** The looser limits that will replace them. */
   pendingDepositLimits?: PendingDepositLimit[];
+}
+
+/** The dealer's second promise about a deck: what it is made of, and which redeals can follow. */
+export interface Pledge {
+  /** One 32-byte hash for each card of the game's full deck, joined. It fixes the card's slot. */
+  cardLeaves?: Base64;
+  /** With a hand's first deck: the digests of the decks 1, 2 and so on, if those are redeals. */
+  redeals?: Base64[];
+  /** The 64-byte signature of all this, by the commitment's key. */
+  signature?: Base64;
+  /** With a hand's first deck: the room's other keys, each vouching for the commitment's key. */
+  endorsements?: Endorsement[];
 }
 
 /** A kind of forced bet. */
@@ -1447,6 +1500,34 @@ export interface RebuyTerms {
   decisionSeconds?: number;
 }
 
+/** A table's signed word on one finished or voided hand. The latest is the head of its chain. */
+export interface Receipt {
+  /** The table. */
+  tableId?: string;
+  /** 0 until the table's history has had to start anew. A change is never verified. */
+  generation?: Int64;
+  /** The hand's number. */
+  handNumber?: Int64;
+  /** The hash of the table's receipt before this one, or 32 zero bytes. */
+  previous?: Base64;
+  /** The hash of all that was public in the hand. */
+  transcript?: Base64;
+  /** Who signed. */
+  key?: ReceiptKey;
+  /** The 64-byte signature. */
+  signature?: Base64;
+}
+
+/** The key with which a table signs receipts, and the dealer's word for it. */
+export interface ReceiptKey {
+  /** The table's 32-byte Ed25519 public key. */
+  publicKey?: Base64;
+  /** The dealer's public key. */
+  dealerKey?: Base64;
+  /** The dealer's signature of the table's key. */
+  signature?: Base64;
+}
+
 /**
  * Why one item of a batch, or one command on a stream, was refused. It carries what a failed call
  * carries in its status and its `google.rpc.ErrorInfo`.
@@ -1489,6 +1570,8 @@ export interface Reshuffled {
   cause?: ReshuffleCause;
   /** The dealer's commitment to it. */
   commitment?: Commitment;
+  /** What it is made of. Absent until an upgrade from 0.1.0 is complete. */
+  pledge?: Pledge;
 }
 
 /** A cut, made public once the deck is committed. */

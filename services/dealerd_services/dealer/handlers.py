@@ -1,6 +1,7 @@
 """DealerService: each item of a batch is answered or refused by itself."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Final, TypeVar
 
 from prometheus_client import Counter
@@ -9,12 +10,14 @@ from dealerd.api.v1 import deal_pb2, dealer_pb2
 from dealerd.api.v1.dealer_pb2 import CommittedDeck, OpenedSlots, RevealedSeed
 from dealerd.api.v1.dealer_pb2_grpc import DealerServiceServicer
 from dealerd.formats.deal_messages import commitment_to_proto, statement_from_proto
+from dealerd.formats.pledge_messages import pledge_to_proto, receipt_key_to_proto
 from dealerd.runtime.checks import check_batch
-from dealerd.runtime.errors import Refused
+from dealerd.runtime.errors import InvalidArgument, Refused
 from dealerd.runtime.serving import Context
-from dealerd_services.dealer.dealer import Dealer, SealedDeck
+from dealerd_services.dealer.dealer import Dealer, SealedDeck, SignedDeck
 
 MAX_BATCH: Final = 1024
+_KEY_BYTES: Final = 32
 
 DECKS = Counter("dealerd_dealer_decks", "Decks shuffled and signed.", ("kind",))
 SEEDS = Counter("dealerd_dealer_seeds_revealed", "Seeds given out for audits.")
@@ -31,7 +34,10 @@ class DealerHandlers(DealerServiceServicer):
     async def CommitDecks(
         self, request: dealer_pb2.CommitDecksRequest, context: Context
     ) -> dealer_pb2.CommitDecksResponse:
-        results = _each(request.statements, "statements", self._commit, CommittedDeck)
+        if len(request.receipt_key) not in (0, _KEY_BYTES):
+            raise InvalidArgument(f"a public key is {_KEY_BYTES} bytes", field="receipt_key")
+        commit = partial(self._commit, request.receipt_key)
+        results = _each(request.statements, "statements", commit, CommittedDeck)
         return dealer_pb2.CommitDecksResponse(results=results)
 
     async def OpenCards(
@@ -63,24 +69,35 @@ class DealerHandlers(DealerServiceServicer):
             ]
         )
 
-    def _commit(self, statement: deal_pb2.Statement) -> CommittedDeck:
-        commitment, deck = self._dealer.commit(statement_from_proto(statement))
+    def _commit(self, receipt_key: bytes, statement: deal_pb2.Statement) -> CommittedDeck:
+        result = _committed(self._dealer.commit(statement_from_proto(statement)))
         DECKS.labels("first").inc()
-        return CommittedDeck(commitment=commitment_to_proto(commitment), sealed=deck.sealed)
+        if receipt_key:
+            endorsed = self._dealer.endorse_receipt_key(receipt_key)
+            result.receipt_key.CopyFrom(receipt_key_to_proto(endorsed))
+        return result
 
     def _open(self, item: dealer_pb2.SlotsToOpen) -> OpenedSlots:
         cards, salts = self._dealer.open(_sealed(item.deck), item.slots)
         return OpenedSlots(cards=cards, salts=salts)
 
     def _reshuffle(self, item: dealer_pb2.CardsToReshuffle) -> CommittedDeck:
-        commitment, deck = self._dealer.reshuffle(_sealed(item.deck), item.cards)
+        deck = self._dealer.reshuffle(_sealed(item.deck), item.cards)
         DECKS.labels("reshuffle").inc()
-        return CommittedDeck(commitment=commitment_to_proto(commitment), sealed=deck.sealed)
+        return _committed(deck)
 
     def _reveal(self, deck: dealer_pb2.SealedDeck) -> RevealedSeed:
         seed, cards = self._dealer.reveal(_sealed(deck))
         SEEDS.inc()
         return RevealedSeed(seed=seed, cards=cards)
+
+
+def _committed(deck: SignedDeck) -> CommittedDeck:
+    return CommittedDeck(
+        commitment=commitment_to_proto(deck.commitment),
+        pledge=pledge_to_proto(deck.pledge),
+        sealed=deck.sealed.sealed,
+    )
 
 
 def _sealed(deck: dealer_pb2.SealedDeck) -> SealedDeck:

@@ -9,4 +9,7 @@ from typing import Final
 QUIET_FACTS: Final = 2
 """A choice that only its player may know of is stored without a sequence number."""
 
-NEWEST: Final = QUIET_FACTS
+RECEIPTS: Final = 2
+"""Decks have pledges, hands have receipts, and a revealed cut can be stored before the deal."""
+
+NEWEST: Final = RECEIPTS

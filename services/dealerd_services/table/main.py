@@ -38,6 +38,7 @@ from dealerd_services.table.replica.messaging import NUDGES
 from dealerd_services.table.replica.presence import RoomPresence
 from dealerd_services.table.replica.router import Router
 from dealerd_services.table.settings import TableSettings
+from dealerd_services.table.signer import ReceiptSigner
 from dealerd_services.table.store import lobby
 from dealerd_services.table.store.journal import PostgresJournal
 from dealerd_services.table.store.retention import trim_periodically
@@ -50,13 +51,14 @@ _WRITER = {"enable_seqscan": "off", "plan_cache_mode": "force_generic_plan"}
 
 
 async def wire(server: Server, settings: TableSettings) -> None:
-    dealer, evaluator, ledger = _connect_peers(server, settings)
+    keyring = Keyring(settings.journal_keys.get_secret_value())
+    signer = ReceiptSigner(keyring)
+    dealer, evaluator, ledger = _connect_peers(server, settings, signer.public_key)
     pool = await server.enter(open_database(settings, "tables", _PACKAGE))
     writer = await server.enter(
         open_database(settings, "tables", _PACKAGE, server_settings=_WRITER)
     )
     bus = Bus(settings, "table")
-    keyring = Keyring(settings.journal_keys.get_secret_value())
     sealer = Sealer(keyring)
     relay = OutboxRelay(pool, bus, "tables", TABLES_STREAM)
     leases = Leases(writer, settings.lease_seconds)
@@ -64,7 +66,7 @@ async def wire(server: Server, settings: TableSettings) -> None:
     fanout = Fanout(bus, leases, journal, sealer)
     presence = RoomPresence(fanout, leases, bus, keyring)
     wallet = RemoteWallet(ledger)
-    ports = Ports(dealer, evaluator, wallet, presence, time.time, _lot, settings.fast)
+    ports = Ports(dealer, evaluator, wallet, presence, signer, time.time, _lot, settings.fast)
     host = Host(ActorContext(ports, journal, sealer, leases, fanout, settings.idle_seconds))
     router = Router(host, leases, bus, keyring)
     sources = Sources(router, fanout, journal, sealer)
@@ -100,7 +102,7 @@ async def wire(server: Server, settings: TableSettings) -> None:
 
 
 def _connect_peers(
-    server: Server, settings: TableSettings
+    server: Server, settings: TableSettings, receipt_key: bytes
 ) -> tuple[RemoteDealer, RemoteEvaluator, LedgerClient]:
     """Without a peer, tables wait and clients stay connected, so none decides readiness."""
     dealer, evaluator, wallet = map(server.peer, ("dealer", "evaluator", "wallet"))
@@ -111,7 +113,7 @@ def _connect_peers(
     if settings.tournament_address:
         service = tournament_service_pb2.DESCRIPTOR.services_by_name["TournamentService"]
         server.pass_on(service, server.peer("tournament"))
-    return RemoteDealer(dealer), RemoteEvaluator(evaluator), LedgerClient(wallet)
+    return RemoteDealer(dealer, receipt_key), RemoteEvaluator(evaluator), LedgerClient(wallet)
 
 
 async def _share_shards(leases: Leases, host: Host, fanout: Fanout, bus: Bus, pool: Pool) -> None:

@@ -10,6 +10,11 @@ ACTION_SECONDS = Histogram(
     buckets=LATENCY_BUCKETS,
 )
 HANDS = Counter("dealerd_hands", "Hands that have ended.", ("game", "outcome"))
+CUTS = Counter(
+    "dealerd_cuts",
+    "Seats dealt in, by whether their cut was used, late or unsealed.",
+    ("outcome",),
+)
 TIMEOUTS = Counter("dealerd_timeouts", "Decisions that the table made when a clock ran out.")
 
 TABLES = Gauge("dealerd_tables", "Tables that this replica has loaded.")

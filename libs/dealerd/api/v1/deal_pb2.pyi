@@ -139,6 +139,148 @@ class Commitment(_message.Message):
 Global___Commitment: _TypeAlias = Commitment  # noqa: Y015
 
 @_typing.final
+class Pledge(_message.Message):
+    """The dealer's second promise about a deck: what it is made of, and which redeals can follow."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CARD_LEAVES_FIELD_NUMBER: _builtins.int
+    REDEALS_FIELD_NUMBER: _builtins.int
+    SIGNATURE_FIELD_NUMBER: _builtins.int
+    ENDORSEMENTS_FIELD_NUMBER: _builtins.int
+    card_leaves: _builtins.bytes
+    """One 32-byte hash for each card of the game's full deck, joined. It fixes the card's slot."""
+    signature: _builtins.bytes
+    """The 64-byte signature of all this, by the commitment's key."""
+    @_builtins.property
+    def redeals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """With a hand's first deck: the digests of the decks 1, 2 and so on, if those are redeals."""
+
+    @_builtins.property
+    def endorsements(self) -> _containers.RepeatedCompositeFieldContainer[Global___Endorsement]:
+        """With a hand's first deck: the room's other keys, each vouching for the commitment's key."""
+
+    def __init__(
+        self,
+        *,
+        card_leaves: _builtins.bytes = ...,
+        redeals: _abc.Iterable[_builtins.bytes] | None = ...,
+        signature: _builtins.bytes = ...,
+        endorsements: _abc.Iterable[Global___Endorsement] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["card_leaves", b"card_leaves", "endorsements", b"endorsements", "redeals", b"redeals", "signature", b"signature"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Pledge: _TypeAlias = Pledge  # noqa: Y015
+
+@_typing.final
+class Endorsement(_message.Message):
+    """One dealer key's word for another, by which a client follows a rotation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SIGNER_FIELD_NUMBER: _builtins.int
+    SIGNATURE_FIELD_NUMBER: _builtins.int
+    signer: _builtins.bytes
+    """The 32-byte public key that vouches."""
+    signature: _builtins.bytes
+    """Its signature of the other key."""
+    def __init__(
+        self,
+        *,
+        signer: _builtins.bytes = ...,
+        signature: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["signature", b"signature", "signer", b"signer"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Endorsement: _TypeAlias = Endorsement  # noqa: Y015
+
+@_typing.final
+class ReceiptKey(_message.Message):
+    """The key with which a table signs receipts, and the dealer's word for it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PUBLIC_KEY_FIELD_NUMBER: _builtins.int
+    DEALER_KEY_FIELD_NUMBER: _builtins.int
+    SIGNATURE_FIELD_NUMBER: _builtins.int
+    public_key: _builtins.bytes
+    """The table's 32-byte Ed25519 public key."""
+    dealer_key: _builtins.bytes
+    """The dealer's public key."""
+    signature: _builtins.bytes
+    """The dealer's signature of the table's key."""
+    def __init__(
+        self,
+        *,
+        public_key: _builtins.bytes = ...,
+        dealer_key: _builtins.bytes = ...,
+        signature: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dealer_key", b"dealer_key", "public_key", b"public_key", "signature", b"signature"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReceiptKey: _TypeAlias = ReceiptKey  # noqa: Y015
+
+@_typing.final
+class Receipt(_message.Message):
+    """A table's signed word on one finished or voided hand. The latest is the head of its chain."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    GENERATION_FIELD_NUMBER: _builtins.int
+    HAND_NUMBER_FIELD_NUMBER: _builtins.int
+    PREVIOUS_FIELD_NUMBER: _builtins.int
+    TRANSCRIPT_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    SIGNATURE_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table."""
+    generation: _builtins.int
+    """0 until the table's history has had to start anew. A change is never verified."""
+    hand_number: _builtins.int
+    """The hand's number."""
+    previous: _builtins.bytes
+    """The hash of the table's receipt before this one, or 32 zero bytes."""
+    transcript: _builtins.bytes
+    """The hash of all that was public in the hand."""
+    signature: _builtins.bytes
+    """The 64-byte signature."""
+    @_builtins.property
+    def key(self) -> Global___ReceiptKey:
+        """Who signed."""
+
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        generation: _builtins.int = ...,
+        hand_number: _builtins.int = ...,
+        previous: _builtins.bytes = ...,
+        transcript: _builtins.bytes = ...,
+        key: Global___ReceiptKey | None = ...,
+        signature: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["key", b"key"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["generation", b"generation", "hand_number", b"hand_number", "key", b"key", "previous", b"previous", "signature", b"signature", "table_id", b"table_id", "transcript", b"transcript"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Receipt: _TypeAlias = Receipt  # noqa: Y015
+
+@_typing.final
 class RevealedCut(_message.Message):
     """A cut, made public once the deck is committed."""
 

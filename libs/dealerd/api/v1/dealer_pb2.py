@@ -26,7 +26,7 @@ from dealerd.api.v1 import common_pb2 as dealerd_dot_api_dot_v1_dot_common__pb2
 from dealerd.api.v1 import deal_pb2 as dealerd_dot_api_dot_v1_dot_deal__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64\x65\x61lerd/api/v1/dealer.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x1b\x64\x65\x61lerd/api/v1/common.proto\x1a\x19\x64\x65\x61lerd/api/v1/deal.proto\"Q\n\nSealedDeck\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x13\n\x0bhand_number\x18\x02 \x01(\x03\x12\x0c\n\x04root\x18\x03 \x01(\x0c\x12\x0e\n\x06sealed\x18\x04 \x01(\x0c\"y\n\rCommittedDeck\x12(\n\x07refusal\x18\x01 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\x12.\n\ncommitment\x18\x02 \x01(\x0b\x32\x1a.dealerd.api.v1.Commitment\x12\x0e\n\x06sealed\x18\x03 \x01(\x0c\"C\n\x12\x43ommitDecksRequest\x12-\n\nstatements\x18\x01 \x03(\x0b\x32\x19.dealerd.api.v1.Statement\"E\n\x13\x43ommitDecksResponse\x12.\n\x07results\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.CommittedDeck\"F\n\x0bSlotsToOpen\x12(\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x1a.dealerd.api.v1.SealedDeck\x12\r\n\x05slots\x18\x02 \x01(\x0c\"U\n\x0bOpenedSlots\x12(\n\x07refusal\x18\x01 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\x12\r\n\x05\x63\x61rds\x18\x02 \x01(\x0c\x12\r\n\x05salts\x18\x03 \x01(\x0c\">\n\x10OpenCardsRequest\x12*\n\x05items\x18\x01 \x03(\x0b\x32\x1b.dealerd.api.v1.SlotsToOpen\"A\n\x11OpenCardsResponse\x12,\n\x07results\x18\x01 \x03(\x0b\x32\x1b.dealerd.api.v1.OpenedSlots\"K\n\x10\x43\x61rdsToReshuffle\x12(\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x1a.dealerd.api.v1.SealedDeck\x12\r\n\x05\x63\x61rds\x18\x02 \x01(\x0c\"C\n\x10ReshuffleRequest\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .dealerd.api.v1.CardsToReshuffle\"C\n\x11ReshuffleResponse\x12.\n\x07results\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.CommittedDeck\"U\n\x0cRevealedSeed\x12(\n\x07refusal\x18\x01 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\x12\x0c\n\x04seed\x18\x02 \x01(\x0c\x12\r\n\x05\x63\x61rds\x18\x03 \x01(\x0c\">\n\x11RevealSeedRequest\x12)\n\x05\x64\x65\x63ks\x18\x01 \x03(\x0b\x32\x1a.dealerd.api.v1.SealedDeck\"C\n\x12RevealSeedResponse\x12-\n\x07results\x18\x01 \x03(\x0b\x32\x1c.dealerd.api.v1.RevealedSeed\"\x11\n\x0fListKeysRequest\";\n\x10ListKeysResponse\x12\'\n\x04keys\x18\x01 \x03(\x0b\x32\x19.dealerd.api.v1.DealerKey2\xaf\x03\n\rDealerService\x12V\n\x0b\x43ommitDecks\x12\".dealerd.api.v1.CommitDecksRequest\x1a#.dealerd.api.v1.CommitDecksResponse\x12P\n\tOpenCards\x12 .dealerd.api.v1.OpenCardsRequest\x1a!.dealerd.api.v1.OpenCardsResponse\x12P\n\tReshuffle\x12 .dealerd.api.v1.ReshuffleRequest\x1a!.dealerd.api.v1.ReshuffleResponse\x12S\n\nRevealSeed\x12!.dealerd.api.v1.RevealSeedRequest\x1a\".dealerd.api.v1.RevealSeedResponse\x12M\n\x08ListKeys\x12\x1f.dealerd.api.v1.ListKeysRequest\x1a .dealerd.api.v1.ListKeysResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64\x65\x61lerd/api/v1/dealer.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x1b\x64\x65\x61lerd/api/v1/common.proto\x1a\x19\x64\x65\x61lerd/api/v1/deal.proto\"Q\n\nSealedDeck\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x13\n\x0bhand_number\x18\x02 \x01(\x03\x12\x0c\n\x04root\x18\x03 \x01(\x0c\x12\x0e\n\x06sealed\x18\x04 \x01(\x0c\"\xd2\x01\n\rCommittedDeck\x12(\n\x07refusal\x18\x01 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\x12.\n\ncommitment\x18\x02 \x01(\x0b\x32\x1a.dealerd.api.v1.Commitment\x12\x0e\n\x06sealed\x18\x03 \x01(\x0c\x12&\n\x06pledge\x18\x04 \x01(\x0b\x32\x16.dealerd.api.v1.Pledge\x12/\n\x0breceipt_key\x18\x05 \x01(\x0b\x32\x1a.dealerd.api.v1.ReceiptKey\"X\n\x12\x43ommitDecksRequest\x12-\n\nstatements\x18\x01 \x03(\x0b\x32\x19.dealerd.api.v1.Statement\x12\x13\n\x0breceipt_key\x18\x02 \x01(\x0c\"E\n\x13\x43ommitDecksResponse\x12.\n\x07results\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.CommittedDeck\"F\n\x0bSlotsToOpen\x12(\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x1a.dealerd.api.v1.SealedDeck\x12\r\n\x05slots\x18\x02 \x01(\x0c\"U\n\x0bOpenedSlots\x12(\n\x07refusal\x18\x01 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\x12\r\n\x05\x63\x61rds\x18\x02 \x01(\x0c\x12\r\n\x05salts\x18\x03 \x01(\x0c\">\n\x10OpenCardsRequest\x12*\n\x05items\x18\x01 \x03(\x0b\x32\x1b.dealerd.api.v1.SlotsToOpen\"A\n\x11OpenCardsResponse\x12,\n\x07results\x18\x01 \x03(\x0b\x32\x1b.dealerd.api.v1.OpenedSlots\"K\n\x10\x43\x61rdsToReshuffle\x12(\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x1a.dealerd.api.v1.SealedDeck\x12\r\n\x05\x63\x61rds\x18\x02 \x01(\x0c\"C\n\x10ReshuffleRequest\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .dealerd.api.v1.CardsToReshuffle\"C\n\x11ReshuffleResponse\x12.\n\x07results\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.CommittedDeck\"U\n\x0cRevealedSeed\x12(\n\x07refusal\x18\x01 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\x12\x0c\n\x04seed\x18\x02 \x01(\x0c\x12\r\n\x05\x63\x61rds\x18\x03 \x01(\x0c\">\n\x11RevealSeedRequest\x12)\n\x05\x64\x65\x63ks\x18\x01 \x03(\x0b\x32\x1a.dealerd.api.v1.SealedDeck\"C\n\x12RevealSeedResponse\x12-\n\x07results\x18\x01 \x03(\x0b\x32\x1c.dealerd.api.v1.RevealedSeed\"\x11\n\x0fListKeysRequest\";\n\x10ListKeysResponse\x12\'\n\x04keys\x18\x01 \x03(\x0b\x32\x19.dealerd.api.v1.DealerKey2\xaf\x03\n\rDealerService\x12V\n\x0b\x43ommitDecks\x12\".dealerd.api.v1.CommitDecksRequest\x1a#.dealerd.api.v1.CommitDecksResponse\x12P\n\tOpenCards\x12 .dealerd.api.v1.OpenCardsRequest\x1a!.dealerd.api.v1.OpenCardsResponse\x12P\n\tReshuffle\x12 .dealerd.api.v1.ReshuffleRequest\x1a!.dealerd.api.v1.ReshuffleResponse\x12S\n\nRevealSeed\x12!.dealerd.api.v1.RevealSeedRequest\x1a\".dealerd.api.v1.RevealSeedResponse\x12M\n\x08ListKeys\x12\x1f.dealerd.api.v1.ListKeysRequest\x1a .dealerd.api.v1.ListKeysResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,36 +35,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SEALEDDECK']._serialized_start=103
   _globals['_SEALEDDECK']._serialized_end=184
-  _globals['_COMMITTEDDECK']._serialized_start=186
-  _globals['_COMMITTEDDECK']._serialized_end=307
-  _globals['_COMMITDECKSREQUEST']._serialized_start=309
-  _globals['_COMMITDECKSREQUEST']._serialized_end=376
-  _globals['_COMMITDECKSRESPONSE']._serialized_start=378
-  _globals['_COMMITDECKSRESPONSE']._serialized_end=447
-  _globals['_SLOTSTOOPEN']._serialized_start=449
-  _globals['_SLOTSTOOPEN']._serialized_end=519
-  _globals['_OPENEDSLOTS']._serialized_start=521
-  _globals['_OPENEDSLOTS']._serialized_end=606
-  _globals['_OPENCARDSREQUEST']._serialized_start=608
-  _globals['_OPENCARDSREQUEST']._serialized_end=670
-  _globals['_OPENCARDSRESPONSE']._serialized_start=672
-  _globals['_OPENCARDSRESPONSE']._serialized_end=737
-  _globals['_CARDSTORESHUFFLE']._serialized_start=739
-  _globals['_CARDSTORESHUFFLE']._serialized_end=814
-  _globals['_RESHUFFLEREQUEST']._serialized_start=816
-  _globals['_RESHUFFLEREQUEST']._serialized_end=883
-  _globals['_RESHUFFLERESPONSE']._serialized_start=885
-  _globals['_RESHUFFLERESPONSE']._serialized_end=952
-  _globals['_REVEALEDSEED']._serialized_start=954
-  _globals['_REVEALEDSEED']._serialized_end=1039
-  _globals['_REVEALSEEDREQUEST']._serialized_start=1041
-  _globals['_REVEALSEEDREQUEST']._serialized_end=1103
-  _globals['_REVEALSEEDRESPONSE']._serialized_start=1105
-  _globals['_REVEALSEEDRESPONSE']._serialized_end=1172
-  _globals['_LISTKEYSREQUEST']._serialized_start=1174
-  _globals['_LISTKEYSREQUEST']._serialized_end=1191
-  _globals['_LISTKEYSRESPONSE']._serialized_start=1193
-  _globals['_LISTKEYSRESPONSE']._serialized_end=1252
-  _globals['_DEALERSERVICE']._serialized_start=1255
-  _globals['_DEALERSERVICE']._serialized_end=1686
+  _globals['_COMMITTEDDECK']._serialized_start=187
+  _globals['_COMMITTEDDECK']._serialized_end=397
+  _globals['_COMMITDECKSREQUEST']._serialized_start=399
+  _globals['_COMMITDECKSREQUEST']._serialized_end=487
+  _globals['_COMMITDECKSRESPONSE']._serialized_start=489
+  _globals['_COMMITDECKSRESPONSE']._serialized_end=558
+  _globals['_SLOTSTOOPEN']._serialized_start=560
+  _globals['_SLOTSTOOPEN']._serialized_end=630
+  _globals['_OPENEDSLOTS']._serialized_start=632
+  _globals['_OPENEDSLOTS']._serialized_end=717
+  _globals['_OPENCARDSREQUEST']._serialized_start=719
+  _globals['_OPENCARDSREQUEST']._serialized_end=781
+  _globals['_OPENCARDSRESPONSE']._serialized_start=783
+  _globals['_OPENCARDSRESPONSE']._serialized_end=848
+  _globals['_CARDSTORESHUFFLE']._serialized_start=850
+  _globals['_CARDSTORESHUFFLE']._serialized_end=925
+  _globals['_RESHUFFLEREQUEST']._serialized_start=927
+  _globals['_RESHUFFLEREQUEST']._serialized_end=994
+  _globals['_RESHUFFLERESPONSE']._serialized_start=996
+  _globals['_RESHUFFLERESPONSE']._serialized_end=1063
+  _globals['_REVEALEDSEED']._serialized_start=1065
+  _globals['_REVEALEDSEED']._serialized_end=1150
+  _globals['_REVEALSEEDREQUEST']._serialized_start=1152
+  _globals['_REVEALSEEDREQUEST']._serialized_end=1214
+  _globals['_REVEALSEEDRESPONSE']._serialized_start=1216
+  _globals['_REVEALSEEDRESPONSE']._serialized_end=1283
+  _globals['_LISTKEYSREQUEST']._serialized_start=1285
+  _globals['_LISTKEYSREQUEST']._serialized_end=1302
+  _globals['_LISTKEYSRESPONSE']._serialized_start=1304
+  _globals['_LISTKEYSRESPONSE']._serialized_end=1363
+  _globals['_DEALERSERVICE']._serialized_start=1366
+  _globals['_DEALERSERVICE']._serialized_end=1797
 # @@protoc_insertion_point(module_scope)

@@ -63,6 +63,8 @@ class CommittedDeck(_message.Message):
     REFUSAL_FIELD_NUMBER: _builtins.int
     COMMITMENT_FIELD_NUMBER: _builtins.int
     SEALED_FIELD_NUMBER: _builtins.int
+    PLEDGE_FIELD_NUMBER: _builtins.int
+    RECEIPT_KEY_FIELD_NUMBER: _builtins.int
     sealed: _builtins.bytes
     """The seed and the deck's make-up, sealed. The caller keeps it for later calls."""
     @_builtins.property
@@ -73,16 +75,26 @@ class CommittedDeck(_message.Message):
     def commitment(self) -> _deal_pb2.Commitment:
         """What is announced to the table."""
 
+    @_builtins.property
+    def pledge(self) -> _deal_pb2.Pledge:
+        """What is announced with the commitment."""
+
+    @_builtins.property
+    def receipt_key(self) -> _deal_pb2.ReceiptKey:
+        """With a first deck, the request's `receipt_key` and the word of the deck's key for it."""
+
     def __init__(
         self,
         *,
         refusal: _common_pb2.Refusal | None = ...,
         commitment: _deal_pb2.Commitment | None = ...,
         sealed: _builtins.bytes = ...,
+        pledge: _deal_pb2.Pledge | None = ...,
+        receipt_key: _deal_pb2.ReceiptKey | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "refusal", b"refusal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "pledge", b"pledge", "receipt_key", b"receipt_key", "refusal", b"refusal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "refusal", b"refusal", "sealed", b"sealed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "pledge", b"pledge", "receipt_key", b"receipt_key", "refusal", b"refusal", "sealed", b"sealed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -95,6 +107,9 @@ class CommitDecksRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     STATEMENTS_FIELD_NUMBER: _builtins.int
+    RECEIPT_KEY_FIELD_NUMBER: _builtins.int
+    receipt_key: _builtins.bytes
+    """The 32-byte public key that will sign these hands' receipts, or empty."""
     @_builtins.property
     def statements(self) -> _containers.RepeatedCompositeFieldContainer[_deal_pb2.Statement]:
         """One statement for each hand."""
@@ -103,10 +118,11 @@ class CommitDecksRequest(_message.Message):
         self,
         *,
         statements: _abc.Iterable[_deal_pb2.Statement] | None = ...,
+        receipt_key: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["statements", b"statements"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["receipt_key", b"receipt_key", "statements", b"statements"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

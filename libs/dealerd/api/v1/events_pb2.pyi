@@ -424,6 +424,7 @@ class HandStarted(_message.Message):
     COMMITMENT_FIELD_NUMBER: _builtins.int
     CUT_DEADLINE_FIELD_NUMBER: _builtins.int
     RAKE_FIELD_NUMBER: _builtins.int
+    PLEDGE_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counts from 1 at each table."""
     game_id: _builtins.str
@@ -464,6 +465,10 @@ class HandStarted(_message.Message):
     def rake(self) -> _tables_pb2.Rake:
         """What the house takes. Absent if it takes nothing."""
 
+    @_builtins.property
+    def pledge(self) -> _deal_pb2.Pledge:
+        """What the deck is made of. Absent until an upgrade from 0.1.0 is complete."""
+
     def __init__(
         self,
         *,
@@ -480,10 +485,11 @@ class HandStarted(_message.Message):
         commitment: _deal_pb2.Commitment | None = ...,
         cut_deadline: _timestamp_pb2.Timestamp | None = ...,
         rake: _tables_pb2.Rake | None = ...,
+        pledge: _deal_pb2.Pledge | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "cut_deadline", b"cut_deadline", "rake", b"rake", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "cut_deadline", b"cut_deadline", "pledge", b"pledge", "rake", b"rake", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["big_blind_seat", b"big_blind_seat", "button", b"button", "commitment", b"commitment", "cut_deadline", b"cut_deadline", "game_id", b"game_id", "limit", b"limit", "number", b"number", "options", b"options", "players", b"players", "rake", b"rake", "small_blind_seat", b"small_blind_seat", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["big_blind_seat", b"big_blind_seat", "button", b"button", "commitment", b"commitment", "cut_deadline", b"cut_deadline", "game_id", b"game_id", "limit", b"limit", "number", b"number", "options", b"options", "players", b"players", "pledge", b"pledge", "rake", b"rake", "small_blind_seat", b"small_blind_seat", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -976,21 +982,27 @@ class Reshuffled(_message.Message):
 
     CAUSE_FIELD_NUMBER: _builtins.int
     COMMITMENT_FIELD_NUMBER: _builtins.int
+    PLEDGE_FIELD_NUMBER: _builtins.int
     cause: Global___ReshuffleCause.ValueType
     """Why."""
     @_builtins.property
     def commitment(self) -> _deal_pb2.Commitment:
         """The dealer's commitment to it."""
 
+    @_builtins.property
+    def pledge(self) -> _deal_pb2.Pledge:
+        """What it is made of. Absent until an upgrade from 0.1.0 is complete."""
+
     def __init__(
         self,
         *,
         cause: Global___ReshuffleCause.ValueType = ...,
         commitment: _deal_pb2.Commitment | None = ...,
+        pledge: _deal_pb2.Pledge | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "pledge", b"pledge"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "commitment", b"commitment"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "commitment", b"commitment", "pledge", b"pledge"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1177,6 +1189,7 @@ class HandSummary(_message.Message):
     SHOWDOWN_FIELD_NUMBER: _builtins.int
     VOIDED_FIELD_NUMBER: _builtins.int
     TRANSACTION_ID_FIELD_NUMBER: _builtins.int
+    RECEIPT_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """Where it was dealt."""
     number: _builtins.int
@@ -1217,6 +1230,10 @@ class HandSummary(_message.Message):
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___HandPlayer]:
         """Who played, with their stacks before and after."""
 
+    @_builtins.property
+    def receipt(self) -> _deal_pb2.Receipt:
+        """The table's signed word on it. Absent if the hand started without a pledge."""
+
     def __init__(
         self,
         *,
@@ -1237,10 +1254,11 @@ class HandSummary(_message.Message):
         showdown: _builtins.bool = ...,
         voided: _builtins.bool = ...,
         transaction_id: _builtins.str = ...,
+        receipt: _deal_pb2.Receipt | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "receipt", b"receipt", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["big_blind_seat", b"big_blind_seat", "button", b"button", "currency", b"currency", "end_time", b"end_time", "game_id", b"game_id", "limit", b"limit", "number", b"number", "players", b"players", "pot", b"pot", "rake", b"rake", "sequence", b"sequence", "showdown", b"showdown", "start_time", b"start_time", "table_id", b"table_id", "tournament_id", b"tournament_id", "transaction_id", b"transaction_id", "voided", b"voided"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["big_blind_seat", b"big_blind_seat", "button", b"button", "currency", b"currency", "end_time", b"end_time", "game_id", b"game_id", "limit", b"limit", "number", b"number", "players", b"players", "pot", b"pot", "rake", b"rake", "receipt", b"receipt", "sequence", b"sequence", "showdown", b"showdown", "start_time", b"start_time", "table_id", b"table_id", "tournament_id", b"tournament_id", "transaction_id", b"transaction_id", "voided", b"voided"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -55,6 +55,11 @@ class HandServiceStub:
                 request_serializer=dealerd_dot_api_dot_v1_dot_hands__pb2.ListDealerKeysRequest.SerializeToString,
                 response_deserializer=dealerd_dot_api_dot_v1_dot_hands__pb2.ListDealerKeysResponse.FromString,
                 _registered_method=True)
+        self.ListReceipts = channel.unary_unary(
+                '/dealerd.api.v1.HandService/ListReceipts',
+                request_serializer=dealerd_dot_api_dot_v1_dot_hands__pb2.ListReceiptsRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_hands__pb2.ListReceiptsResponse.FromString,
+                _registered_method=True)
         self.AuditHand = channel.unary_unary(
                 '/dealerd.api.v1.HandService/AuditHand',
                 request_serializer=dealerd_dot_api_dot_v1_dot_hands__pb2.AuditHandRequest.SerializeToString,
@@ -94,6 +99,13 @@ class HandServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListReceipts(self, request, context):
+        """A table's receipts, newest first, so the first is the head of its chain. This needs no token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def AuditHand(self, request, context):
         """For auditors: every card of a finished hand. The look is recorded before it is given.
         """
@@ -123,6 +135,11 @@ def add_HandServiceServicer_to_server(servicer, server):
                     servicer.ListDealerKeys,
                     request_deserializer=dealerd_dot_api_dot_v1_dot_hands__pb2.ListDealerKeysRequest.FromString,
                     response_serializer=dealerd_dot_api_dot_v1_dot_hands__pb2.ListDealerKeysResponse.SerializeToString,
+            ),
+            'ListReceipts': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListReceipts,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_hands__pb2.ListReceiptsRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_hands__pb2.ListReceiptsResponse.SerializeToString,
             ),
             'AuditHand': grpc.unary_unary_rpc_method_handler(
                     servicer.AuditHand,
@@ -239,6 +256,33 @@ class HandService:
             '/dealerd.api.v1.HandService/ListDealerKeys',
             dealerd_dot_api_dot_v1_dot_hands__pb2.ListDealerKeysRequest.SerializeToString,
             dealerd_dot_api_dot_v1_dot_hands__pb2.ListDealerKeysResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListReceipts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.HandService/ListReceipts',
+            dealerd_dot_api_dot_v1_dot_hands__pb2.ListReceiptsRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_hands__pb2.ListReceiptsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -41,6 +41,8 @@ class HandServiceStub:
     """The proof of one hand's deal, for `dealerd verify`."""
     ListDealerKeys: _grpc.UnaryUnaryMultiCallable[_hands_pb2.ListDealerKeysRequest, _hands_pb2.ListDealerKeysResponse]
     """The dealer's public keys, to pin. This needs no token."""
+    ListReceipts: _grpc.UnaryUnaryMultiCallable[_hands_pb2.ListReceiptsRequest, _hands_pb2.ListReceiptsResponse]
+    """A table's receipts, newest first, so the first is the head of its chain. This needs no token."""
     AuditHand: _grpc.UnaryUnaryMultiCallable[_hands_pb2.AuditHandRequest, _hands_pb2.AuditHandResponse]
     """For auditors: every card of a finished hand. The look is recorded before it is given."""
 
@@ -57,6 +59,8 @@ class HandServiceAsyncStub(HandServiceStub):
     """The proof of one hand's deal, for `dealerd verify`."""
     ListDealerKeys: _aio.UnaryUnaryMultiCallable[_hands_pb2.ListDealerKeysRequest, _hands_pb2.ListDealerKeysResponse]  # type: ignore[assignment]
     """The dealer's public keys, to pin. This needs no token."""
+    ListReceipts: _aio.UnaryUnaryMultiCallable[_hands_pb2.ListReceiptsRequest, _hands_pb2.ListReceiptsResponse]  # type: ignore[assignment]
+    """A table's receipts, newest first, so the first is the head of its chain. This needs no token."""
     AuditHand: _aio.UnaryUnaryMultiCallable[_hands_pb2.AuditHandRequest, _hands_pb2.AuditHandResponse]  # type: ignore[assignment]
     """For auditors: every card of a finished hand. The look is recorded before it is given."""
 
@@ -94,6 +98,14 @@ class HandServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_hands_pb2.ListDealerKeysResponse, _abc.Awaitable[_hands_pb2.ListDealerKeysResponse]]:
         """The dealer's public keys, to pin. This needs no token."""
+
+    @_abc_1.abstractmethod
+    def ListReceipts(
+        self,
+        request: _hands_pb2.ListReceiptsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_hands_pb2.ListReceiptsResponse, _abc.Awaitable[_hands_pb2.ListReceiptsResponse]]:
+        """A table's receipts, newest first, so the first is the head of its chain. This needs no token."""
 
     @_abc_1.abstractmethod
     def AuditHand(

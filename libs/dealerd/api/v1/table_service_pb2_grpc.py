@@ -243,7 +243,9 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Cut(self, request, context):
-        """Reveal the cut for a hand that has started, and seal one for the next.
+        """Reveal the cut for a hand that has started, and seal one for the next. A reveal is answered
+        once it is stored: with the deal, or after 50 ms if other players have yet to cut. During an
+        upgrade from 0.1.0 it waits for the deal, so send all your players' cuts at once.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -71,7 +71,10 @@ class TableServiceStub:
     ShowCards: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.ShowCardsRequest, _table_service_pb2.ShowCardsResponse]
     """Have the caller's cards shown when this hand ends, even if beaten or won without a showdown."""
     Cut: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.CutRequest, _table_service_pb2.CutResponse]
-    """Reveal the cut for a hand that has started, and seal one for the next."""
+    """Reveal the cut for a hand that has started, and seal one for the next. A reveal is answered
+    once it is stored: with the deal, or after 50 ms if other players have yet to cut. During an
+    upgrade from 0.1.0 it waits for the deal, so send all your players' cuts at once.
+    """
 
 @_typing.type_check_only
 class TableServiceAsyncStub(TableServiceStub):
@@ -116,7 +119,10 @@ class TableServiceAsyncStub(TableServiceStub):
     ShowCards: _aio.UnaryUnaryMultiCallable[_table_service_pb2.ShowCardsRequest, _table_service_pb2.ShowCardsResponse]  # type: ignore[assignment]
     """Have the caller's cards shown when this hand ends, even if beaten or won without a showdown."""
     Cut: _aio.UnaryUnaryMultiCallable[_table_service_pb2.CutRequest, _table_service_pb2.CutResponse]  # type: ignore[assignment]
-    """Reveal the cut for a hand that has started, and seal one for the next."""
+    """Reveal the cut for a hand that has started, and seal one for the next. A reveal is answered
+    once it is stored: with the deal, or after 50 ms if other players have yet to cut. During an
+    upgrade from 0.1.0 it waits for the deal, so send all your players' cuts at once.
+    """
 
 class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     """Finding a table and playing at it. Every command takes a `request_id` of the caller's making,
@@ -260,6 +266,9 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_service_pb2.CutRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_table_service_pb2.CutResponse, _abc.Awaitable[_table_service_pb2.CutResponse]]:
-        """Reveal the cut for a hand that has started, and seal one for the next."""
+        """Reveal the cut for a hand that has started, and seal one for the next. A reveal is answered
+        once it is stored: with the deal, or after 50 ms if other players have yet to cut. During an
+        upgrade from 0.1.0 it waits for the deal, so send all your players' cuts at once.
+        """
 
 def add_TableServiceServicer_to_server(servicer: TableServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

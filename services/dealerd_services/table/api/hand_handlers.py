@@ -50,7 +50,7 @@ class HandHandlers(HandServiceServicer):
         )
         return api.ListHandsResponse(
             hands=[summary for _, summary in hands[:size]],
-            next_page_token=encode_page_token(hands[size - 1][0]) if len(hands) > size else "",
+            next_page_token=_next_page_token(hands, size),
         )
 
     async def GetHand(self, request: api.GetHandRequest, context: Context) -> api.GetHandResponse:
@@ -69,6 +69,22 @@ class HandHandlers(HandServiceServicer):
         self, request: api.ListDealerKeysRequest, context: Context
     ) -> api.ListDealerKeysResponse:
         return api.ListDealerKeysResponse(keys=await self._dealer.keys())
+
+    async def ListReceipts(
+        self, request: api.ListReceiptsRequest, context: Context
+    ) -> api.ListReceiptsResponse:
+        size = page_size(request.page_size, largest=LARGEST_PAGE)
+        [before] = decode_page_token(request.page_token, int) or [None]
+        table_id = check_slug(request.table_id, "table_id")
+        hands = await history.list_hands(
+            self._pool, table_id=table_id, before=before, limit=size + 1
+        )
+        return api.ListReceiptsResponse(
+            receipts=[
+                summary.receipt for _, summary in hands[:size] if summary.HasField("receipt")
+            ],
+            next_page_token=_next_page_token(hands, size),
+        )
 
     async def AuditHand(
         self, request: api.AuditHandRequest, context: Context
@@ -103,6 +119,10 @@ class HandHandlers(HandServiceServicer):
         if not (played or caller.is_staff) and record.views[-1].release_time > time.time():
             raise HandNotFound(f"{table_id} has no finished hand {number}")
         return summary, record
+
+
+def _next_page_token(hands: list[tuple[int, HandSummary]], size: int) -> str:
+    return encode_page_token(hands[size - 1][0]) if len(hands) > size else ""
 
 
 def _seen(record: HandRecord, viewers: Container[str]) -> list[TableUpdate]:

@@ -8,10 +8,11 @@ from dealerd.poker.hand_setup import set_up_hand
 from dealerd.poker.positions import Lineup, Seated, next_lineup
 from dealerd.poker.rules import Rules
 from dealerd.poker.waits import ActionsWanted, CardsWanted, RanksWanted, ReshuffleWanted
-from dealerd_services.table.play import cuts, facts, settlement, turns, upkeep
+from dealerd_services.table import formats
+from dealerd_services.table.play import cuts, facts, receipts, settlement, turns, upkeep
 from dealerd_services.table.play.config import rotation_of
 from dealerd_services.table.play.loaded_table import LoadedTable
-from dealerd_services.table.play.ports import Ports
+from dealerd_services.table.play.ports import NewDeck, Ports
 from dealerd_services.table.play.state import HostedTable, Seat, SeatStatus, Status
 from dealerd_services.table.play.step import Step
 
@@ -20,9 +21,14 @@ _PURCHASE_WAIT_SECONDS: Final = 1
 
 async def advance(step: Step, ports: Ports) -> None:
     """Raises `Unavailable` if a service is down. What it has recorded until then stands."""
+    if not step.table.frozen:
+        await _move_on(step, ports)
+    if step.ended is not None:
+        receipts.sign_receipt(step, step.ended, ports.signer)
+
+
+async def _move_on(step: Step, ports: Ports) -> None:
     loaded = step.loaded
-    if step.table.frozen:
-        return
     if step.now >= loaded.tidy_at:
         upkeep.tidy(step)
     # An update never holds parts of two hands.
@@ -44,7 +50,7 @@ def next_deadline(loaded: LoadedTable) -> float:
     if hand is None:
         return min(loaded.tidy_at, _start_time(loaded))
     if hand.cuts is None:
-        return min(loaded.tidy_at, hand.cut_deadline)
+        return min(loaded.tidy_at, hand.cut_deadline, cuts.store_time(hand))
     return min(loaded.tidy_at, min([turn.deadline for turn in hand.turns.values()], default=0))
 
 
@@ -62,9 +68,8 @@ def _start_time(loaded: LoadedTable) -> float:
         return math.inf
     if settlement.unsettled_hands(table) >= settlement.MOST_UNSETTLED_HANDS:
         return math.inf
-    if any(seat.buying for seat in seats):
-        return loaded.next_hand_at + _PURCHASE_WAIT_SECONDS
-    return loaded.next_hand_at
+    wait = _PURCHASE_WAIT_SECONDS if any(seat.buying for seat in seats) else 0
+    return max(loaded.next_hand_at + wait, cuts.seals_time(loaded))
 
 
 def _line_up(table: HostedTable, rules: Rules, lot: int) -> Lineup:
@@ -95,10 +100,21 @@ async def _begin(step: Step, ports: Ports) -> None:
         for seat in seats
     ]
     statement = state_hand(table.id, table.last_hand + 1, rules, setup.button, stated)
-    commitment, sealed = await ports.dealer.commit(statement)
+    deck = _storable(step, await ports.dealer.commit(statement))
     step.now = ports.clock()
     deadline = step.now + table.config.timing.cut
-    step.record(facts.HandBegan(setup, lineup, statement, commitment, sealed, deadline))
+    step.record(
+        facts.HandBegan(
+            setup,
+            lineup,
+            statement,
+            deck.commitment,
+            deck.sealed,
+            deadline,
+            deck.pledge,
+            deck.receipt_key,
+        )
+    )
     for seat in seats:
         if seat.status is SeatStatus.SITTING_OUT:
             step.change_seat(seat, absent=True)
@@ -108,7 +124,8 @@ async def _play(step: Step, ports: Ports) -> None:
     hand = step.hand
     engine = hand.engine
     if hand.cuts is None:
-        if len(hand.reveals) < hand.cutters:
+        if len(hand.reveals) < len(hand.cutters):
+            cuts.store_reveals(step)
             if step.now < hand.cut_deadline:
                 return
             cut_seconds = step.table.config.timing.cut
@@ -151,9 +168,14 @@ async def _deal(step: Step, ports: Ports, wanted: CardsWanted) -> None:
 async def _reshuffle(step: Step, ports: Ports, wanted: ReshuffleWanted) -> None:
     hand = step.hand
     cards = bytes(wanted.cards)
-    commitment, sealed = await ports.dealer.reshuffle(hand.began.statement, hand.decks[-1], cards)
-    step.record(facts.DeckAdded(commitment, sealed))
+    deck = await ports.dealer.reshuffle(hand.began.statement, hand.decks[-1], cards)
+    step.record(facts.DeckAdded(deck.commitment, deck.sealed, _storable(step, deck).pledge))
     step.record_play(hand.engine.supply_reshuffle())
+
+
+def _storable(step: Step, deck: NewDeck) -> NewDeck:
+    """Without what the room's format cannot hold yet."""
+    return deck if step.format >= formats.RECEIPTS else NewDeck(deck.commitment, deck.sealed)
 
 
 def _showing(step: Step) -> set[int]:

@@ -5,6 +5,8 @@ from typing import TypeAlias
 from msgspec import field
 
 from dealerd.fairness import Commitment, RevealedCut, Statement
+from dealerd.fairness.pledges import Pledge
+from dealerd.fairness.receipts import Receipt, ReceiptKey
 from dealerd.poker.events import Event
 from dealerd.poker.hand_setup import HandSetup
 from dealerd.poker.positions import Lineup
@@ -120,6 +122,16 @@ class HandBegan(_Fact, frozen=True, tag="HandBegan"):
     commitment: Commitment
     sealed_deck: bytes
     cut_deadline: float
+    pledge: Pledge | None = None
+    receipt_key: ReceiptKey | None = None
+
+
+class CutRevealed(_Fact, frozen=True, tag="CutRevealed"):
+    """Only for a cut that has to wait for others. `DeckCut` has them all."""
+
+    seat: int
+    cut: bytes
+    next_sealed_cut: bytes
 
 
 class DeckCut(_Fact, frozen=True, tag="DeckCut"):
@@ -137,6 +149,7 @@ class CardsOpened(_Fact, frozen=True, tag="CardsOpened"):
 class DeckAdded(_Fact, frozen=True, tag="DeckAdded"):
     commitment: Commitment
     sealed_deck: bytes
+    pledge: Pledge | None = None
 
 
 class Played(_Fact, frozen=True, tag="Played"):
@@ -171,6 +184,12 @@ class HandClosed(_Fact, frozen=True, tag="HandClosed"):
     transaction_id: str = ""
 
 
+class ReceiptSigned(_Fact, frozen=True, tag="ReceiptSigned"):
+    """For the hand that was closed in the same step."""
+
+    receipt: Receipt
+
+
 Fact: TypeAlias = (
     Configured
     | StatusSet
@@ -185,6 +204,7 @@ Fact: TypeAlias = (
     | IntentRenamed
     | Permitted
     | HandBegan
+    | CutRevealed
     | DeckCut
     | CardsOpened
     | DeckAdded
@@ -194,7 +214,8 @@ Fact: TypeAlias = (
     | PreActionSet
     | ShowAsked
     | HandClosed
+    | ReceiptSigned
 )
 
-QuietFact: TypeAlias = PreActionSet | ShowAsked
-"""What the other players must not notice, not even by an empty update."""
+QuietFact: TypeAlias = PreActionSet | ShowAsked | CutRevealed
+"""What the other players must not notice, or need not, even by an empty update."""

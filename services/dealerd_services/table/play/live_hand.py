@@ -8,7 +8,7 @@ from dealerd.fairness import Commitment, RevealedCut, cut_order
 from dealerd.poker import Hand
 from dealerd.poker.cards import Card
 from dealerd.runtime.stored import Stored
-from dealerd_services.table.play.facts import HandBegan, PreAction, Turn
+from dealerd_services.table.play.facts import CutRevealed, HandBegan, PreAction, Turn
 from dealerd_services.table.view import View
 
 
@@ -31,11 +31,6 @@ class LiveDeck(Stored):
     """What the dealer has opened, from the top down."""
 
 
-class Reveal(Struct, frozen=True):
-    cut: bytes
-    next_sealed_cut: bytes
-
-
 class LiveHand:
     def __init__(self, began: HandBegan, names: dict[int, str], time: float, sequence: int) -> None:
         self.began = began
@@ -51,11 +46,14 @@ class LiveHand:
         """For each caller, the commands other than actions. Not journaled."""
 
         self.decks = [LiveDeck(began.commitment, began.sealed_deck)]
+        self.pledges = [began.pledge]
+        """One for each deck."""
         self.cuts: tuple[RevealedCut, ...] | None = None
         self.cut_deadline = began.cut_deadline
-        self.cutters = sum(bool(stated.sealed_cut) for stated in began.statement.seats)
-        self.reveals: dict[int, Reveal] = {}
-        """Not journaled until the deck is cut. After a crash, their players send them again."""
+        self.cutters = {stated.seat for stated in began.statement.seats if stated.sealed_cut}
+        self.reveals: dict[int, CutRevealed] = {}
+        self.unstored_reveals: dict[int, float] = {}
+        """By seat, when each came. They have no answer yet, so after a crash they come again."""
         self.order: tuple[int, ...] = ()
 
         self.turns: dict[int, Turn] = {}
@@ -92,4 +90,5 @@ class LiveHand:
 
     def cut(self, cuts: tuple[RevealedCut, ...]) -> None:
         self.cuts = cuts
+        self.unstored_reveals.clear()
         self.order = cut_order(self.began.statement, self.decks[-1].commitment, cuts)

@@ -20,6 +20,8 @@ class LoadedTable:
     quiet_steps: int = 0
     """How many steps have stored them."""
     next_hand_at: float = 0
+    seals_due: dict[int, float] = field(default_factory=dict)
+    """By seat: the next hand waits until then for a seal that is likely to be on its way."""
     tidy_at: float = 0
     """When the seats next need looking after. Any change to them sets it to 0."""
 

@@ -5,25 +5,36 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from dealerd.fairness import Commitment, Statement
+from dealerd.fairness.pledges import Pledge
+from dealerd.fairness.receipts import ReceiptKey
 from dealerd.poker.ranking import RankedHand
 from dealerd.poker.waits import HandToRank
 from dealerd.runtime.errors import Refused
 from dealerd_services.table.play.live_hand import LiveDeck
 from dealerd_services.table.play.state import Intent
+from dealerd_services.table.signer import ReceiptSigner
+
+
+@dataclass(frozen=True, slots=True)
+class NewDeck:
+    """`sealed` is its seed under the dealer's seal. A dealer of 0.1.0 gives no more than that."""
+
+    commitment: Commitment
+    sealed: bytes
+    pledge: Pledge | None = None
+    receipt_key: ReceiptKey | None = None
 
 
 class DealerPort(Protocol):
     """Each call raises `Unavailable` when it is worth repeating."""
 
-    async def commit(self, statement: Statement) -> tuple[Commitment, bytes]:
-        """A fresh deck: its commitment, and its seed under the dealer's seal."""
+    async def commit(self, statement: Statement) -> NewDeck:
+        """A hand's first deck."""
 
     async def open(self, statement: Statement, deck: LiveDeck, slots: bytes) -> tuple[bytes, bytes]:
         """The cards in these slots, and their salts."""
 
-    async def reshuffle(
-        self, statement: Statement, deck: LiveDeck, cards: bytes
-    ) -> tuple[Commitment, bytes]:
+    async def reshuffle(self, statement: Statement, deck: LiveDeck, cards: bytes) -> NewDeck:
         """The deck that follows `deck`."""
 
 
@@ -54,6 +65,7 @@ class Ports:
     evaluator: EvaluatorPort
     wallet: WalletPort
     presence: PresencePort
+    signer: ReceiptSigner
     clock: Callable[[], float]
     """Unix time."""
     lot: Callable[[], int]

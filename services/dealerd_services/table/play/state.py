@@ -143,6 +143,8 @@ class HostedTable(Stored, omit_defaults=True):
     hands_played: int = 0
     """Without the voids, which don't move a mix on."""
     average_pot: int = 0
+    last_receipt: bytes = b""
+    """The hash of the head of its chain."""
 
     def seat_of(self, player_id: str) -> Seat | None:
         for seat in self.seats.values():

@@ -7,8 +7,9 @@ from dealerd.api.v1 import deal_pb2, dealer_pb2, evaluator_pb2, ledger_pb2
 from dealerd.api.v1.common_pb2 import Refusal
 from dealerd.api.v1.dealer_pb2_grpc import DealerServiceStub
 from dealerd.api.v1.evaluator_pb2_grpc import EvaluatorServiceStub
-from dealerd.fairness import Commitment, Statement
+from dealerd.fairness import Statement
 from dealerd.formats.deal_messages import commitment_from_proto, statement_to_proto
+from dealerd.formats.pledge_messages import pledge_from_proto, receipt_key_from_proto
 from dealerd.poker.ranking import RankedHand
 from dealerd.poker.waits import HandToRank
 from dealerd.runtime.batching import Batcher
@@ -16,6 +17,7 @@ from dealerd.runtime.errors import Refused
 from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.peers import Peer
 from dealerd_services.table.play.live_hand import LiveDeck
+from dealerd_services.table.play.ports import NewDeck
 from dealerd_services.table.play.state import Intent, IntentKind
 
 _WALLET_REST_SECONDS: Final = 0.04
@@ -47,29 +49,35 @@ def _sealed(statement: Statement, deck: LiveDeck) -> dealer_pb2.SealedDeck:
     )
 
 
+def _new_deck(deck: dealer_pb2.CommittedDeck) -> NewDeck:
+    return NewDeck(
+        commitment_from_proto(deck.commitment),
+        deck.sealed,
+        pledge_from_proto(deck.pledge),
+        receipt_key_from_proto(deck.receipt_key) if deck.HasField("receipt_key") else None,
+    )
+
+
 class RemoteDealer:
-    def __init__(self, peer: Peer) -> None:
+    def __init__(self, peer: Peer, receipt_key: bytes) -> None:
+        self._receipt_key = receipt_key
         self._peer = peer
         self._stub: Any = DealerServiceStub(peer.channel)
         self._commits = Batcher(self._commit_all)
         self._openings = Batcher(self._open_all)
 
-    async def commit(self, statement: Statement) -> tuple[Commitment, bytes]:
-        deck = await self._commits.submit(statement_to_proto(statement))
-        return commitment_from_proto(deck.commitment), deck.sealed
+    async def commit(self, statement: Statement) -> NewDeck:
+        return _new_deck(await self._commits.submit(statement_to_proto(statement)))
 
     async def open(self, statement: Statement, deck: LiveDeck, slots: bytes) -> tuple[bytes, bytes]:
         wanted = dealer_pb2.SlotsToOpen(deck=_sealed(statement, deck), slots=slots)
         opened = await self._openings.submit(wanted)
         return opened.cards, opened.salts
 
-    async def reshuffle(
-        self, statement: Statement, deck: LiveDeck, cards: bytes
-    ) -> tuple[Commitment, bytes]:
+    async def reshuffle(self, statement: Statement, deck: LiveDeck, cards: bytes) -> NewDeck:
         request = dealer_pb2.ReshuffleRequest()
         request.items.add(deck=_sealed(statement, deck), cards=cards)
-        further = await self._only_result(self._stub.Reshuffle, request)
-        return commitment_from_proto(further.commitment), further.sealed
+        return _new_deck(await self._only_result(self._stub.Reshuffle, request))
 
     async def reveal(self, statement: Statement, deck: LiveDeck) -> bytes:
         request = dealer_pb2.RevealSeedRequest(decks=[_sealed(statement, deck)])
@@ -87,7 +95,9 @@ class RemoteDealer:
     async def _commit_all(
         self, statements: list[deal_pb2.Statement]
     ) -> Sequence[dealer_pb2.CommittedDeck | Exception]:
-        request = dealer_pb2.CommitDecksRequest(statements=statements)
+        request = dealer_pb2.CommitDecksRequest(
+            statements=statements, receipt_key=self._receipt_key
+        )
         return _raising((await self._peer.call(self._stub.CommitDecks, request)).results)
 
     async def _open_all(

@@ -13,6 +13,7 @@ from dealerd_services.table.play import advance, commands, facts, money, timeout
 from dealerd_services.table.play.answers import Answer, Outcome, Reply
 from dealerd_services.table.play.commands.judge import judge
 from dealerd_services.table.play.commands.look import look
+from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import Intent, IntentKind
 from dealerd_services.table.play.step import Step
@@ -194,7 +195,7 @@ class Session:
                 if answer is not None:
                     self._release(request, answer)
             _count(step)
-        if self._cutters and (loaded.hand is None or loaded.hand.cuts is not None):
+        if self._cutters and (loaded.hand is None or not loaded.hand.unstored_reveals):
             for cutter in self._cutters:
                 self._release(cutter, Answer(loaded.sequence))
             self._cutters.clear()
@@ -283,6 +284,14 @@ def _count(step: Step) -> None:
     for fact in step.facts:
         if type(fact) is facts.TurnEnded and fact.timed_out:
             metrics.TIMEOUTS.inc()
+        elif type(fact) is facts.DeckCut:
+            _count_cuts(step.ended or step.hand, len(fact.cuts))
     if hand := step.ended:
         outcome = "void" if hand.voided else "showdown" if hand.showdown else "folds"
         metrics.HANDS.labels(hand.began.setup.rules.game, outcome).inc()
+
+
+def _count_cuts(hand: LiveHand, used: int) -> None:
+    metrics.CUTS.labels("used").inc(used)
+    metrics.CUTS.labels("late").inc(len(hand.cutters) - used)
+    metrics.CUTS.labels("unsealed").inc(len(hand.players) - len(hand.cutters))

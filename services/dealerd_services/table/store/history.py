@@ -13,9 +13,9 @@ async def list_hands(
     pool: Pool,
     *,
     table_id: str,
-    player_id: str,
-    since: datetime | None,
-    until: datetime | None,
+    player_id: str = "",
+    since: datetime | None = None,
+    until: datetime | None = None,
     before: int | None,
     limit: int,
 ) -> list[tuple[int, HandSummary]]:

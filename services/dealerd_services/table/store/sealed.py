@@ -39,8 +39,8 @@ class HandRecord(Stored, frozen=True):
     decks: list[LiveDeck]
 
 
-JOURNAL_ENTRY: Final = Codec[JournalEntry]("journal entry", JournalEntry)
-CHECKPOINT: Final = Codec[HostedTable]("checkpoint", HostedTable)
+JOURNAL_ENTRY: Final = Codec[JournalEntry]("journal entry", JournalEntry, format=formats.RECEIPTS)
+CHECKPOINT: Final = Codec[HostedTable]("checkpoint", HostedTable, format=formats.RECEIPTS)
 HAND_RECORD: Final = Codec[HandRecord]("hand record", HandRecord)
 QUIET_FACTS: Final = Codec[list[QuietFact]](
     "quiet facts", list[QuietFact], format=formats.QUIET_FACTS

@@ -39,6 +39,9 @@ def _seat_set(loaded: LoadedTable, fact: facts.SeatSet, now: float) -> Effects |
     before = loaded.table.seats.get(number)
     loaded.table.seats[number] = fact.seat
     loaded.tidy_at = 0
+    if before is None and loaded.table.tournament_id:
+        # A seal names its table, so an entrant can make one only once they are seated.
+        loaded.seals_due[number] = now + loaded.table.config.timing.cut
     return Effects(seats_before={number: before}) if before else None
 
 
@@ -46,6 +49,7 @@ def _seat_freed(loaded: LoadedTable, fact: facts.SeatFreed, now: float) -> Effec
     table = loaded.table
     before = table.seats.pop(fact.seat)
     table.sealed_cuts.pop(fact.seat, None)
+    loaded.seals_due.pop(fact.seat, None)
     loaded.tidy_at = 0
     # Whoever sits here next has not played the last hand (F5).
     players = tuple(number for number in table.positions.players if number != fact.seat)
@@ -78,6 +82,7 @@ def _departure_set(loaded: LoadedTable, fact: facts.DepartureSet, now: float) ->
 
 def _cut_filed(loaded: LoadedTable, fact: facts.CutFiled, now: float) -> None:
     loaded.table.sealed_cuts[fact.seat] = fact.sealed_cut
+    loaded.seals_due.pop(fact.seat, None)
 
 
 def _intent_opened(loaded: LoadedTable, fact: facts.IntentOpened, now: float) -> None:
@@ -106,6 +111,15 @@ def _hand_began(loaded: LoadedTable, fact: facts.HandBegan, now: float) -> None:
     table.permit = None
     for number in names:
         table.sealed_cuts.pop(number, None)
+        # The next seal answers this hand's start, and so may still be due when the hand is over.
+        if number in hand.cutters:
+            loaded.seals_due[number] = fact.cut_deadline
+
+
+def _cut_revealed(loaded: LoadedTable, fact: facts.CutRevealed, now: float) -> None:
+    hand = loaded.live_hand
+    hand.reveals[fact.seat] = fact
+    hand.unstored_reveals.pop(fact.seat, None)
 
 
 def _deck_cut(loaded: LoadedTable, fact: facts.DeckCut, now: float) -> None:
@@ -124,6 +138,7 @@ def _cards_opened(loaded: LoadedTable, fact: facts.CardsOpened, now: float) -> N
 def _deck_added(loaded: LoadedTable, fact: facts.DeckAdded, now: float) -> None:
     hand = loaded.live_hand
     hand.decks.append(LiveDeck(fact.commitment, fact.sealed_deck))
+    hand.pledges.append(fact.pledge)
     hand.cut(hand.cuts or ())
 
 
@@ -170,6 +185,10 @@ def _hand_closed(loaded: LoadedTable, fact: facts.HandClosed, now: float) -> Eff
     return Effects(seats_before=before, owing_before=owing, ended=hand)
 
 
+def _receipt_signed(loaded: LoadedTable, fact: facts.ReceiptSigned, now: float) -> None:
+    loaded.table.last_receipt = fact.receipt.hash
+
+
 def _return_to_seats(table: HostedTable, hand: LiveHand) -> None:
     """The hand's stacks, the chips bought during it (C1), and the blinds that are now owed."""
     debts = {} if hand.voided else hand.began.lineup.debts
@@ -200,6 +219,7 @@ _APPLIERS: Final[dict[type, Callable[[LoadedTable, Any, float], Effects | None]]
     facts.IntentRenamed: _intent_renamed,
     facts.Permitted: _permitted,
     facts.HandBegan: _hand_began,
+    facts.CutRevealed: _cut_revealed,
     facts.DeckCut: _deck_cut,
     facts.CardsOpened: _cards_opened,
     facts.DeckAdded: _deck_added,
@@ -209,4 +229,5 @@ _APPLIERS: Final[dict[type, Callable[[LoadedTable, Any, float], Effects | None]]
     facts.PreActionSet: _pre_action_set,
     facts.ShowAsked: _show_asked,
     facts.HandClosed: _hand_closed,
+    facts.ReceiptSigned: _receipt_signed,
 }

@@ -4,13 +4,13 @@ from dealerd.fairness import RevealedCut, cut_matches
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.cuts import file_cut
-from dealerd_services.table.play.live_hand import Reveal
+from dealerd_services.table.play.facts import CutRevealed
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import NotSeated, WrongCut
 
 
 def cut(step: Step, command: commands.Cut) -> Answer | None:
-    """None for a reveal that is in time: it is answered when the deck has been cut."""
+    """None for a reveal that is in time: it is answered once it is stored."""
     table, hand = step.table, step.loaded.hand
     seat = table.seat_of(command.caller)
     if seat is None:
@@ -18,7 +18,8 @@ def cut(step: Step, command: commands.Cut) -> Answer | None:
     if hand is not None and hand.cuts is None and command.hand_number == hand.number:
         if not cut_matches(hand.began.statement, RevealedCut(seat.number, command.cut)):
             raise WrongCut(f"that is not the cut that you sealed for hand {hand.number}")
-        hand.reveals[seat.number] = Reveal(command.cut, command.next_sealed_cut)
+        hand.reveals[seat.number] = CutRevealed(seat.number, command.cut, command.next_sealed_cut)
+        hand.unstored_reveals.setdefault(seat.number, step.now)
         return None
     # A late repeat must not put back on file a cut that has been revealed since.
     if command.hand_number in (0, table.last_hand):

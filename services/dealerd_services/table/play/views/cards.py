@@ -6,6 +6,7 @@ alone until the hand ends, since its place would show who was first dealt it.
 
 from dealerd.api.v1 import events_pb2, updates_pb2
 from dealerd.formats.deal_messages import commitment_to_proto
+from dealerd.formats.pledge_messages import pledge_to_proto
 from dealerd.poker import events
 from dealerd.poker.cards import Card, Cards, card_name
 from dealerd.poker.events import Half, ReshuffleCause
@@ -91,6 +92,8 @@ def reshuffled(update: UpdateBuilder, hand: LiveHand, event: events.Reshuffled) 
     message = update.add_event().reshuffled
     message.cause = _CAUSES[event.cause]
     message.commitment.CopyFrom(commitment_to_proto(hand.decks[event.deck].commitment))
+    if pledge := hand.pledges[event.deck]:
+        message.pledge.CopyFrom(pledge_to_proto(pledge))
 
 
 def late_openings(update: UpdateBuilder, hand: LiveHand, ended: events_pb2.HandEnded) -> None:

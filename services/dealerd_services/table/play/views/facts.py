@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Final
 
 from dealerd.api.v1 import events_pb2
+from dealerd.formats.pledge_messages import receipt_to_proto
 from dealerd.poker.positions import Debt
 from dealerd_services.table.play import facts
 from dealerd_services.table.play.apply.effects import Effects
@@ -119,6 +120,13 @@ def _hand_closed(
             messages.fill_seat(update.add_change().seat_changed, loaded, seat)
 
 
+def _receipt_signed(
+    update: UpdateBuilder, loaded: LoadedTable, fact: facts.ReceiptSigned, _: Effects
+) -> None:
+    assert update.summary is not None
+    update.summary.receipt.CopyFrom(receipt_to_proto(fact.receipt))
+
+
 _PROJECTIONS: Final[dict[type, Callable[[UpdateBuilder, LoadedTable, Any, Effects], None]]] = {
     facts.Configured: _table_changed,
     facts.StatusSet: _table_changed,
@@ -132,4 +140,5 @@ _PROJECTIONS: Final[dict[type, Callable[[UpdateBuilder, LoadedTable, Any, Effect
     facts.TurnEnded: _turn_ended,
     facts.PreActionSet: _pre_action_set,
     facts.HandClosed: _hand_closed,
+    facts.ReceiptSigned: _receipt_signed,
 }

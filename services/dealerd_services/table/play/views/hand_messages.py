@@ -3,6 +3,7 @@
 from dealerd.api.v1 import events_pb2
 from dealerd.formats.deal_messages import commitment_to_proto, statement_to_proto
 from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
+from dealerd.formats.pledge_messages import pledge_to_proto
 from dealerd.poker.stakes import stakes_of
 from dealerd_services.table.play.config_messages import rake_message
 from dealerd_services.table.play.live_hand import LiveHand
@@ -23,6 +24,8 @@ def fill_start(start: events_pb2.HandStarted, hand: LiveHand) -> None:
         start.small_blind_seat = small_blind
     start.statement.CopyFrom(statement_to_proto(began.statement))
     start.commitment.CopyFrom(commitment_to_proto(began.commitment))
+    if began.pledge is not None:
+        start.pledge.CopyFrom(pledge_to_proto(began.pledge))
     set_time(start.cut_deadline, began.cut_deadline)
 
 

@@ -6,8 +6,8 @@ import msgspec
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from dealerd.api.v1 import prompts_pb2, tables_pb2, updates_pb2
-from dealerd.poker.cards import card_name
-from dealerd.poker.waits import Prompt, PromptKind
+from dealerd.formats.prompt_messages import PROMPT_KINDS, fill_choices
+from dealerd.poker.waits import Prompt
 from dealerd_services.table.play.config_messages import config_message
 from dealerd_services.table.play.facts import PreAction, Turn
 from dealerd_services.table.play.loaded_table import LoadedTable
@@ -22,17 +22,6 @@ from dealerd_services.table.play.state import (
 _STATUSES: Final = {each: getattr(tables_pb2, f"TABLE_STATUS_{each.name}") for each in Status}
 _SEAT_STATUSES: Final = {
     each: getattr(tables_pb2, f"SEAT_STATUS_{each.name}") for each in SeatStatus
-}
-_PROMPT_KINDS: Final = {
-    PromptKind.BET: prompts_pb2.PROMPT_KIND_BET,
-    PromptKind.BRING_IN: prompts_pb2.PROMPT_KIND_BET,
-    PromptKind.DRAW: prompts_pb2.PROMPT_KIND_DRAW,
-    PromptKind.DISCARD: prompts_pb2.PROMPT_KIND_DISCARD,
-    PromptKind.PASS: prompts_pb2.PROMPT_KIND_PASS,
-    PromptKind.EXPOSE: prompts_pb2.PROMPT_KIND_EXPOSE,
-    PromptKind.TRADE_OFFER: prompts_pb2.PROMPT_KIND_OFFER_TRADE,
-    PromptKind.TRADE_REPLY: prompts_pb2.PROMPT_KIND_ANSWER_TRADE,
-    PromptKind.RUN_IT_TWICE: prompts_pb2.PROMPT_KIND_RUN_IT_TWICE,
 }
 
 
@@ -89,33 +78,12 @@ def fill_pre_action(private: updates_pb2.PrivateUpdate, pre_action: PreAction | 
 def fill_turn(message: prompts_pb2.Turn, turn: Turn) -> None:
     message.prompt_id = turn.prompt_id
     message.seat = turn.seat
-    message.kind = _PROMPT_KINDS[turn.kind]
+    message.kind = PROMPT_KINDS[turn.kind]
     set_time(message.time_bank_starts, turn.bank_starts)
     set_time(message.deadline, turn.deadline)
 
 
 def fill_prompt(message: prompts_pb2.Prompt, prompt: Prompt, turn: Turn) -> None:
     message.id = turn.prompt_id
-    message.kind = _PROMPT_KINDS[prompt.kind]
-    message.can_fold = prompt.fold
-    message.can_check = prompt.check
-    message.call = prompt.call
     set_time(message.deadline, turn.deadline)
-    if (raise_to := prompt.raise_to) is not None:
-        totals = message.raise_to
-        totals.min = raise_to.smallest
-        totals.max = raise_to.largest
-        totals.opens = raise_to.opens
-        if raise_to.fixed:
-            totals.only[:] = sorted({raise_to.smallest, raise_to.largest})
-    if prompt.kind is PromptKind.BET:
-        return
-    message.bring_in = prompt.bring_in
-    message.can_accept = prompt.agree
-    message.can_decline = prompt.decline
-    if (cards := prompt.cards) is not None:
-        choice = message.cards
-        choice.candidates[:] = map(card_name, cards.among)
-        choice.min = cards.fewest
-        choice.max = cards.most
-        choice.keep_one_for_max[:] = map(card_name, cards.keep_one_of)
+    fill_choices(message, prompt)

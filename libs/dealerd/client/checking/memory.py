@@ -1,0 +1,71 @@
+"""What a player has sent to one table and has learnt there. It outlasts any one watch."""
+
+from collections import deque
+from typing import Final, NamedTuple
+
+from dealerd.api.v1 import table_service_pb2 as api
+from dealerd.api.v1.prompts_pb2 import Action
+from dealerd.client.checking.cuts import Cuts
+from dealerd.fairness.receipts import Receipt
+
+NOTED_REQUESTS: Final = (
+    api.ActRequest,
+    api.ActInAdvanceRequest,
+    api.SitRequest,
+    api.SitInRequest,
+    api.SitOutRequest,
+    api.LeaveRequest,
+)
+_ACTIONS_KEPT: Final = 256
+_TIMEOUTS_TO_SIT_OUT: Final = 2
+
+
+class SentAction(NamedTuple):
+    prompt_id: int
+    action: Action
+
+
+class OwnStack(NamedTuple):
+    """What a hand left the player with."""
+
+    hand_number: int
+    chips: int
+
+
+class TableMemory:
+    def __init__(self, table_id: str, player_id: str) -> None:
+        self.table_id = table_id
+        self.player_id = player_id
+        self.cuts = Cuts(table_id, player_id)
+        self.actions: deque[SentAction] = deque(maxlen=_ACTIONS_KEPT)
+        self.advance_actions: deque[api.ActInAdvanceRequest] = deque(maxlen=_ACTIONS_KEPT)
+        self.head: Receipt | None = None
+        """The latest receipt seen."""
+        self.stack: OwnStack | None = None
+        self._timeouts = 0
+        self._excused = False
+        self._excused_in_hand = False
+
+    @property
+    def is_away(self) -> bool:
+        """Whether the player has given the table cause to decide for them in this hand (G6)."""
+        return self._excused_in_hand or self._timeouts >= _TIMEOUTS_TO_SIT_OUT
+
+    def note_sent(self, request: object) -> None:
+        match request:
+            case api.ActRequest():
+                self.actions.append(SentAction(request.prompt_id, request.action))
+            case api.ActInAdvanceRequest():
+                self.advance_actions.append(request)
+            case api.SitOutRequest() | api.LeaveRequest(after_hand=False):
+                self._excused = self._excused_in_hand = True
+            case api.SitInRequest() | api.SitRequest():
+                self._excused_in_hand = self.is_away
+                self._excused = False
+                self._timeouts = 0
+
+    def note_start(self) -> None:
+        self._excused_in_hand = self._excused
+
+    def note_turn(self, *, timed_out: bool) -> None:
+        self._timeouts = self._timeouts + 1 if timed_out else 0

@@ -1,0 +1,76 @@
+"""All that one viewer was told of one hand, whichever way it came."""
+
+from dataclasses import dataclass, field
+from typing import Final
+
+from dealerd.api.v1.events_pb2 import HandStarted, HandSummary
+from dealerd.api.v1.tables_pb2 import TableConfig
+from dealerd.api.v1.updates_pb2 import PrivateUpdate, TableUpdate
+
+REWRITTEN: Final = "the room changed its story of this hand"
+
+
+@dataclass(slots=True)
+class SeenHand:
+    table_id: str
+    player_id: str
+    started: HandStarted
+    """As it first came. The hand is held to this."""
+    config: TableConfig
+    """The table's, when the hand started."""
+    cut: bytes | None = None
+    """The player's own, if the hand has its seal."""
+    joined_late: bool = False
+    """Whether `config` is of a later moment, since which the table has changed."""
+    previous: HandStarted | None = None
+    """The hand before, if it was played out and nobody has left since."""
+    updates: list[TableUpdate] = field(default_factory=list)
+    replaced: dict[int, TableUpdate] = field(default_factory=dict)
+    """By sequence number, the updates that a snapshot or a fetch has sent again."""
+    waited_out: set[int] = field(default_factory=set)
+    """The player's own prompts that stayed open for a fair time."""
+    faults: list[str] = field(default_factory=list)
+    """What the room was caught at along the way."""
+
+    @property
+    def seat(self) -> int:
+        """0 for a spectator."""
+        seats = self.started.statement.seats
+        return next((stated.seat for stated in seats if stated.player_id == self.player_id), 0)
+
+    @property
+    def summary(self) -> HandSummary:
+        """Of a hand whose end has not come, only its table and number."""
+        for event in self.updates[-1].events if self.updates else ():
+            if event.HasField("hand_ended"):
+                return event.hand_ended.summary
+        return HandSummary(table_id=self.table_id, number=self.started.number)
+
+    def own_parts(self, update: TableUpdate) -> list[PrivateUpdate]:
+        return [part for part in update.private if part.player_id == self.player_id]
+
+    def replace_updates(self, updates: list[TableUpdate]) -> None:
+        for update in self.updates:
+            if not self.agrees(self.replaced.get(update.sequence, update), update):
+                self.faults.append(REWRITTEN)
+            self.replaced[update.sequence] = update
+        self.updates = updates
+
+    def is_rewritten(self) -> bool:
+        """Whether the room has since told another story than the one that was shown."""
+        final = {update.sequence: update for update in self.updates}
+        return not all(
+            sequence in final and self.agrees(earlier, final[sequence])
+            for sequence, earlier in self.replaced.items()
+        )
+
+    def agrees(self, earlier: TableUpdate, later: TableUpdate) -> bool:
+        # On a shared stream, updates lack a player's parts until the room has taken up their watch.
+        own = self.own_parts(earlier)
+        return earlier.events == later.events and (not own or own == self.own_parts(later))
+
+
+def shows_play(private: PrivateUpdate) -> bool:
+    """Whether it has cards or a prompt, which only a player in the hand may get."""
+    cards = private.secrets or private.holding.names or private.late_openings
+    return bool(cards) or private.HasField("prompt")

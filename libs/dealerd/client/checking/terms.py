@@ -1,0 +1,114 @@
+"""A hand's stakes, rake, button and blinds, held to the table's settings and the hand before."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from dealerd.api.v1 import events_pb2 as events
+from dealerd.api.v1.tables_pb2 import Rake as RakeMessage
+from dealerd.api.v1.tables_pb2 import TableConfig
+from dealerd.fairness import BadProof
+from dealerd.formats.game_messages import LIMITS, stakes_from
+from dealerd.poker import (
+    BadConfiguration,
+    HandSetup,
+    Rake,
+    Rules,
+    configure,
+    set_up_hand,
+    stakes_of,
+)
+from dealerd.poker.events import PostKind
+from dealerd.poker.positions import Lineup, Positions, left_of
+from dealerd.poker.rules import Forced
+
+
+def games_of(config: TableConfig) -> tuple[Rules, ...]:
+    """The games that a table deals. There are none if this client does not know them."""
+    return _games_of(config.SerializeToString(deterministic=True))
+
+
+@lru_cache(maxsize=4096)
+def _games_of(encoded: bytes) -> tuple[Rules, ...]:
+    config = TableConfig.FromString(encoded)
+    if config.limit not in LIMITS:
+        return ()
+    try:
+        return configure(
+            config.game_id,
+            LIMITS[config.limit],
+            stakes_from(config.stakes),
+            config.options,
+            seats=config.seats,
+            tournament=not config.currency,
+            rake=_rake_from(config.rake),
+        ).games
+    except BadConfiguration:
+        return ()
+
+
+def _rake_from(message: RakeMessage) -> Rake:
+    if not message.basis_points:
+        return Rake()
+    return Rake(message.basis_points, message.cap, message.no_flop_no_drop)
+
+
+def has_terms(started: events.HandStarted, rules: Rules) -> bool:
+    return (
+        (started.game_id, LIMITS.get(started.limit)) == (rules.game, rules.limit)
+        and stakes_from(started.stakes) == stakes_of(rules)
+        and dict(started.options) == dict(rules.options)
+        and _rake_from(started.rake) == rules.rake
+    )
+
+
+def set_up(
+    rules: Rules, started: events.HandStarted, posted: Iterable[events.Posted], *, last_two: bool
+) -> HandSetup:
+    """The hand as it started. Who straddles or posts to be dealt in shows only in `posted`."""
+    stacks = {player.seat: player.starting_stack for player in started.players}
+    blinds = (started.small_blind_seat, started.big_blind_seat)
+    if not _are_possible(rules, started):
+        raise BadProof("play", "the button and the blinds are not where the rules allow")
+
+    def posters(kind: int) -> tuple[int, ...]:
+        seats = {post.seat for post in posted if post.kind == kind}
+        return () if rules.tournament else tuple(sorted(seats.intersection(stacks)))
+
+    live = tuple(seat for seat in posters(events.POST_KIND_LIVE_POST) if seat not in blinds)
+    positions = Positions(started.button, *blinds)
+    lineup = Lineup(positions, tuple(stacks), {}, live, posters(events.POST_KIND_DEAD_POST))
+    straddlers = posters(events.POST_KIND_STRADDLE)
+    return set_up_hand(rules, lineup, stacks, straddlers=straddlers, last_two=last_two)
+
+
+def _are_possible(rules: Rules, started: events.HandStarted) -> bool:
+    seats = [player.seat for player in started.players]
+    small, big = started.small_blind_seat, started.big_blind_seat
+    if rules.stud:
+        return (started.button, small, big) == (0, 0, 0)
+    if rules.forced is not Forced.BLINDS:
+        return started.button in seats and (small, big) == (0, 0)
+    if len(seats) == 2 and started.button != small:  # F4
+        return False
+    return big in seats and (not small or (small in seats and big == left_of(small, seats)))
+
+
+def check_rotation(
+    rules: Rules, previous: events.HandStarted, started: events.HandStarted, setup: HandSetup
+) -> None:
+    """While the same players go on with the same game, the next seat is due (F2-F4, F6)."""
+    seats = [player.seat for player in started.players]
+    if (
+        rules.stud
+        or (previous.game_id, previous.options) != (started.game_id, started.options)
+        or [player.seat for player in previous.players] != seats
+    ):
+        return
+    if rules.forced is Forced.BLINDS and not (rules.moving_button and len(seats) > 2):
+        moved = started.big_blind_seat == left_of(previous.big_blind_seat, seats)
+    else:
+        moved = started.button == left_of(previous.button, seats)
+    if not moved:
+        raise BadProof("play", "the button and the blinds did not move on to the next seats")
+    if any(post.kind in (PostKind.LIVE_POST, PostKind.DEAD_POST) for post in setup.posts):
+        raise BadProof("play", "a player who had missed no hand was made to post")

@@ -1,0 +1,199 @@
+"""Follows one viewer's stream, and gathers each hand with what led up to it."""
+
+import time
+from collections.abc import Callable
+from typing import Final, NamedTuple
+
+from dealerd.api.v1 import events_pb2 as events
+from dealerd.api.v1.tables_pb2 import Seat, TableConfig
+from dealerd.api.v1.updates_pb2 import TableSnapshot, TableUpdate
+from dealerd.client.checking.cuts import is_same_start
+from dealerd.client.checking.memory import TableMemory
+from dealerd.client.checking.seen_hand import SeenHand, shows_play
+from dealerd.client.checking.snapshots import follows_from_updates
+from dealerd.formats.transcript import PLAY_EVENTS
+
+# A prompt takes time to arrive, so not all of its clock can be asked for.
+_FAIR_SHARE_OF_CLOCK: Final = 0.5
+_RESTARTED: Final = "the hand was started again, on other terms or with another deck"
+_OUTSIDE: Final = "cards or chips moved outside any hand"
+
+
+class _Seated(NamedTuple):
+    seat: int
+    stack: int
+
+
+class Witness:
+    """It decides nothing that needs a signature or the rules. `check_hand` does that."""
+
+    def __init__(self, memory: TableMemory, clock: Callable[[], float] = time.monotonic) -> None:
+        self.memory = memory
+        self.hand: SeenHand | None = None
+        """The one in play."""
+        self._player_id = memory.player_id
+        self._clock = clock
+        self._config = TableConfig()
+        self._seated: dict[str, _Seated] = {}
+        self._previous: events.HandStarted | None = None
+        self._asked: tuple[int, float] = (0, 0)
+        """The player's last prompt, and when it came."""
+        self._fault = ""
+        """Seen between hands. It counts against the next."""
+
+    def take_snapshot(self, snapshot: TableSnapshot) -> SeenHand | None:
+        """Gives the hand whose end was missed, if there is one."""
+        started = snapshot.hand.start if snapshot.HasField("hand") else None
+        missed = None
+        if self.hand and (started is None or started.number != self.hand.started.number):
+            missed = self.abandon()
+        self._config = snapshot.table.config
+        self._previous = None
+        self._seated = {seat.player_id: _Seated(seat.seat, seat.stack) for seat in snapshot.seats}
+        if self._player_id not in self._seated:
+            self.memory.stack = None
+
+        own = [part for part in snapshot.private if part.player_id == self._player_id]
+        if started is not None:
+            self._take_hand(snapshot, started)
+        elif any(map(shows_play, own)):
+            self._catch(_OUTSIDE)
+        for part in own:
+            self._note_prompt(part.prompt.id)
+        return missed
+
+    def take_update(self, update: TableUpdate) -> list[SeenHand]:
+        """Gives the hands that it ends. In an honest room that is at most one."""
+        ended = []
+        during = self.hand
+        if during:
+            during.updates.append(update)
+        for event in update.events:
+            kind = event.WhichOneof("kind")
+            if kind == "hand_started":
+                ended += self._start(event.hand_started, update)
+                during = self.hand
+            elif kind == "hand_ended":
+                ended.append(self._end(event.hand_ended.summary, update))
+            elif kind not in PLAY_EVENTS:
+                self._take_change(kind, event)
+            elif self.hand is None:
+                self._catch(_OUTSIDE)
+            elif kind == "timed_out" and event.timed_out.seat == self.hand.seat:
+                self._note_timeout(self.hand)
+
+        # A table's new settings come last in the update, also where they hold for its start.
+        if self.hand and self.hand.updates[0] is update:
+            self.hand.config = self._config
+        if self._asked[0] in update.answered_prompt_ids:
+            self.memory.note_turn(timed_out=False)
+        for part in update.private:
+            if part.player_id == self._player_id:
+                self._note_prompt(part.prompt.id)
+                if during is None and shows_play(part):
+                    self._catch(_OUTSIDE)
+        return ended
+
+    def abandon(self) -> SeenHand | None:
+        """Gives up the hand in play, whose end will not come on this stream."""
+        hand, self.hand = self.hand, None
+        return hand
+
+    def _take_hand(self, snapshot: TableSnapshot, started: events.HandStarted) -> None:
+        updates = list(snapshot.hand.updates)
+        hand = self.hand or self._begin(started)
+        if not hand.updates:
+            later = (event for update in updates[1:] for event in update.events)
+            hand.joined_late = any(event.HasField("table_changed") for event in later)
+        hand.replace_updates(updates)
+        if not is_same_start(hand.started, started):
+            self._catch(_RESTARTED)
+        elif not follows_from_updates(snapshot, hand):
+            self._catch("a snapshot showed other cards or chips than the hand had")
+        self._check_seats(started, with_stacks=False)
+
+    def _start(self, started: events.HandStarted, update: TableUpdate) -> list[SeenHand]:
+        unended = self.abandon()
+        if unended:
+            unended.faults.append("the hand was left unfinished, and another was started")
+        self._begin(started).updates.append(update)
+        if unended and unended.started.number == started.number:
+            self._catch(_RESTARTED)
+        self._check_seats(started, with_stacks=True)
+        return [unended] if unended else []
+
+    def _begin(self, started: events.HandStarted) -> SeenHand:
+        cuts = self.memory.cuts
+        hand = self.hand = SeenHand(self.memory.table_id, self._player_id, started, self._config)
+        hand.cut = cuts.cut_for(started)
+        hand.previous, self._previous = self._previous, None
+        if self._fault:
+            hand.faults.append(self._fault)
+            self._fault = ""
+        if cuts.bound and cuts.bound.number == started.number and hand.cut is None:
+            self._catch(_RESTARTED)
+        self.memory.note_start()
+        return hand
+
+    def _check_seats(self, started: events.HandStarted, *, with_stacks: bool) -> None:
+        for player in started.players:
+            seated = self._seated.get(player.player_id)
+            if seated is None or seated.seat != player.seat:
+                self._catch(f"seat {player.seat} was dealt to somebody who does not sit there")
+            elif with_stacks and seated.stack != player.starting_stack:
+                self._catch(
+                    f"seat {player.seat} had {seated.stack} chips,"
+                    f" and started the hand with {player.starting_stack}"
+                )
+
+    def _end(self, summary: events.HandSummary, update: TableUpdate) -> SeenHand:
+        hand = self.abandon()
+        if hand is None:
+            started = events.HandStarted(number=summary.number)
+            hand = SeenHand(self.memory.table_id, self._player_id, started, self._config)
+            hand.updates.append(update)
+            hand.faults.append("a hand ended that had never started")
+        for player in summary.players:
+            self._seated[player.player_id] = _Seated(player.seat, player.finishing_stack)
+        self._previous = None if summary.voided else hand.started
+        return hand
+
+    def _take_change(self, kind: str | None, event: events.Event) -> None:
+        if kind == "table_changed":
+            self._config = event.table_changed.config
+        elif kind == "seat_changed":
+            self._take_seat(event.seat_changed)
+        elif kind == "player_left":
+            self._take_leaver(event.player_left)
+
+    def _take_seat(self, seat: Seat) -> None:
+        """In a hand, the replay checks the stack. Outside one, it can only be added to (C1)."""
+        players = self.hand.started.players if self.hand else ()
+        if any(player.player_id == seat.player_id for player in players):
+            return
+        before = self._seated.get(seat.player_id)
+        if before and seat.stack < before.stack:
+            self._catch(f"seat {seat.seat} lost {before.stack - seat.stack} chips between hands")
+        self._seated[seat.player_id] = _Seated(seat.seat, seat.stack)
+
+    def _take_leaver(self, left: events.PlayerLeft) -> None:
+        self._previous = None
+        before = self._seated.pop(left.player_id, None)
+        if before and left.chips != before.stack:
+            self._catch(f"seat {left.seat} had {before.stack} chips, and left with {left.chips}")
+
+    def _note_prompt(self, prompt_id: int) -> None:
+        if prompt_id and prompt_id != self._asked[0]:
+            self._asked = (prompt_id, self._clock())
+
+    def _note_timeout(self, hand: SeenHand) -> None:
+        prompt_id, asked_at = self._asked
+        if self._clock() - asked_at >= _FAIR_SHARE_OF_CLOCK * hand.config.timing.action_seconds:
+            hand.waited_out.add(prompt_id)
+            self.memory.note_turn(timed_out=True)
+
+    def _catch(self, fault: str) -> None:
+        if self.hand is None:
+            self._fault = self._fault or fault
+        elif fault not in self.hand.faults:
+            self.hand.faults.append(fault)

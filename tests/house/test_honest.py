@@ -1,0 +1,53 @@
+"""An honest room looks honest: never caught, and verified unless a verdict names why not."""
+
+from collections import Counter
+
+import pytest
+
+from dealerd.api.v1.events_pb2 import RESHUFFLE_CAUSE_REDEAL
+from dealerd.poker import catalogue
+from tests.house.honest import honest_scripts
+
+GAMES = [info.id for info in catalogue()]
+
+
+def excuses_in(script):
+    """By hand, the word that its verdict must have, or None if it must be verified."""
+    excuses, number = {}, 0
+    for event in (event for update in script.updates for event in update.events):
+        if event.HasField("hand_started"):
+            number = event.hand_started.number
+            excuses[number] = None
+        elif event.HasField("reshuffled") and event.reshuffled.cause != RESHUFFLE_CAUSE_REDEAL:
+            excuses[number] = "reshuffled"
+        elif event.hand_ended.summary.voided:
+            excuses[number] = "voided"
+    return excuses
+
+
+def count_verdicts(judge, game, seed, hands):
+    counted = Counter()
+    for script in honest_scripts(game, seed, hands):
+        excuses, judged = excuses_in(script), judge(script)
+        assert [hand.number for hand in judged] == list(range(1, len(judged) + 1))
+        left = any(each.player_id == script.player_id for each in script.told("player_left"))
+        assert left or len(judged) == len(script.told("hand_ended"))
+        for hand in judged:
+            excuse = excuses[hand.number]
+            where = (game, seed, script.player_id, hand)
+            assert hand.verdict == ("unchecked" if excuse else "verified"), where
+            assert (excuse or "") in hand.problem, where
+            counted[excuse or "verified"] += 1
+    return counted
+
+
+def test_honest_hands_are_verified(judge):
+    counted = sum((count_verdicts(judge, game, seed=0, hands=2) for game in GAMES), Counter())
+    assert counted.keys() == {"verified", "voided", "reshuffled"}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("game", GAMES)
+def test_ten_thousand_honest_hands_are_verified(judge, game):
+    counted = sum((count_verdicts(judge, game, seed, hands=20) for seed in range(20)), Counter())
+    assert counted["verified"] > counted["voided"] > 0
