@@ -54,6 +54,7 @@ def room():
         figure("Stuck tables", "sum(dealerd_stuck_tables)", alarm_at=1),
         graph("Hands a minute, by game", {"{{game}}": f"60 * {rate('hands_total', 'game')}"}),
         graph("How hands end", {"{{outcome}}": f"60 * {rate('hands_total', 'outcome')}"}),
+        graph("Cuts a minute", {"{{outcome}}": f"60 * {rate('cuts_total', 'outcome')}"}),
         graph("Action to update", percentiles("action_duration_seconds"), "s"),
         graph(
             "Actions and timeouts",

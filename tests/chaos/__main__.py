@@ -91,6 +91,7 @@ async def evening(room, club, proxies, count, rng, only):
         await wait_until(lambda: records.updates[table_id][-1].sequence >= sequence)  # noqa: B023
     summaries = judge.check_updates(records)
     await judge.check_cards(records, summaries)
+    verdicts = judge.check_verdicts(records)
     await judge.check_money(club, players, records, summaries)
     hands = await judge.check_jetstream(club)
     voids = sum(summary.voided for summary in summaries.values())
@@ -98,6 +99,7 @@ async def evening(room, club, proxies, count, rng, only):
         f"\n{count} faults, {hands:,} hands ({voids} void), {len(records.tournaments)} tournaments"
     )
     print(f"and {len(records.acknowledged):,} acknowledged cash actions: every check holds.")
+    print("Players' verdicts:", ", ".join(f"{n:,} {kind}" for kind, n in verdicts.most_common()))
     return stalls
 
 

@@ -42,6 +42,7 @@ class Records:
         self.hands = []
         self.bought = Counter()
         self.tournaments = []
+        self.tournament_hands = []
 
     def spectate(self, table):
         def note(update):
@@ -141,5 +142,7 @@ async def hold_tournaments(club, players, records, over):
             events.CreateTournamentRequest(tournament_id=name, config=config)
         )
         bots = [await enter_tournament(player, name, think_seconds=0.03) for player in players]
+        for bot in bots:
+            bot.table.on_hand(records.tournament_hands.append)
         await asyncio.gather(*(bot.play() for bot in bots))
         records.tournaments.append([view async for view in club.staff.standings(name)][-1])

@@ -1,10 +1,13 @@
 """Holds the room to what its clients wrote down."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from dealerd.api.v1 import ledger_pb2, tournaments_pb2
+from dealerd.api.v1.events_pb2 import RESHUFFLE_CAUSE_REDEAL
 from dealerd.api.v1.hands_pb2 import GetHandRequest, ListHandsRequest
 from dealerd.api.v1.wallet_pb2 import GetStatementRequest
+from dealerd.fairness.receipts import breaks_in
+from dealerd.formats.pledge_messages import receipt_from_proto
 from dealerd_services.cli.common.lists import collect
 from dealerd_services.room_audit import audit_room
 from tests.support.club import FUNDS, told
@@ -44,12 +47,29 @@ async def check_cards(records, summaries):
         summary = hand.summary
         key = (summary.table_id, summary.number)
         assert summary == summaries[key], "two clients saw different ends of a hand"
-        # A void can overtake a cut, which then serves neither that hand nor the next.
-        near_void = summary.voided or (summary.number > 1 and summaries[key[0], key[1] - 1].voided)
-        assert hand.verified or (near_void and hand.problem.startswith("cut")), (key, hand.problem)
         if any(each.player_id == player.id for each in summary.players):
             stored = await player.hands.GetHand(GetHandRequest(table_id=key[0], number=key[1]))
             assert secrets(stored.updates) == secrets(hand.updates), f"the cards of {key} changed"
+
+
+def check_verdicts(records):
+    """Gives how many of the players' views of hands got each verdict."""
+    counts = Counter()
+    for hand in (*(hand for _, hand in records.hands), *records.tournament_hands):
+        cuts = [cut for told_cuts in told(hand.updates, "deck_cut") for cut in told_cuts.cuts]
+        causes = {each.cause for each in told(hand.updates, "reshuffled")}
+        if hand.summary.voided:
+            kind = "void"
+        elif causes - {RESHUFFLE_CAUSE_REDEAL}:
+            kind = "reshuffled"
+        elif len(cuts) < len(hand.summary.players):
+            kind = "short of a cut"
+        else:
+            kind = "verified"
+        where = (hand.summary.table_id, hand.summary.number, hand.problem)
+        assert hand.verdict == ("verified" if kind == "verified" else "unchecked"), where
+        counts[kind] += 1
+    return counts
 
 
 async def check_jetstream(club):
@@ -60,11 +80,14 @@ async def check_jetstream(club):
 
     async def all_published():
         latest = Counter()
+        receipts = defaultdict(list)
         for notice in await published_hands(club.room.nats_url):
+            receipts[notice.table_id].append(receipt_from_proto(notice.hand.receipt))
             assert notice.hand.number <= latest[notice.table_id] + 1, (
                 f"{notice.table_id} is out of order"
             )
             latest[notice.table_id] = max(notice.hand.number, latest[notice.table_id])
+        assert not [each for chain in receipts.values() for each in breaks_in(chain)]
         return all(number <= latest[table_id] for table_id, number in dealt)
 
     await wait_until(all_published, "every hand to reach JetStream")

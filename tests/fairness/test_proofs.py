@@ -8,7 +8,6 @@ import pytest
 from msgspec.structs import replace
 
 from dealerd.client.bots import choose_action
-from dealerd.client.checking import ExpectedDeal, check_hand
 from dealerd.fairness import BadProof, audit_decks, verify
 from dealerd.formats.proofs import build_proof, proof_from_json, proof_to_json
 from dealerd.poker.variants import GAMES
@@ -25,11 +24,11 @@ DEALER_KEYS = list(Services(None)._dealer.public_keys.values())
 
 
 def problem_of(hand, player):
-    updates = hand.seen[player]
-    [started] = told(updates[:1], "hand_started")
-    [ended] = told(updates[-1:], "hand_ended")
-    deal = ExpectedDeal("paper", 1, started.commitment.root, hand.cuts[player], True)
-    return check_hand(ended.summary, updates, player, deal, DEALER_KEYS).problem
+    try:
+        verify(build_proof(hand.seen[player], player), DEALER_KEYS, own_cut=hand.cuts[player])
+    except BadProof as error:
+        return str(error)
+    return ""
 
 
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
@@ -72,7 +71,8 @@ class SwapsACard(Services):
 
 class UsesASecondDeck(Services):
     def commit(self, statement):
-        self._other = LiveDeck(*super().commit(statement))
+        other = super().commit(statement)
+        self._other = LiveDeck(other.commitment, other.sealed)
         return super().commit(statement)
 
     def open(self, statement, deck, slots):

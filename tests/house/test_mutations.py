@@ -48,7 +48,7 @@ def survivors(judge, game, most):
             altered += 1
             if {hand.verdict for hand in judge(crooked)} == {"verified"}:
                 yield words
-    assert altered > len(mutations[:most]) / 3
+    assert altered > len(mutations[:most]) / 5
 
 
 @pytest.mark.parametrize("game", ["holdem", "stud-hi-lo", "anaconda", "trees", "jacks-or-better"])

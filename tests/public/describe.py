@@ -26,6 +26,7 @@ MODULES = (
     "dealerd.formats.phh",
     "dealerd.formats.proofs",
     "dealerd.formats.proof_files",
+    "dealerd.formats.receipt_files",
     "dealerd.formats.story",
     "dealerd.formats.deal_messages",
     "dealerd.formats.game_messages",

@@ -7,8 +7,12 @@ from random import Random
 
 from dealerd.api.v1.events_pb2 import HandSummary
 from dealerd.api.v1.updates_pb2 import TableUpdate
-from dealerd.fairness import verify
-from dealerd.formats.proofs import build_proof
+from dealerd.client.checking.check import check_hand
+from dealerd.client.checking.keys import DealerKeys
+from dealerd.client.checking.memory import TableMemory
+from dealerd.client.checking.witness import Witness
+from dealerd.fairness.receipts import breaks_in
+from dealerd.formats.pledge_messages import receipt_from_proto
 from dealerd.poker import catalogue, stakes_of, stakes_of_size
 from dealerd.runtime.errors import Refused
 from dealerd_services.table.metrics import RELOADS
@@ -102,7 +106,8 @@ def _judge(room, deposits):
     for table_id in TABLES:
         _check_answers(room, table_id, journals[table_id])
         counts.update(quiet=_check_quiet_answers(room, table_id, journals[table_id]))
-        counts += _check_hands(room, table_id, results)
+        counts += _check_hands(room, table_id, journals[table_id], results)
+        _check_verdicts(room, table_id, journals[table_id])
     held = {
         account[1]: amount
         for account, amount in room.ledger.balances.items()
@@ -158,17 +163,32 @@ def _check_quiet_answers(room, table_id, journal):
     return len(choices)
 
 
-def _check_hands(room, table_id, results):
+def _check_hands(room, table_id, journal, results):
     table = room.database.tables[table_id]
     assert [hand.number for hand in table.hands] == list(range(1, len(table.hands) + 1))
     assert sum(notice.subject.endswith(".hand") for notice in table.notices) == len(table.hands)
-    counts = Counter()
+    counts, receipts = Counter(), []
     for hand in table.hands:
         summary = HandSummary.FromString(hand.summary)
         counts.update(hands=1, voids=summary.voided, raked=summary.rake > 0)
         views = room.sealer.open_hand(table_id, hand.number, hand.record).views
+        assert views == [journal[view.sequence].view for view in views], "a record is not as told"
         for player in summary.players:
             results[player.player_id] += player.finishing_stack - player.starting_stack
-            updates = [TableUpdate.FromString(view.seen_by({player.player_id})) for view in views]
-            verify(build_proof(updates, player.player_id))
+        if summary.HasField("receipt"):
+            receipts.append(receipt_from_proto(summary.receipt))
+    assert not list(breaks_in(receipts)), "the chain of receipts is broken"
+    counts.update(receipts=len(receipts))
     return counts
+
+
+def _check_verdicts(room, table_id, journal):
+    """Whoever was dealt in checks the hand as a client does, and never catches the room."""
+    views = [entry.view for _, entry in sorted(journal.items())]
+    for player_id in sorted({player_id for view in views for player_id in view.private}):
+        witness, keys = Witness(TableMemory(table_id, player_id)), DealerKeys()
+        for view in views:
+            for hand in witness.take_update(TableUpdate.FromString(view.seen_by({player_id}))):
+                if hand.seat:
+                    checked = check_hand(hand, witness.memory, keys)
+                    assert not checked.caught, (table_id, hand.started.number, checked.problem)

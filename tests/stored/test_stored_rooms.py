@@ -26,6 +26,12 @@ from tests.support.in_process_room import InProcessRoom
 from tests.support.tools import run
 
 ROOMS = sorted(Path(__file__).parent.glob("room-*.json.gz"))
+NOT_TO_BE_KNOWN = {
+    "the hand had no cut of yours",
+    "one of your actions was not sent from here",
+    "the room did not prove what the deck was made of",
+    "the room gave no receipt",
+}
 
 
 async def check_table(club, table_id, stored):
@@ -48,7 +54,9 @@ async def check_table(club, table_id, stored):
     [section] = read_sections(stored["history"].encode())
     assert not replay_hand(section.fields()).differs
     await club.manage("PauseTable", table_id)
-    assert (await game.finish()).verified
+    hand = await game.finish()
+    # These clients did not cut the hand or begin it, and 0.1.0 gave it no pledge.
+    assert (hand.verdict, set(hand.problem.split("; ")) <= NOT_TO_BE_KNOWN) == ("unchecked", True)
     assert (await club.audit_hand(table_id, 2)).problems == []
 
 

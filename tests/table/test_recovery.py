@@ -70,18 +70,25 @@ def test_a_table_that_cannot_be_read_refuses_no_players_request_for_good(memory_
     assert table.balance("p1") == FUNDS - 1050
 
 
+def split(encoded):
+    """The mark of a format above 1, if there is one, and what is stored."""
+    mark = encoded[:2] if encoded.startswith(b"\xc1") else b""
+    return mark, msgspec.msgpack.decode(encoded.removeprefix(mark))
+
+
 def with_new_field(encoded):
-    return msgspec.msgpack.encode(msgspec.msgpack.decode(encoded) | {"bounty": 5})
+    mark, entry = split(encoded)
+    return mark + msgspec.msgpack.encode(entry | {"bounty": 5})
 
 
 def in_new_format(encoded):
-    return b"\xc1\x63" + encoded
+    return b"\xc1\x63" + encoded[2:]
 
 
 def with_new_fact(encoded):
-    entry = msgspec.msgpack.decode(encoded)
+    mark, entry = split(encoded)
     entry["facts"].append({"type": "BountyWon"})
-    return msgspec.msgpack.encode(entry)
+    return mark + msgspec.msgpack.encode(entry)
 
 
 @pytest.mark.parametrize("newer", [with_new_field, in_new_format, with_new_fact])

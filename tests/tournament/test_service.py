@@ -29,7 +29,11 @@ async def test_players_are_followed_from_table_to_table_and_paid(room, club, gam
     )
     players, tally, visited = await club.players(11), Tally(), set()
     bots = [await enter_tournament(player, name, tally=tally) for player in players]
+    played = []
     for bot in bots:
+        bot.table.on_hand(
+            lambda hand: played.append(hand) if hand.proof and hand.proof.seat else None
+        )
         bot.table.on_snapshot(
             lambda snapshot, bot=bot: visited.add((bot.player.id, snapshot.table.id))
         )
@@ -43,6 +47,9 @@ async def test_players_are_followed_from_table_to_table_and_paid(room, club, gam
     ]
     assert (tally.problems, tally.verified, view.standings[0].stack) == ([], tally.hands, 5500)
     assert visited
+    assert {hand.own_cut for hand in played} == {True}, (
+        "a first hand, or one after a move, is uncut"
+    )
     assert await problems(club, name) == []
     assert b'wakes_total{cause="jetstream"}' in (await fetch(room.process("tournament").metrics))[2]
 

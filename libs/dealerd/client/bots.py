@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -47,22 +48,27 @@ class Tally:
     hands: int = 0
     showdowns: int = 0
     verified: int = 0
-    """The hands whose deal checked out for every one of the bots."""
+    """The hands that every one of the bots verified."""
     actions: int = 0
     games: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
-    """The first hundred deals that did not check out."""
+    """The first hundred times that the room was caught."""
+    doubts: Counter[str] = field(default_factory=Counter)
+    """Why hands could not be fully checked, by the first bot to say so. Up to a hundred reasons."""
     _recent: dict[tuple[str, int], bool] = field(default_factory=dict, repr=False)
 
     def count(self, hand: FinishedHand) -> bool:
         """Count one bot's report. True if it is the first of that hand."""
         summary = hand.summary
         key = (summary.table_id, summary.number)
+        if hand.caught and len(self.problems) < _MOST_PROBLEMS:
+            self.problems.append(f"hand {summary.number} at {summary.table_id}: {hand.problem}")
         if summary.voided:
             return False
-        if hand.problem and len(self.problems) < _MOST_PROBLEMS:
-            self.problems.append(f"hand {summary.number} at {summary.table_id}: {hand.problem}")
         so_far = self._recent.get(key)
+        counted = hand.problem in self.doubts or len(self.doubts) < _MOST_PROBLEMS
+        if hand.problem and not hand.caught and so_far is not False and counted:
+            self.doubts[hand.problem] += 1
         self._recent[key] = hand.verified and so_far is not False
         self.verified += self._recent[key] - bool(so_far)
         if so_far is not None:

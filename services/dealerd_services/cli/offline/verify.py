@@ -1,17 +1,20 @@
-"""`dealerd verify`: check proofs of the deal, offline."""
+"""`dealerd verify`: check proofs of the deal and chains of receipts, offline."""
 
 import base64
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from dealerd.fairness import BadProof, Proof, Verified, verify
-from dealerd.formats.proof_files import MAX_PROOF_BYTES, proof_from_json
+from dealerd.fairness.receipts import Receipt
+from dealerd.formats.proof_files import proof_from_json
+from dealerd.formats.receipt_files import MAX_RECEIPTS_BYTES, receipts_from_json
 from dealerd.poker.cards import card_name, format_cards
+from dealerd_services.cli.offline.chains import chains_of, check_receipts
 
 _KEY_BYTES = 32
 
@@ -22,7 +25,9 @@ app = typer.Typer()
 def verify_proofs(
     proofs: Annotated[
         list[Path],
-        typer.Argument(metavar="PROOF...", help="Proof files, folders of them, or - for stdin."),
+        typer.Argument(
+            metavar="PROOF...", help="Proof or receipt files, folders of them, or - for stdin."
+        ),
     ],
     key: Annotated[
         list[str] | None,
@@ -30,31 +35,47 @@ def verify_proofs(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
 ) -> None:
-    """Check proofs of the deal offline: signature, root, cuts, openings and positions.
+    """Check proofs of the deal, and receipts, offline.
 
-    Says what each proof shows. Exits with 1, naming what failed, unless all of them hold.
+    Says what each proof shows. The receipts of all files are compared with each other. Exits with
+    1, naming what failed, unless every proof holds and the receipts have no gap or fork.
     """
     keys = {_parse_key(text) for text in key} if key else None
-    results = []
-    for path in _files(proofs):
-        try:
-            proof = proof_from_json(_read(path))
-            verified = verify(proof, keys)
-        except BadProof as error:
-            result = {"verified": False, "check": error.check, "detail": error.detail}
-            lines = [f"FAILED  {path}: {error}"]
-        else:
-            result = _facts(proof, verified)
-            lines = [f"OK      {path}", *(f"  {line}" for line in _findings(proof, verified))]
-        results.append({"file": str(path), **result})
+    results: list[dict[str, Any]] = []
+    receipts: list[Receipt] = []
+
+    def tell(lines: Iterable[str]) -> None:
         if not as_json:
             print("\n".join(map(_printable, lines)))
 
+    for path in _files(proofs):
+        try:
+            document = _read(path)
+            if found := receipts_from_json(document):
+                check_receipts(found, keys)
+                receipts += found
+                continue
+            proof = proof_from_json(document)
+            verified = verify(proof, keys)
+        except BadProof as error:
+            result = {"verified": False, "check": error.check, "detail": error.detail}
+            tell([f"FAILED  {path}: {error}"])
+        else:
+            result = _facts(proof, verified)
+            tell([f"OK      {path}", *(f"  {line}" for line in _findings(proof, verified))])
+        results.append({"file": str(path), **result})
+
+    chains = chains_of(receipts, pinned=keys is not None)
+    for chain in chains:
+        tell(chain.lines())
     failed = sum(not result["verified"] for result in results)
+    failed += sum(bool(chain.breaks) for chain in chains)
+    checked = len(results) + len(chains)
     if as_json:
-        print(json.dumps({"verified": len(results) - failed, "failed": failed, "proofs": results}))
-    elif len(results) > 1:
-        print(f"{len(results) - failed} verified, {failed} failed")
+        counts = {"verified": checked - failed, "failed": failed}
+        print(json.dumps({**counts, "proofs": results, "chains": [c.facts() for c in chains]}))
+    elif checked > 1:
+        print(f"{checked - failed} verified, {failed} failed")
     if failed:
         raise typer.Exit(1)
 
@@ -77,10 +98,10 @@ def _files(paths: list[Path]) -> Iterator[Path]:
 
 def _read(path: Path) -> bytes:
     if str(path) == "-":
-        return sys.stdin.buffer.read(MAX_PROOF_BYTES + 1)
+        return sys.stdin.buffer.read(MAX_RECEIPTS_BYTES + 1)
     try:
         with path.open("rb") as file:
-            return file.read(MAX_PROOF_BYTES + 1)
+            return file.read(MAX_RECEIPTS_BYTES + 1)
     except IsADirectoryError:
         raise BadProof("format", "this folder holds no .json file") from None
     except OSError as error:
@@ -129,6 +150,9 @@ def _findings(proof: Proof, verified: Verified) -> Iterator[str]:
         yield f"These cards were committed, and came from where the rules require: {cards}"
     else:
         yield "No card was seen."
+    if verified.decks > 1:
+        yield "A proof cannot show that the cards of a further deck were not aimed."
+    yield "Bets, pots and the deck's make-up are not in a proof: a client checks them in play."
 
 
 def _seats(seats: tuple[int, ...]) -> str:

@@ -13,6 +13,7 @@ from dealerd.api.v1.events_pb2 import HandSummary
 from dealerd.api.v1.wallet_pb2 import GetTransactionRequest
 from dealerd.client import Client, InvalidArgument, NotFound, PermissionDenied, Player
 from dealerd.formats.phh import write_hand
+from dealerd.formats.receipt_files import MAX_RECEIPTS, receipts_to_json
 from dealerd.formats.story import format_chips, tell
 from dealerd_services.cli.common.clients import open_client, open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
@@ -166,6 +167,24 @@ async def proof(room: RoomConnection, hand: Hand, viewer: Viewer = "") -> None:
     async with _open(room, viewer) as client:
         found = await client.hands.GetProof(pb.GetProofRequest(table_id=table_id, number=number))
     print(found.proof_json)
+
+
+@app.command()
+@reaches_room
+async def receipts(
+    room: RoomConnection,
+    table: Annotated[str, typer.Argument(metavar="TABLE")],
+    last: Annotated[
+        int, typer.Option(min=1, max=MAX_RECEIPTS, help="How many. 1 is the head alone.")
+    ] = MAX_RECEIPTS,
+) -> None:
+    """Print a table's latest receipts, for `dealerd verify`. This needs no token."""
+    request = pb.ListReceiptsRequest(table_id=slug(table))
+    async with open_client(room, room.given_token or "", retry_seconds=5) as client:
+        found = await collect(client.hands.ListReceipts, request, "receipts", last)
+    if not found:
+        raise NotFound(f"{request.table_id} has no receipts: no hand has ended there with one")
+    print(receipts_to_json(reversed(found)), end="")
 
 
 @app.command()

@@ -16,6 +16,7 @@ from dealerd_services.cli.common.clients import open_client
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.ids import slug
 from dealerd_services.cli.common.signing_key import SigningKey, signing_key_for
+from dealerd_services.cli.playing.verdicts import doubt_lines
 
 _PATIENCE_SECONDS = 20
 
@@ -53,7 +54,7 @@ async def bots(
 ) -> None:
     """Seat bots in a running room, let them play, and check every deal.
 
-    They get play money. Exits with 1 unless all the hands were played and verified.
+    They get play money. Exits with 1 if a hand was not played, or the room was caught.
     """
 
     async def play() -> Tally:
@@ -79,10 +80,13 @@ async def bots(
         raise CannotStart(f"{hands} hands were not played within {timeout:g} seconds") from None
     if as_json:
         facts = {"hands": tally.hands, "showdowns": tally.showdowns}
-        print(json.dumps({**facts, "deals_verified": tally.verified, "problems": tally.problems}))
+        verdicts = {"deals_verified": tally.verified, "unchecked": tally.doubts}
+        print(json.dumps({**facts, **verdicts, "problems": tally.problems}))
     else:
         print(f"{tally.hands} hands, {tally.showdowns} showdowns, {tally.verified} deals verified")
+        for line in doubt_lines(tally.doubts):
+            print(line)
         for problem in tally.problems:
             print(f"PROBLEM  {printable(problem)}")
-    if tally.hands < hands or tally.verified != tally.hands:
+    if tally.hands < hands or tally.problems:
         raise typer.Exit(1)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import signal
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,6 +19,7 @@ from dealerd_services.bot_host import (
 from dealerd_services.cli.common.ids import slug
 from dealerd_services.cli.playing.demo_recorder import DemoRecorder, prepare_export
 from dealerd_services.cli.playing.demo_run import DemoOutcome, DemoPlan, run_demo
+from dealerd_services.cli.playing.verdicts import doubt_lines
 
 _USUAL_HANDS = 5
 app = typer.Typer()
@@ -52,7 +54,7 @@ def demo(
         bool, typer.Option("--json", help="Print only the result, as JSON.")
     ] = False,
 ) -> None:
-    """Let bots play over gRPC in a temporary room, verify every deal, and audit the books.
+    """Let bots play over gRPC in a temporary room, check every hand, and audit the books.
 
     Up to 10 hands are told in full. Exits with 1 if anything is off.
     """
@@ -85,6 +87,7 @@ def _facts(outcome: DemoOutcome) -> dict[str, Any]:
         "ledger_balanced": outcome.ledger_balanced,
         "games": {game_id: tally.hands for game_id, tally in outcome.tallies.items()},
         "deals_verified": outcome.total("verified"),
+        "unchecked": _doubts(outcome),
     }
     if outcome.view:
         facts["prize_pool"] = outcome.view.tournament.prize_pool
@@ -93,6 +96,10 @@ def _facts(outcome: DemoOutcome) -> dict[str, Any]:
             for entry in outcome.view.standings
         ]
     return facts
+
+
+def _doubts(outcome: DemoOutcome) -> Counter[str]:
+    return sum((tally.doubts for tally in outcome.tallies.values()), Counter())
 
 
 def _lines(outcome: DemoOutcome) -> Iterable[str]:
@@ -110,4 +117,5 @@ def _lines(outcome: DemoOutcome) -> Iterable[str]:
         yield ""
     hands, showdowns, verified = map(outcome.total, ("hands", "showdowns", "verified"))
     yield f"Hands: {hands:,}. Showdowns: {showdowns:,}. Deals verified: {verified:,}."
+    yield from doubt_lines(_doubts(outcome))
     yield "The books balance." if outcome.ledger_balanced else "The books do not balance."

@@ -181,8 +181,8 @@ async def _check(outcome: DemoOutcome, plan: DemoPlan, staff: Player) -> None:
         if not plan.tournament and tally.hands != plan.hands:
             problems.append(f"{game_id} dealt {tally.hands} hands instead of {plan.hands}")
     dealt = (await staff.admin.GetRoomStatus(GetRoomStatusRequest())).hands
-    if dealt != outcome.total("verified"):
-        problems.append(f"the room dealt {dealt} hands; {outcome.total('verified')} were verified")
+    if dealt != outcome.total("hands"):
+        problems.append(f"the room dealt {dealt} hands; {outcome.total('hands')} got a verdict")
     if outcome.view:
         problems += _tournament_problems(outcome.view)
 

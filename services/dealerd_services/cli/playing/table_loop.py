@@ -15,6 +15,7 @@ from dealerd_services.cli.common.amounts import BadAmount, parse_amount
 from dealerd_services.cli.playing.keyboard import Keyboard
 from dealerd_services.cli.playing.prompts import BadReply, describe_prompt, parse_reply
 from dealerd_services.cli.playing.screen import Screen, draw_table
+from dealerd_services.cli.playing.verdicts import verdict_line
 
 _HELP = """\
 At your turn: f folds, c checks or calls, r 120 raises to 120, r raises the least, a the most.
@@ -106,11 +107,8 @@ class TableLoop:
                 self._screen.tell(["You are sitting out. Type back to play on."], "yellow")
 
     def _hand_ended(self, hand: FinishedHand) -> None:
-        if hand.verified:
-            cut = ", with your cut" if hand.own_cut else ""
-            self._screen.tell([f"  Deal verified{cut}", ""], "green")
-        else:
-            self._screen.tell([printable(f"  DEAL NOT VERIFIED: {hand.problem}"), ""], "bold red")
+        words, colour = verdict_line(hand)
+        self._screen.tell([f"  {words}", ""], colour)
         seat = self._table.seat
         played = any(player.player_id == self._player.id for player in hand.summary.players)
         if self._hands_left is not None and (played or seat is None):
