@@ -1,7 +1,7 @@
 // The JavaScript side of test_client.py.
 
 import { Client, Refused, Table } from "../../libs/js/src/index.js";
-import { clientOf, streamBytes } from "./fake-room.js";
+import { clientOf, skipShortWaits, streamBytes } from "./fake-room.js";
 
 /** @import * as api from "dealerd/api" */
 
@@ -14,11 +14,7 @@ import { clientOf, streamBytes } from "./fake-room.js";
  * @property {object | null} [end] Its last message. Null breaks it off.
  */
 
-// The waits between attempts are shorter than 5 seconds. Here they take no time.
-const realSetTimeout = setTimeout;
-Object.assign(globalThis, {
-  setTimeout: (/** @type {() => void} */ work, ms = 0) => realSetTimeout(work, ms < 5000 ? 0 : ms),
-});
+skipShortWaits();
 
 /** @type {Record<string, (client: Client, heard: unknown[]) => Promise<unknown>>} */
 const USES = {
@@ -62,11 +58,9 @@ export async function scripted(use, replies) {
   const requests = [];
   /** @type {unknown[]} */
   const heard = [];
-  const client = clientOf(
-    "ann",
-    (_, request) => respond(replies[requests.push(request) - 1]),
-    () => heard.push("unauthenticated"),
-  );
+  const client = clientOf("ann", (_, request) => respond(replies[requests.push(request) - 1]), {
+    onUnauthenticated: () => heard.push("unauthenticated"),
+  });
   const outcome = await USES[use](client, heard).catch(describeError);
   return { outcome: outcome ?? null, requests, heard };
 }
@@ -124,6 +118,7 @@ export function misuse() {
   const client = new Client({ baseUrl: "http://localhost", token: "not a token" });
   const mistakes = [
     () => new Client({ baseUrl: "", token: "" }),
+    () => new Client({ baseUrl: "http://localhost", token: "t", dealerKeys: ["AA=="] }),
     () => new Table(client, {}),
     () => new Table(client, { tableId: "t" }),
   ];

@@ -3,20 +3,30 @@
 import { concat, toUtf8, u32 } from "../../libs/js/src/bytes.js";
 import { Client } from "../../libs/js/src/index.js";
 
+/** @import { ClientOptions } from "../../libs/js/src/index.js" */
+
+/** The waits between attempts are shorter than 5 seconds. From now on they take no time. */
+export function skipShortWaits() {
+  const realSetTimeout = setTimeout;
+  const hurried = (/** @type {() => void} */ work, ms = 0) =>
+    realSetTimeout(work, ms < 5000 ? 0 : ms);
+  Object.assign(globalThis, { setTimeout: hurried });
+}
+
 /**
  * A client whose calls all go to this function, and none to the network.
  * @param {string} playerId
  * @param {(method: string, request: Record<string, unknown>) => Response} answer
- * @param {() => void} [onUnauthenticated]
+ * @param {Partial<ClientOptions>} [options]
  */
-export function clientOf(playerId, answer, onUnauthenticated) {
+export function clientOf(playerId, answer, options) {
   globalThis.fetch = async (url, { body } = {}) => {
     const [, method] = String(url).split("/dealerd.api.v1.");
     const json = body instanceof Uint8Array ? Buffer.from(body.subarray(5)) : body;
     return answer(method, JSON.parse(String(json)));
   };
   const claims = Buffer.from(JSON.stringify({ sub: playerId })).toString("base64url");
-  return new Client({ baseUrl: "http://localhost", token: `e30.${claims}.`, onUnauthenticated });
+  return new Client({ baseUrl: "http://localhost", token: `e30.${claims}.`, ...options });
 }
 
 /**

@@ -4,8 +4,17 @@ import pytest
 
 NETWORK_FAILS = {}
 CHOSEN = {"checkOrFold": True}
-DROPPED = {"update": {"sequence": "6", "private": [{"advanceAction": {}}]}}
-PROMPTED = {"turns": [{"promptId": "9", "seat": 1}], "private": [{"prompt": {"id": "9"}}]}
+DROPPED = {
+    "update": {
+        "tableId": "t",
+        "sequence": "6",
+        "private": [{"playerId": "ann", "advanceAction": {}}],
+    }
+}
+PROMPTED = {
+    "turns": [{"promptId": "9", "seat": 1}],
+    "private": [{"playerId": "ann", "prompt": {"id": "9"}}],
+}
 
 
 def snapshot(sequence, **fields):
@@ -15,7 +24,7 @@ def snapshot(sequence, **fields):
 
 
 def update(sequence):
-    return {"update": {"sequence": sequence, "events": [{"ofALaterRelease": {}}]}}
+    return {"update": {"tableId": "t", "sequence": sequence, "events": [{"ofALaterRelease": {}}]}}
 
 
 def test_a_command_is_repeated_with_one_request_id(node):
@@ -63,6 +72,23 @@ def test_a_watch_resumes_and_tells_nothing_twice(node):
     assert result["outcome"] == "Refused not_found"
 
 
+def test_a_watch_asks_again_for_updates_that_went_missing(node):
+    replies = [
+        {"messages": [snapshot("5"), update("7"), update("8")]},
+        {"messages": [update("6"), update("7")]},
+    ]
+    result = node("scripted", "watch", replies)
+    assert [request["afterSequence"] for request in result["requests"]] == ["0", "5"]
+    assert result["heard"] == ["connected", "lost", "connected", "update 6", "update 7"]
+
+
+def test_a_watch_takes_nothing_that_is_another_players_or_another_tables(node):
+    theirs = PROMPTED | {"private": [{"playerId": "ann ", "prompt": {"id": "9"}}]}
+    elsewhere = {"update": {"tableId": "u", "sequence": "6"}}
+    messages = [snapshot("5", **theirs), elsewhere, snapshot("6", table={"id": "u"}, **PROMPTED)]
+    assert node("scripted", "watch", [{"messages": messages}])["heard"] == ["connected"]
+
+
 def test_what_a_listener_throws_ends_the_watch(node):
     result = node("scripted", "watchAndThrow", [{"messages": [snapshot("1")]}] * 2)
     assert (result["outcome"], len(result["requests"])) == ("TypeError: a slip in the listener", 1)
@@ -87,6 +113,7 @@ def test_a_quiet_choice_holds_from_its_place_in_the_stream(node, before, quiet, 
 def test_misuse_gets_a_clear_error(node):
     assert node("misuse") == [
         "TypeError: a Client needs a baseUrl and a token",
+        "TypeError: a dealer's key is 64 hex digits",
         "TypeError: a Table needs either a tableId or a tournamentId",
         "TypeError: the token is not a JWT",
     ]

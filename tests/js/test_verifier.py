@@ -1,15 +1,10 @@
 """The JavaScript verifier, on honest hands of every game and on crooked ones."""
 
-import base64
-
 from google.protobuf.json_format import MessageToDict
 
 from dealerd.client.bots import choose_action
 from dealerd.poker.variants import GAMES
-from tests.simulation.fakes import Services
 from tests.support.paper_table import PaperHand, greedy
-
-KEYS = [base64.b64encode(key).decode() for key in Services(None)._dealer.public_keys.values()]
 
 
 def play(game, seats, strategy):
@@ -35,18 +30,19 @@ def test_it_agrees_with_the_table_in_every_game(node):
         for strategy in (greedy, choose_action):
             updates = play(game.id, game.seats, strategy)
             reshuffles += len(events_of(updates, "reshuffled"))
-            assert node("verify", updates, KEYS) == "ok", game.id
+            assert node("verify", updates) == "ok", game.id
             if misdeal(updates) > 1:
-                assert node("verify", updates, KEYS) != "ok", game.id
+                assert node("verify", updates) != "ok", game.id
     assert reshuffles
 
 
-def test_it_refuses_an_unknown_key_and_an_event_that_hides_a_second(node):
+def test_it_refuses_a_game_that_is_dealt_in_another_way(node):
     updates = play("holdem", 2, greedy)
-    assert node("verify", updates, []) == "the deck is not signed with the dealer's key"
-
-    events_of(updates, "boardDealt")[0]["handShown"] = {"seat": 2, "cards": [{"name": "As"}]}
-    assert node("verify", updates, KEYS) == "an event is of two kinds"
+    statement = events_of(updates, "handStarted")[0]["handStarted"]["statement"]
+    statement["dealing"] = "deal:dd board:1 board:3 board:1"
+    assert node("verify", updates) == "that is not how holdem is dealt"
+    statement["seats"][0]["sealedCut"] = "AA=="
+    assert node("verify", updates) == "the dealer signed a statement that no hand could have"
 
 
 def heads_up(dealing, deck_size, *steps):

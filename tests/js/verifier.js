@@ -1,18 +1,15 @@
 // The JavaScript side of test_verifier.py.
 
 import { followDealing } from "../../libs/js/src/fairness/dealing.js";
-import { BadDeal } from "../../libs/js/src/fairness/errors.js";
-import { verifyHand } from "../../libs/js/src/fairness/verifier.js";
+import { BadProof } from "../../libs/js/src/fairness/errors.js";
+import { verifyDeal } from "../../libs/js/src/fairness/verifier.js";
 
 /** @import * as api from "dealerd/api" */
 /** @import { Step } from "../../libs/js/src/fairness/steps.js" */
 
-/**
- * @param {api.TableUpdate[]} updates
- * @param {api.Base64[]} keys
- */
-export function verify(updates, keys) {
-  return problemOf(() => verifyHand(updates, "p1", keys));
+/** @param {api.TableUpdate[]} updates */
+export function verify(updates) {
+  return problemOf(() => verifyDeal(updates, "p1"));
 }
 
 /**
@@ -29,7 +26,7 @@ async function problemOf(check) {
     await check();
     return "ok";
   } catch (error) {
-    if (error instanceof BadDeal) {
+    if (error instanceof BadProof) {
       return error.message;
     }
     throw error;

@@ -1,13 +1,16 @@
 """The browser table, in headless Chromium against a real room."""
 
 import asyncio
+import json
 
 import pytest
 from playwright.async_api import expect
 
+from dealerd.api.v1.hands_pb2 import ListReceiptsRequest
 from dealerd.api.v1.tournament_service_pb2 import CreateTournamentRequest
 from dealerd.api.v1.tournaments_pb2 import BlindLevel, BlindStructure, TournamentConfig
 from dealerd.client.bots import enter_tournament
+from dealerd.formats.pledge_messages import receipt_from_proto
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 expect.set_options(timeout=30_000)
@@ -35,6 +38,17 @@ window.fetch = (url, { body, ...options } = {}) => {
   if (/[/](Sit|Cut)$/.test(url)) body = body.replace(/(ealedCut":")[^"]*/, "$1");
   return honestFetch(url, { body, ...options });
 };
+"""
+# A room that starts to write amounts in another way, once `window.garbled` is set.
+GARBLE = """
+const honestParse = JSON.parse;
+JSON.parse = (text) => honestParse(window.garbled ? text.replace(/("stack": ?")/, "$10") : text);
+"""
+# The browser knows the room by another key. The other tabs share `localStorage`, so it is spared.
+OTHER_KEY = """
+let keys = JSON.stringify(["ab".repeat(32)]);
+const storage = { getItem: () => keys, setItem(_, text) { keys = text; } };
+Object.defineProperty(window, "localStorage", { value: storage });
 """
 # Calls of the method that `window.hanging` names get no answer. Their time runs out quickly.
 HANGING = """
@@ -127,32 +141,64 @@ async def test_a_guest_plays_to_a_verified_showdown_through_a_reload(
     assert all(before)
     await play_until(page, page.locator(".mark"))
 
-    await expect(page.locator(".mark.verified")).to_contain_text("your cut")
+    await expect(page.locator(".mark.verified")).to_have_text("✓ Verified, with your cut")
     await expect(page.locator(".result .five").first.locator(".card")).to_have_count(5)
     await expect(page.locator(".log")).to_contain_text("wins")
     assert (page.errors, page.hosts) == ([], {room.web.split("/")[2]})
 
 
-async def test_a_tampered_deal_fails_in_the_browser(browser, room, club, seat_bots):
+async def play_a_hand(browser, room, club, seat_bots, script=None):
     table_id = await club.table(paused=True)
     await seat_bots(table_id, 1)
-    page = await sign_in(browser, room, script=TAMPER)
+    page = await sign_in(browser, room, script=script)
     await sit(page, club, table_id)
     await play_until(page, page.locator(".last-hand .mark"))
-    await expect(page.locator(".last-hand .mark.failed")).to_contain_text(
-        "not the card that the dealer"
+    return page, table_id
+
+
+async def test_a_tampered_deal_is_caught(browser, room, club, seat_bots):
+    page, _ = await play_a_hand(browser, room, club, seat_bots, TAMPER)
+    mark = page.locator(".last-hand .mark.caught")
+    await expect(mark).to_contain_text("Caught: ")
+    await expect(mark).to_contain_text("not the card that the dealer")
+    await expect(page.locator(".log .mark.caught")).to_contain_text("Hand 1")
+
+
+async def test_a_deal_without_the_players_cut_is_not_fully_checked(browser, room, club, seat_bots):
+    page, _ = await play_a_hand(browser, room, club, seat_bots, UNCUT)
+    await expect(page.locator(".last-hand .mark.unchecked")).to_have_text(
+        "Could not be fully checked: the hand had no cut of yours."
     )
 
 
-async def test_a_deal_without_the_players_cut_is_not_marked_verified(
-    browser, room, club, seat_bots
-):
+async def test_a_new_key_can_be_trusted_and_a_receipt_saved(browser, room, club, seat_bots):
+    page, table_id = await play_a_hand(browser, room, club, seat_bots, OTHER_KEY)
+    await expect(page.locator(".last-hand .mark.unchecked")).to_contain_text("did not sign its new")
+    await page.get_by_role("button", name="Trust the new key").click()
+    await club.manage("ResumeTable", table_id)
+    await expect(page.locator("[data-prompt]")).to_be_visible()
+    await club.manage("PauseTable", table_id)
+    await play_until(page, page.locator(".mark.verified"))
+
+    listed = await club.staff.hands.ListReceipts(ListReceiptsRequest(table_id=table_id))
+    head = receipt_from_proto(listed.receipts[0])
+    await expect(page.locator(".receipt code")).to_have_text(head.hash.hex()[:12])
+    async with page.expect_download() as saving:
+        await page.get_by_role("button", name="Save latest receipt").click()
+    [saved] = json.loads((await (await saving.value).path()).read_text())["receipts"]
+    assert (saved["hand_number"], saved["signature"]) == (2, head.signature.hex())
+
+
+async def test_a_hand_that_is_cut_short_keeps_its_mark_in_sight(browser, room, club, seat_bots):
     table_id = await club.table(paused=True)
     await seat_bots(table_id, 1)
-    page = await sign_in(browser, room, script=UNCUT)
+    page = await sign_in(browser, room, script=GARBLE)
     await sit(page, club, table_id)
-    await play_until(page, page.locator(".last-hand .mark"))
-    await expect(page.locator(".mark.unchecked")).to_contain_text("your cut was not used")
+    await page.evaluate("garbled = true")
+    await page.keyboard.press("c")
+    await expect(page.locator(".last-hand .mark.unchecked")).to_contain_text("sent a malformed")
+    await expect(page.get_by_text("Disconnected")).to_be_visible()
+    assert page.errors == []
 
 
 async def test_calls_that_hang_are_repeated_and_blame_no_dealer(browser, room, club, seat_bots):
@@ -166,9 +212,8 @@ async def test_calls_that_hang_are_repeated_and_blame_no_dealer(browser, room, c
     await page.wait_for_function("() => unanswered.Watch > 1")
     await page.evaluate("hanging = null; location.hash = ''")
     await sit(page, club, table_id)
-    await page.evaluate("hanging = 'ListDealerKeys'")
     await play_until(page, page.locator(".last-hand .mark"))
-    await expect(page.locator(".mark.unchecked")).to_contain_text("could not be checked")
+    await expect(page.locator(".mark.verified")).to_be_visible()
 
 
 async def test_a_name_is_text_and_the_slider_raises(browser, room, club, seat_bots):
@@ -223,4 +268,6 @@ async def test_a_guest_plays_a_tournament_to_its_end(browser, room, club):
     await play_until(page, page.get_by_text("You took place"))
     await playing
     await expect(page.locator(".standings li")).to_have_count(4)
+    await expect(page.locator(".last-hand .mark.verified")).to_be_visible()
+    assert await page.locator(".log .mark").all_text_contents() == []
     assert page.errors == []

@@ -27,6 +27,11 @@ export function fromBase64(text = "") {
   return bytes;
 }
 
+/** Bytes that are in base64, as people and files have them. */
+export function toHex(base64 = "") {
+  return Array.from(fromBase64(base64), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
 /** @param {number} count */
 export function randomBytes(count) {
   return crypto.getRandomValues(new Uint8Array(count));

@@ -1,16 +1,25 @@
 // One player's connection to a room: calls that are repeated, and streams that reconnect.
 
 import { fromBase64, fromUtf8, randomBytes, toBase64 } from "./bytes.js";
+import { isNoted } from "./checking/memory.js";
+import { giveRecords, Records, recordsOf } from "./checking/records.js";
 import { ConnectTransport } from "./transport/connect.js";
 import { Refused } from "./transport/refused.js";
+import { sleep, waitToReconnect } from "./waiting.js";
 
 /** @import { Calls, Streams } from "dealerd/api" */
+/** @import { TextStorage } from "./store.js" */
 
 /**
  * @typedef {object} ClientOptions
  * @property {string | URL} baseUrl Where the room's `web` service is.
  * @property {string} token The player's JWT.
  * @property {() => void} [onUnauthenticated] Called whenever the room refuses the token.
+ * @property {TextStorage} [storage] Keeps secret cuts, and all that a hand is held to, through a
+ *   reload.
+ * @property {TextStorage} [keyStorage] Keeps the dealer's keys that are trusted. By default
+ *   `storage`.
+ * @property {string[]} [dealerKeys] The dealer's public keys in hex, to trust those and no other.
  */
 
 /**
@@ -31,7 +40,6 @@ import { Refused } from "./transport/refused.js";
 
 const MOST_ATTEMPTS = 8;
 const BACKOFF_STEP_MS = 250;
-const RECONNECT_MS = 500;
 const REQUEST_ID_BYTES = 15;
 
 /** A player's way to a room. Methods are named like "TableService/ListTables". */
@@ -41,13 +49,15 @@ export class Client {
   #onUnauthenticated;
 
   /** @param {ClientOptions} options */
-  constructor({ baseUrl, token, onUnauthenticated }) {
+  constructor(options) {
+    const { baseUrl, token, onUnauthenticated } = options;
     if (!baseUrl || !token) {
       throw new TypeError("a Client needs a baseUrl and a token");
     }
     this.#token = token;
     this.#transport = new ConnectTransport(baseUrl, token);
     this.#onUnauthenticated = onUnauthenticated;
+    giveRecords(this, new Records(options));
   }
 
   /** The player's id, as the token gives it. */
@@ -61,6 +71,14 @@ export class Client {
   }
 
   /**
+   * Trusts a key that the dealer's old one did not sign, from the next hand on.
+   * @param {string} key A verdict's `newKey`.
+   */
+  trustDealerKey(key) {
+    recordsOf(this).keys.trust(key);
+  }
+
+  /**
    * Makes a call, and repeats it through a short outage.
    * @template {keyof Calls} Method
    * @param {Method} method
@@ -68,6 +86,10 @@ export class Client {
    * @returns {Promise<Calls[Method]["response"]>}
    */
   async call(method, request = {}) {
+    if (isNoted(method)) {
+      const { tableId = "" } = /** @type {{tableId?: string}} */ (request);
+      recordsOf(this).memoryOf(tableId, this.playerId).noteSent(method, request);
+    }
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.#transport.call(method, request);
@@ -138,8 +160,7 @@ export class Client {
         this.#throwUnlessRetryable(error);
       }
       onConnection?.(false);
-      // At random, so that the browsers of a replica that died do not all come back at once.
-      await sleep(RECONNECT_MS * (1 + Math.random()));
+      await waitToReconnect();
     }
   }
 
@@ -169,9 +190,4 @@ function readClaims(token) {
   } catch (cause) {
     throw new TypeError("the token is not a JWT", { cause });
   }
-}
-
-/** @param {number} ms */
-function sleep(ms) {
-  return new Promise((resolve) => setTimeout(resolve, ms));
 }

@@ -5,7 +5,7 @@ export { Table } from "./table/table.js";
 export { Refused } from "./transport/refused.js";
 
 /** @typedef {import("./client.js").ClientOptions} ClientOptions */
-/** @typedef {import("./fairness/verdict.js").Verdict} Verdict */
+/** @typedef {import("./checking/check.js").Verdict} Verdict */
 /** @typedef {import("./table/state.js").SeatState} SeatState */
 /** @typedef {import("./table/state.js").TableState} TableState */
 /** @typedef {import("./table/table.js").FinishedHand} FinishedHand */

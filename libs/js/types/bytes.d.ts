@@ -8,6 +8,8 @@ export declare function fromUtf8(bytes: Bytes): string;
 export declare function toBase64(bytes: Bytes): string;
 /** Reads either alphabet, with or without padding. */
 export declare function fromBase64(text?: string): Uint8Array<ArrayBuffer>;
+/** Bytes that are in base64, as people and files have them. */
+export declare function toHex(base64?: string): string;
 /** @param {number} count */
 export declare function randomBytes(count: number): Uint8Array<ArrayBuffer>;
 /** @param {Bytes[]} parts */

@@ -1,4 +1,5 @@
 import type { Calls, Streams } from "dealerd/api";
+import type { TextStorage } from "./store.js";
 export type ClientOptions = {
     /**
      * Where the room's `web` service is.
@@ -12,6 +13,20 @@ export type ClientOptions = {
      * Called whenever the room refuses the token.
      */
     onUnauthenticated?: () => void;
+    /**
+     * Keeps secret cuts, and all that a hand is held to, through a
+     * reload.
+     */
+    storage?: TextStorage;
+    /**
+     * Keeps the dealer's keys that are trusted. By default
+     * `storage`.
+     */
+    keyStorage?: TextStorage;
+    /**
+     * The dealer's public keys in hex, to trust those and no other.
+     */
+    dealerKeys?: string[];
 };
 export type StreamOptions = {
     /**
@@ -30,11 +45,16 @@ export type MethodsWith<Field extends string> = {
 export declare class Client {
     #private;
     /** @param {ClientOptions} options */
-    constructor({ baseUrl, token, onUnauthenticated }: ClientOptions);
+    constructor(options: ClientOptions);
     /** The player's id, as the token gives it. */
     get playerId(): string;
     /** The player's display name, or else their id. */
     get playerName(): string;
+    /**
+     * Trusts a key that the dealer's old one did not sign, from the next hand on.
+     * @param {string} key A verdict's `newKey`.
+     */
+    trustDealerKey(key: string): void;
     /**
      * Makes a call, and repeats it through a short outage.
      * @template {keyof Calls} Method

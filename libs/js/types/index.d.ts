@@ -2,13 +2,13 @@ export { Client } from "./client.js";
 export { Table } from "./table/table.js";
 export { Refused } from "./transport/refused.js";
 export type ClientOptions = import("./client.js").ClientOptions;
-export type Verdict = import("./fairness/verdict.js").Verdict;
+export type Verdict = import("./checking/check.js").Verdict;
 export type SeatState = import("./table/state.js").SeatState;
 export type TableState = import("./table/state.js").TableState;
 export type FinishedHand = import("./table/table.js").FinishedHand;
 export type WatchOptions = import("./table/table.js").WatchOptions;
 /** @typedef {import("./client.js").ClientOptions} ClientOptions */
-/** @typedef {import("./fairness/verdict.js").Verdict} Verdict */
+/** @typedef {import("./checking/check.js").Verdict} Verdict */
 /** @typedef {import("./table/state.js").SeatState} SeatState */
 /** @typedef {import("./table/state.js").TableState} TableState */
 /** @typedef {import("./table/table.js").FinishedHand} FinishedHand */

@@ -1,7 +1,9 @@
 // Signatures, roots, cuts and leaves, by "Bytes" in docs/fairness.md.
 
-import { concat, equalBytes, fromBase64, toUtf8, u32, u64 } from "../bytes.js";
+import { equalBytes, fromBase64, toUtf8, u32 } from "../bytes.js";
 import { demand } from "./errors.js";
+import { HASH_BYTES, hashAt, isSigned, label, sha256, text } from "./hashes.js";
+import { hashStatement } from "./statements.js";
 
 /** @import * as api from "dealerd/api" */
 /** @import { Bytes } from "../bytes.js" */
@@ -19,14 +21,8 @@ import { demand } from "./errors.js";
  */
 
 export const CUT_BYTES = 32;
-const HASH_BYTES = 32;
 const SALT_BYTES = 16;
 const CARD_NAME = /^[2-9TJQKA][cdhs]$/;
-
-/** Browsers offer their cryptography only over HTTPS and on localhost. */
-export function hasCryptography() {
-  return Boolean(crypto.subtle);
-}
 
 /**
  * @param {string} tableId
@@ -42,21 +38,20 @@ export function sealCut(tableId, playerId, cut) {
  * @param {api.Statement} statement
  * @param {api.Commitment[]} commitments
  * @param {api.RevealedCut[]} cuts
- * @param {api.Base64[]} dealerKeys
  * @returns {Promise<Deck[]>}
  */
-export async function checkDecks(statement, commitments, cuts, dealerKeys) {
+export async function checkDecks(statement, commitments, cuts) {
   await checkCuts(statement, cuts);
   const statementHash = await hashStatement(statement);
   const cutBytes = cuts.flatMap(({ seat, cut }) => [u32(seat), fromBase64(cut)]);
   const decks = [];
   let previousRoot = new Uint8Array(HASH_BYTES);
   for (const [number, commitment] of commitments.entries()) {
-    const { publicKey = "" } = commitment;
     const leaves = await checkLeaves(commitment, number, statement.deckSize);
     demand(
-      dealerKeys.includes(publicKey) && publicKey === commitments[0].publicKey,
-      "the deck is not signed with the dealer's key",
+      commitment.publicKey === commitments[0].publicKey &&
+        commitment.keyId === commitments[0].keyId,
+      "the decks of this hand are signed by different keys",
     );
     await checkSignature(commitment, statementHash, previousRoot);
 
@@ -82,8 +77,7 @@ export async function checkOpening(decks, name, { deck = 0, slot = 0, salt }) {
 
   const { leaves, order } = decks[deck];
   const leaf = await sha256(label("leaf"), u32(deck), u32(slot), toUtf8(name), saltBytes);
-  const committed = leaves.subarray(slot * HASH_BYTES, (slot + 1) * HASH_BYTES);
-  demand(equalBytes(leaf, committed), problem);
+  demand(equalBytes(leaf, hashAt(leaves, slot)), problem);
   return `${deck}/${order.indexOf(slot)}`;
 }
 
@@ -124,38 +118,9 @@ async function checkLeaves(commitment, number, mostCards = 0) {
  */
 async function checkSignature(commitment, statementHash, previousRoot) {
   const { deck = 0, root, keyId, publicKey, signature } = commitment;
-  const signed = concat(
-    label("commitment"),
-    statementHash,
-    text(keyId),
-    u32(deck),
-    previousRoot,
-    fromBase64(root),
-  );
-  const keyBytes = fromBase64(publicKey);
-  const key = await crypto.subtle.importKey("raw", keyBytes, "Ed25519", false, ["verify"]);
-  const valid = await crypto.subtle.verify("Ed25519", key, fromBase64(signature), signed);
+  const signed = [statementHash, text(keyId), u32(deck), previousRoot, fromBase64(root)];
+  const valid = await isSigned(publicKey, signature, label("commitment"), ...signed);
   demand(valid, `the dealer did not sign deck ${deck}`);
-}
-
-/** @param {api.Statement} statement */
-function hashStatement({ tableId, handNumber, gameId, deckSize, dealing, button, seats = [] }) {
-  const statedSeats = seats.flatMap(({ seat, playerId, sealedCut }) => [
-    u32(seat),
-    text(playerId),
-    sized(fromBase64(sealedCut)),
-  ]);
-  return sha256(
-    label("statement"),
-    text(tableId),
-    u64(handNumber),
-    text(gameId),
-    u32(deckSize),
-    text(dealing),
-    u32(button),
-    u32(seats.length),
-    ...statedSeats,
-  );
 }
 
 /**
@@ -178,23 +143,4 @@ async function cutOrder(cutKey, size) {
     }
   }
   return order;
-}
-
-/** @param {Bytes[]} parts */
-async function sha256(...parts) {
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", concat(...parts)));
-}
-
-/** @param {string} name */
-function label(name) {
-  return toUtf8(`dealerd/v1/${name}\0`);
-}
-
-/** @param {Bytes} bytes */
-function sized(bytes) {
-  return concat(u32(bytes.length), bytes);
-}
-
-function text(value = "") {
-  return sized(toUtf8(value));
 }

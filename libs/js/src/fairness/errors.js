@@ -1,7 +1,7 @@
-// How a check of a deal fails.
+// How a check of a hand fails.
 
-/** A deal that does not check out. */
-export class BadDeal extends Error {}
+/** The room sent what no honest one would. */
+export class BadProof extends Error {}
 
 /**
  * @param {unknown} condition
@@ -10,6 +10,6 @@ export class BadDeal extends Error {}
  */
 export function demand(condition, problem) {
   if (!condition) {
-    throw new BadDeal(problem);
+    throw new BadProof(problem);
   }
 }

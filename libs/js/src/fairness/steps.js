@@ -1,6 +1,7 @@
 // Turns a hand's updates into the steps of "Proof files" in docs/fairness.md, and checks each
 // card that they name against its deck.
 
+import { secretOf, secretsIn } from "../messages/updates.js";
 import { checkOpening } from "./commitments.js";
 import { demand } from "./errors.js";
 
@@ -8,6 +9,7 @@ import { demand } from "./errors.js";
 /** @import { Deck, Place } from "./commitments.js" */
 
 /** @typedef {{name: string, place: Place}} SeenCard */
+/** @typedef {{name: string, opening: api.Opening}} OpenedCard */
 
 /**
  * Something that happened to cards.
@@ -25,7 +27,7 @@ const RANKS_NOT_IN_SHORT_DECK = "2345";
 /**
  * @param {api.TableUpdate[]} updates
  * @param {Deck[]} decks
- * @returns {Promise<{steps: Step[], cardsChecked: number}>}
+ * @returns {Promise<{steps: Step[], opened: OpenedCard[]}>}
  */
 export async function readSteps(updates, decks, deckSize = 0) {
   const opened = new OpenedCards(decks, deckSize);
@@ -35,23 +37,38 @@ export async function readSteps(updates, decks, deckSize = 0) {
   const ended = last?.events?.find((event) => event.handEnded)?.handEnded;
   demand(ended, "the hand's last update does not end it");
   await opened.read(ended.lateOpenings);
-  await opened.read(last?.private?.[0]?.lateOpenings);
+  await opened.read(last?.private?.flatMap((part) => part.lateOpenings ?? []));
 
   const steps = [];
   for (const update of updates) {
-    const { secrets = [], holding = {} } = update.private?.[0] ?? {};
+    checkSecrets(update);
     for (const [index, event] of (update.events ?? []).entries()) {
-      const secret = secrets.find(({ eventIndex = 0 }) => eventIndex === index);
-      const step = await readStep(event, secret?.cards, opened);
+      const step = await readStep(event, secretOf(update, index), opened);
       if (step) {
         steps.push(step);
       }
     }
-    for (const name of holding.names ?? []) {
+    for (const name of update.private?.flatMap((part) => part.holding?.names ?? []) ?? []) {
       demand(opened.has(name), "you were shown a card that was never opened");
     }
   }
-  return { steps, cardsChecked: opened.count };
+  return { steps, opened: opened.all };
+}
+
+/**
+ * Any other secret would name cards that are never opened.
+ * @param {api.TableUpdate} update
+ */
+function checkSecrets(update) {
+  const indexes = secretsIn(update).map(({ eventIndex = 0 }) => eventIndex);
+  const events = indexes.map((index) => update.events?.[index] ?? {});
+  const hideCards = events.every(
+    (each) => each.cardsDealt ?? each.cardsDiscarded ?? each.cardsPassed,
+  );
+  demand(
+    hideCards && new Set(indexes).size === indexes.length,
+    "you were told of cards that no event had hidden",
+  );
 }
 
 /**
@@ -61,15 +78,17 @@ export async function readSteps(updates, decks, deckSize = 0) {
  * @returns {Promise<Step | null>}
  */
 async function readStep(event, secret, opened) {
-  // An event has one kind. With two, the page could show one while the other is checked.
-  demand(Object.keys(event).length <= 1, "an event is of two kinds");
-  const readMoved = (count = 0) => opened.read(secret ?? Array(count).fill({}));
+  function readMoved(count = 0) {
+    const isPossible = count <= FULL_DECK && count === (secret?.length ?? count);
+    demand(isPossible, `${count} is not the number of cards that moved`);
+    return opened.read(secret ?? Array(count).fill({}));
+  }
 
   if (event.cardsDealt) {
     const { seat = 0, cards = [] } = event.cardsDealt;
     const told = secret ?? cards;
     const agree = cards.every(({ name }, index) => !name || name === told[index]?.name);
-    demand(agree, "you and the table were told of different cards");
+    demand(agree && told.length === cards.length, "you and the table were told of different cards");
     return { kind: "deal", seat, cards: await opened.read(told) };
   }
   if (event.boardDealt) {
@@ -101,6 +120,9 @@ async function readStep(event, secret, opened) {
 
 /** The cards of one hand whose openings have been checked. */
 class OpenedCards {
+  /** @type {OpenedCard[]} */
+  all = [];
+
   #decks;
   #deckSize;
   /**
@@ -121,10 +143,6 @@ class OpenedCards {
   constructor(decks, deckSize) {
     this.#decks = decks;
     this.#deckSize = deckSize;
-  }
-
-  get count() {
-    return this.#places.size;
   }
 
   /** @param {string} name */
@@ -165,6 +183,9 @@ class OpenedCards {
       this.#deckSize === FULL_DECK || !RANKS_NOT_IN_SHORT_DECK.includes(name[0]),
       `${name} is not in the short deck`,
     );
+    if (!this.#places.has(key)) {
+      this.all.push({ name, opening });
+    }
     this.#places.set(key, place);
     this.#latest.set(name, { name, place });
   }

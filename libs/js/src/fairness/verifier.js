@@ -1,28 +1,22 @@
-// Checks a finished hand from the very updates that the viewer was sent, and so from what they
-// were shown. It shares no code with the room.
+// Checks a finished hand's deal from the very updates that the viewer was sent, and so from what
+// they were shown. It shares no code with the room.
 
-import { equalBytes, fromBase64 } from "../bytes.js";
+import { eventsOf } from "../messages/updates.js";
 import { checkDecks } from "./commitments.js";
 import { followDealing } from "./dealing.js";
 import { demand } from "./errors.js";
+import { checkStatement } from "./statements.js";
 import { readSteps } from "./steps.js";
 
 /** @import * as api from "dealerd/api" */
 
 /**
- * A cut that the player revealed, and the root of the deck that it was revealed for.
- * @typedef {{root: api.Base64, cut: api.Base64}} OwnCut
- */
-
-/**
- * Throws `BadDeal` unless the deal checks out.
- * @param {api.TableUpdate[]} updates From the hand's start to its end.
+ * Throws `BadProof` unless the deal checks out. Whether its key is trusted is for the caller.
+ * @param {api.TableUpdate[]} updates From the hand's start to its end, as `seenBy` gives them.
  * @param {string} playerId
- * @param {api.Base64[]} dealerKeys
- * @param {OwnCut | null} [ownCut]
- * @returns {Promise<number>} How many cards were checked.
+ * @returns The cards that the viewer saw.
  */
-export async function verifyHand(updates, playerId, dealerKeys, ownCut = null) {
+export async function verifyDeal(updates, playerId) {
   const starts = eventsOf(updates, "handStarted");
   const [started] = starts;
   demand(
@@ -30,16 +24,15 @@ export async function verifyHand(updates, playerId, dealerKeys, ownCut = null) {
     "the dealer signed for another hand than the one played",
   );
   const { statement = {}, commitment = {} } = started;
+  checkStatement(statement);
   const viewerSeat = statement.seats?.find((seat) => seat.playerId === playerId)?.seat;
-  const cuts = eventsOf(updates, "deckCut")[0]?.cuts ?? [];
+  const [deckCut = {}, cutAgain] = eventsOf(updates, "deckCut");
+  demand(!cutAgain, "the deck was cut twice");
   const voided = eventsOf(updates, "handEnded")[0]?.summary?.voided;
-  if (ownCut && !voided) {
-    checkOwnCut(ownCut, commitment, cuts, viewerSeat);
-  }
 
   const reshuffles = eventsOf(updates, "reshuffled").map((event) => event.commitment ?? {});
-  const decks = await checkDecks(statement, [commitment, ...reshuffles], cuts, dealerKeys);
-  const { steps, cardsChecked } = await readSteps(updates, decks, statement.deckSize);
+  const decks = await checkDecks(statement, [commitment, ...reshuffles], deckCut.cuts ?? []);
+  const { steps, opened } = await readSteps(updates, decks, statement.deckSize);
   const sizes = followDealing(statement, steps, viewerSeat);
   for (const [number, deck] of decks.entries()) {
     const neverDealt = voided && number >= sizes.length;
@@ -48,18 +41,7 @@ export async function verifyHand(updates, playerId, dealerKeys, ownCut = null) {
       "a deck does not have the number of cards that the rules put into it",
     );
   }
-  return cardsChecked;
-}
-
-/**
- * @template {keyof api.Event} Kind
- * @param {api.TableUpdate[]} updates
- * @param {Kind} kind
- * @returns {NonNullable<api.Event[Kind]>[]}
- */
-export function eventsOf(updates, kind) {
-  const events = updates.flatMap((update) => update.events ?? []);
-  return events.map((event) => event[kind]).filter((each) => each !== undefined);
+  return opened;
 }
 
 /**
@@ -81,16 +63,4 @@ function isStated({ statement, number, gameId, button, players }, tableId) {
 /** @param {{seat?: number, playerId?: string}[]} seats */
 function seating(seats = []) {
   return JSON.stringify(seats.map(({ seat, playerId }) => [seat, playerId]));
-}
-
-/**
- * @param {OwnCut} ownCut
- * @param {api.Commitment} commitment
- * @param {api.RevealedCut[]} cuts
- * @param {number | undefined} viewerSeat
- */
-function checkOwnCut({ root, cut }, commitment, cuts, viewerSeat) {
-  demand(root === commitment.root, "the hand was dealt from another deck than the one you cut");
-  const used = cuts.find(({ seat }) => seat === viewerSeat);
-  demand(used && equalBytes(fromBase64(used.cut), fromBase64(cut)), "your cut went unused");
 }

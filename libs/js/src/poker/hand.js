@@ -42,6 +42,11 @@ export class Hand {
     return this.#state.boards;
   }
 
+  /** What the house has taken. */
+  get rake() {
+    return this.#state.rake;
+  }
+
   get over() {
     return this.#paused?.done === true;
   }

@@ -1,9 +1,12 @@
 // A table's public state, kept from a snapshot and the events after it. It needs no poker rules.
 // libs/dealerd/client/state.py is the same in Python, and a test holds the two to each other.
 
+import { namesOf } from "../messages/updates.js";
+
 /** @import * as api from "dealerd/api" */
 
 const HIDDEN = "";
+const MOST_OF_ANYTHING = 52;
 
 /**
  * A seat that is taken or held.
@@ -114,7 +117,7 @@ function joinHand(state, { start = {}, seats = [], updates = [] }) {
  */
 const CARD_EFFECTS = {
   cardsDealt(state, dealt) {
-    seatAt(state, dealt.seat).cards.push(...names(dealt.cards));
+    seatAt(state, dealt.seat).cards.push(...namesOf(dealt.cards));
   },
 
   cardsDiscarded(state, discarded) {
@@ -123,26 +126,26 @@ const CARD_EFFECTS = {
 
   cardsPassed(state, { fromSeat, toSeat, count = 0 }) {
     takeHidden(seatAt(state, fromSeat), count);
-    seatAt(state, toSeat).cards.push(...Array(count).fill(HIDDEN));
+    seatAt(state, toSeat).cards.push(...Array(few(count)).fill(HIDDEN));
   },
 
   cardsExposed(state, exposed) {
     const seat = seatAt(state, exposed.seat);
     takeHidden(seat, exposed.cards?.length);
-    seat.cards.push(...names(exposed.cards));
+    seat.cards.push(...namesOf(exposed.cards));
   },
 
   boardDealt(state, { run = 0, cards }) {
-    while (state.boards.length <= run) {
+    while (state.boards.length <= few(run)) {
       state.boards.push([]);
     }
-    state.boards[run].push(...names(cards));
+    state.boards[run].push(...namesOf(cards));
   },
 
   runsAgreed(state, { runs = 0 }) {
     const [board] = state.boards;
     if (board) {
-      state.boards = Array.from({ length: runs }, () => [...board]);
+      state.boards = Array.from({ length: few(runs) }, () => [...board]);
     }
   },
 
@@ -155,7 +158,7 @@ const CARD_EFFECTS = {
   },
 
   handShown(state, shown) {
-    seatAt(state, shown.seat).cards = names(shown.cards);
+    seatAt(state, shown.seat).cards = namesOf(shown.cards);
   },
 };
 
@@ -270,9 +273,15 @@ function pay(state, paid) {
   state.pot += BigInt(paid.amount ?? 0);
 }
 
-/** @param {api.Card[]} cards */
-function names(cards = []) {
-  return cards.map((card) => card.name ?? HIDDEN);
+/**
+ * A count of cards or boards. One that no hand has could use up all memory.
+ * @param {number} count
+ */
+function few(count) {
+  if (count > MOST_OF_ANYTHING) {
+    throw new RangeError(`the room told of ${count} cards or boards`);
+  }
+  return count;
 }
 
 /** @param {SeatState} seat */

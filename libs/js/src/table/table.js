@@ -1,20 +1,25 @@
 // A table as one player or spectator has it: what they see, and what they can do.
 
-import { DealChecker } from "../fairness/verdict.js";
-import { Cuts } from "./cuts.js";
+import { recordsOf } from "../checking/records.js";
+import { Referee } from "../checking/referee.js";
+import { summaryOf } from "../checking/seen-hand.js";
+import { receiptsFile } from "../fairness/receipts.js";
+import { isSame, readMessage } from "../messages/reader.js";
+import { seenBy } from "../messages/updates.js";
+import { waitToReconnect } from "../waiting.js";
+import { Cutter } from "./cutter.js";
 import { applyEvent, TableState } from "./state.js";
 
 /** @import * as api from "dealerd/api" */
+/** @import { Verdict } from "../checking/check.js" */
+/** @import { Judged } from "../checking/referee.js" */
 /** @import { Client, StreamOptions } from "../client.js" */
-/** @import { Verdict } from "../fairness/verdict.js" */
-/** @import { CutStorage } from "./cuts.js" */
 
 /**
  * Give `tableId`, or `tournamentId` to follow the player from table to table.
  * @typedef {object} TableOptions
  * @property {string} [tableId]
  * @property {string} [tournamentId]
- * @property {CutStorage} [storage] Keeps the player's secret cuts through a reload.
  */
 
 /**
@@ -38,14 +43,14 @@ import { applyEvent, TableState } from "./state.js";
 
 /**
  * @typedef {object} FinishedHand
- * @property {api.HandSummary} summary
- * @property {api.TableUpdate[]} updates From its start to its end.
- * @property {Layout} layout
- * @property {string[]} cards The player's own.
- * @property {Promise<Verdict>} verdict The check of its deal. This is never rejected.
+ * @property {api.HandSummary} summary Only its table and number, if its end is not to be had.
+ * @property {api.TableUpdate[]} updates From its start to its end, or as far as they go.
+ * @property {Layout | null} layout Null if the watch missed its end.
+ * @property {string[]} cards The player's own. Empty if the watch missed its end.
+ * @property {Promise<Verdict>} verdict This is never rejected.
  */
 
-/** A table that is watched. It cuts for its player, and checks each deal. */
+/** A table that is watched. It cuts for its player, and checks each hand. */
 export class Table {
   /**
    * What everybody can see. Null until the first snapshot.
@@ -73,7 +78,10 @@ export class Table {
   #client;
   #playerId;
   #options;
-  #checker;
+  #referee;
+  #id;
+  /** Whether updates can go on from `state`. */
+  #inStep = false;
   /** @type {Listeners} */
   #listeners = {};
   /**
@@ -83,8 +91,8 @@ export class Table {
   #failure = null;
   /** @type {Promise<unknown>} */
   #lastChoice = Promise.resolve();
-  /** @type {Cuts | null} */
-  #lastCuts = null;
+  /** @type {Cutter | null} */
+  #lastCutter = null;
   /** @type {api.Prompt | null} */
   #lastPrompt = null;
   #announcedPrompt = "";
@@ -105,12 +113,16 @@ export class Table {
     this.#client = client;
     this.#playerId = client.playerId;
     this.#options = options;
-    this.#checker = new DealChecker(client);
+    this.#id = options.tableId ?? "";
+    const watched = options.tableId
+      ? `table ${options.tableId}`
+      : `tournament ${options.tournamentId}`;
+    this.#referee = new Referee(client, watched, (judged) => this.#announceHand(judged));
   }
 
   /** Empty until a tournament has seated the player. */
   get id() {
-    return this.state?.info.id ?? this.#options.tableId ?? "";
+    return this.#id;
   }
 
   /** The player's own seat. Null for a spectator. */
@@ -128,7 +140,7 @@ export class Table {
   /**
    * Keeps the table up to date through any outage, until `signal` aborts or the room ends the
    * stream. It is rejected by a refusal that lasts, or by a listener that throws or rejects.
-   * A listener is not waited for.
+   * A listener is not waited for, but the verdicts that are under way are.
    * @param {WatchOptions} [options]
    */
   async watch(options = {}) {
@@ -137,29 +149,55 @@ export class Table {
     const signal = AbortSignal.any([failure.signal, options.signal ?? failure.signal]);
     this.#failure = failure;
     try {
-      await this.#follow({ ...options, signal });
+      this.#referee.resume();
+      while (await this.#followToGap({ ...options, signal })) {
+        options.onConnection?.(false);
+        await waitToReconnect();
+      }
+      if (!signal.aborted && this.#referee.hand) {
+        this.#inStep = false;
+        this.#referee.recover();
+      }
+      await this.#referee.settle();
+      failure.signal.throwIfAborted();
+    } catch (error) {
+      this.#inStep = false;
+      this.#referee.giveUp(error);
+      await this.#referee.settle();
+      throw error;
     } finally {
       this.#failure = null;
     }
-    failure.signal.throwIfAborted();
   }
 
-  /** @param {WatchOptions} options */
-  async #follow(options) {
+  /**
+   * The text of a file for `dealerd verify`, with the latest receipt of this table, and any two
+   * that were not of one history. Null if there is none yet.
+   */
+  receiptsFile() {
+    const { head, fork } = recordsOf(this.#client).memoryOf(this.id, this.#playerId);
+    return head && receiptsFile([...fork.filter((receipt) => !isSame(receipt, head)), head]);
+  }
+
+  /**
+   * @param {WatchOptions} options
+   * @returns {Promise<boolean>} Whether updates went missing, and must be asked for again.
+   */
+  async #followToGap(options) {
     const answers = this.#client.stream("TableService/Watch", () => this.#watchRequest(), options);
-    for await (const { messages = [] } of answers) {
-      for (const { snapshot, update } of messages) {
-        if (snapshot) {
-          this.#takeSnapshot(snapshot);
-        } else if (update) {
-          this.#takeUpdate(update);
-        }
-      }
+    for await (const answer of answers) {
+      /** @type {api.WatchResponse} */
+      const { messages = [] } = readMessage("WatchResponse", answer);
+      const hasGap = !messages.every((message) => this.#takeMessage(message));
       if (messages.some((message) => !message.heartbeat)) {
         this.#announcePrompt();
         this.#failOnRejection(this.#listeners.onChange?.());
       }
+      if (hasGap) {
+        return true;
+      }
     }
+    return false;
   }
 
   /**
@@ -174,7 +212,7 @@ export class Table {
       buyIn: String(buyIn),
       seat,
       preferences,
-      sealedCut: await this.#cuts().seal(),
+      sealedCut: await this.#cutter().seal(),
     });
   }
 
@@ -228,37 +266,73 @@ export class Table {
     if (tournamentId) {
       return { tournamentId };
     }
-    return { tableId, afterSequence: String(this.state?.sequence ?? 0) };
+    return { tableId, afterSequence: String(this.#inStep ? this.state?.sequence : 0) };
   }
 
-  /** @param {api.TableSnapshot} snapshot */
-  #takeSnapshot(snapshot) {
-    const { start, cutting = false, updates = [] } = snapshot.hand ?? {};
+  /**
+   * @param {api.TableMessage} message
+   * @returns {boolean} False if it lies beyond a gap.
+   */
+  #takeMessage({ snapshot, update, heartbeat }) {
+    const { state } = this;
+    const { tableId, tournamentId } = this.#options;
+    if (snapshot) {
+      const { table = {} } = snapshot;
+      if (tableId ? table.id === tableId : table.tournamentId === tournamentId) {
+        this.#takeSnapshot(snapshot, table.id ?? "");
+      }
+    } else if (state && this.#inStep && update?.tableId === this.id) {
+      const step = BigInt(update.sequence ?? 0) - state.sequence;
+      if (step === 1n) {
+        this.#takeUpdate(state, seenBy(update, this.#playerId));
+      }
+      return step <= 1n;
+    } else if (tournamentId && heartbeat && !heartbeat.sequences) {
+      this.#referee.recoverIfOver();
+    }
+    return true;
+  }
+
+  /**
+   * @param {api.TableSnapshot} whole
+   * @param {string} tableId
+   */
+  #takeSnapshot(whole, tableId) {
+    const snapshot = seenBy(whole, this.#playerId);
+    const updates = (snapshot.hand?.updates ?? []).map((each) => seenBy(each, this.#playerId));
+    if (snapshot.hand?.updates) {
+      snapshot.hand.updates = updates;
+    }
+    const before = this.state;
+    this.#referee.takeSnapshot(snapshot, tableId);
     this.state = new TableState(snapshot);
+    this.#id = tableId;
+    this.#inStep = true;
     this.handUpdates = [...updates];
     this.cards = [];
     this.preferences = {};
     this.advanceAction = {};
     this.#lastPrompt = null;
     this.#takePrivate(snapshot.private);
-    if (start?.players?.some((player) => player.playerId === this.#playerId)) {
-      this.#cuts().enter(start, cutting).catch(ignoreFailedCut);
-    } else if (this.seat) {
-      this.#cuts().ensureSealed().catch(ignoreFailedCut);
+
+    // A hand that was missed may have used the seal up.
+    if (before && before.sequence !== this.state.sequence) {
+      this.#cutter().hasSeal = false;
     }
+    this.#cut(Boolean(snapshot.hand?.cutting));
     this.#failOnRejection(this.#listeners.onSnapshot?.(snapshot));
   }
 
-  /** @param {api.TableUpdate} update */
-  #takeUpdate(update) {
-    const { state } = this;
+  /**
+   * @param {TableState} state
+   * @param {api.TableUpdate} update
+   */
+  #takeUpdate(state, update) {
     const { events = [], turns } = update;
-    const sequence = BigInt(update.sequence ?? 0);
-    if (!state || sequence <= state.sequence) {
-      return;
-    }
-    state.sequence = sequence;
-    if (state.hand || events.some((event) => event.handStarted)) {
+    const judged = this.#referee.takeUpdate(update);
+    const starts = events.some((event) => event.handStarted);
+    state.sequence++;
+    if (state.hand || starts) {
       this.handUpdates.push(update);
     }
     if (turns) {
@@ -267,19 +341,38 @@ export class Table {
     this.#takePrivate(update.private);
     this.#takeQuietChoice();
 
-    let finished = null;
-    for (const event of events) {
-      if (event.handStarted) {
-        this.#cuts().enter(event.handStarted, true).catch(ignoreFailedCut);
+    let lastSight;
+    try {
+      for (const event of events) {
+        if (event.handEnded) {
+          lastSight = this.#clearHand(state);
+        }
+        if (event.playerLeft?.playerId === this.#playerId) {
+          this.#cutter().hasSeal = false;
+        }
+        applyEvent(state, event);
       }
-      if (event.handEnded) {
-        finished = this.#finishHand(state, event.handEnded);
+      this.#cut(starts);
+      this.#failOnRejection(this.#listeners.onUpdate?.(update));
+    } finally {
+      for (const each of judged) {
+        this.#announceHand(each, each === judged.at(-1) ? lastSight : undefined);
       }
-      applyEvent(state, event);
     }
-    this.#failOnRejection(this.#listeners.onUpdate?.(update));
-    if (finished) {
-      this.#failOnRejection(this.#listeners.onHand?.(finished));
+  }
+
+  /**
+   * A table waits for the seal of a player whom a tournament seats, so it is sent at once.
+   * @param {boolean} cutting Whether a hand waits for cuts.
+   */
+  #cut(cutting) {
+    const { hand } = this.#referee;
+    const { seat } = this;
+    if (hand && cutting) {
+      this.#cutter().enter(hand);
+    }
+    if (seat && seat.status !== "SEAT_STATUS_RESERVED") {
+      this.#cutter().ensureSealed();
     }
   }
 
@@ -305,18 +398,30 @@ export class Table {
   }
 
   /**
-   * Puts the hand away, and starts the check of its deal.
+   * Puts the hand away, and gives what there was to see of it.
    * @param {TableState} state As it is before the end of the hand clears it.
-   * @param {api.HandEnded} ended
-   * @returns {FinishedHand}
    */
-  #finishHand({ boards, pot, seats }, { summary = {} }) {
-    const { cards, handUpdates: updates } = this;
+  #clearHand({ boards, pot, seats }) {
+    const { cards } = this;
     this.cards = [];
     this.handUpdates = [];
     const seatCards = new Map([...seats].map(([number, seat]) => [number, seat.cards]));
-    const verdict = this.#checker.check(updates, this.#cuts().revealedFor(summary.number));
-    return { summary, updates, layout: { boards, pot, seatCards }, cards, verdict };
+    return { layout: { boards, pot, seatCards }, cards };
+  }
+
+  /**
+   * @param {Judged} judged
+   * @param {Pick<FinishedHand, "layout" | "cards">} lastSight
+   */
+  #announceHand({ hand, verdict }, lastSight = { layout: null, cards: [] }) {
+    const finished = {
+      summary: summaryOf(hand),
+      updates: [...hand.updates],
+      ...lastSight,
+      verdict,
+    };
+    const announce = async () => this.#listeners.onHand?.(finished);
+    this.#failOnRejection(announce());
   }
 
   /** Tells of the open prompt, once, even if a snapshot repeats it. */
@@ -330,13 +435,10 @@ export class Table {
   }
 
   /** The player's cuts at this table, which in a tournament is not always the same one. */
-  #cuts() {
-    if (this.#lastCuts?.tableId !== this.id) {
-      this.#lastCuts = new Cuts(this.#client, this.id, this.#options.storage);
+  #cutter() {
+    if (this.#lastCutter?.tableId !== this.id) {
+      this.#lastCutter = new Cutter(this.#client, this.id);
     }
-    return this.#lastCuts;
+    return this.#lastCutter;
   }
 }
-
-/** A cut that does not get through shows in the hand's verdict. */
-function ignoreFailedCut() {}

@@ -24,8 +24,6 @@ export type Place = string;
  * @typedef {string} Place
  */
 export declare const CUT_BYTES = 32;
-/** Browsers offer their cryptography only over HTTPS and on localhost. */
-export declare function hasCryptography(): boolean;
 /**
  * @param {string} tableId
  * @param {string} playerId
@@ -37,10 +35,9 @@ export declare function sealCut(tableId: string, playerId: string, cut: Bytes): 
  * @param {api.Statement} statement
  * @param {api.Commitment[]} commitments
  * @param {api.RevealedCut[]} cuts
- * @param {api.Base64[]} dealerKeys
  * @returns {Promise<Deck[]>}
  */
-export declare function checkDecks(statement: api.Statement, commitments: api.Commitment[], cuts: api.RevealedCut[], dealerKeys: api.Base64[]): Promise<Deck[]>;
+export declare function checkDecks(statement: api.Statement, commitments: api.Commitment[], cuts: api.RevealedCut[]): Promise<Deck[]>;
 /**
  * Checks a card against its leaf, and gives the place where the cut put it.
  * @param {Deck[]} decks

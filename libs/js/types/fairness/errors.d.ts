@@ -1,5 +1,5 @@
-/** A deal that does not check out. */
-export declare class BadDeal extends Error {
+/** The room sent what no honest one would. */
+export declare class BadProof extends Error {
 }
 /**
  * @param {unknown} condition

@@ -4,6 +4,10 @@ export type SeenCard = {
     name: string;
     place: Place;
 };
+export type OpenedCard = {
+    name: string;
+    opening: api.Opening;
+};
 export type Step = {
     kind: "deal" | "discard" | "give" | "show" | "fold" | "twice" | "redeal";
     /**
@@ -22,6 +26,7 @@ export type Step = {
 /** @import * as api from "dealerd/api" */
 /** @import { Deck, Place } from "./commitments.js" */
 /** @typedef {{name: string, place: Place}} SeenCard */
+/** @typedef {{name: string, opening: api.Opening}} OpenedCard */
 /**
  * Something that happened to cards.
  * @typedef {object} Step
@@ -34,9 +39,9 @@ export declare const BOARD = 0;
 /**
  * @param {api.TableUpdate[]} updates
  * @param {Deck[]} decks
- * @returns {Promise<{steps: Step[], cardsChecked: number}>}
+ * @returns {Promise<{steps: Step[], opened: OpenedCard[]}>}
  */
 export declare function readSteps(updates: api.TableUpdate[], decks: Deck[], deckSize?: number): Promise<{
     steps: Step[];
-    cardsChecked: number;
+    opened: OpenedCard[];
 }>;

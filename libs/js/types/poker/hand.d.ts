@@ -20,6 +20,8 @@ export declare class Hand {
     get players(): Map<number, import("./state.js").Player>;
     /** The board, which may be empty, and a second one if it is run twice. */
     get boards(): number[][];
+    /** What the house has taken. */
+    get rake(): bigint;
     get over(): boolean;
     /** What must be supplied next. Null before the start and after the end. */
     get waiting(): Wait | null;

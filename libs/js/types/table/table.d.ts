@@ -1,15 +1,10 @@
 import { TableState } from "./state.js";
 import type * as api from "dealerd/api";
+import type { Verdict } from "../checking/check.js";
 import type { Client, StreamOptions } from "../client.js";
-import type { Verdict } from "../fairness/verdict.js";
-import type { CutStorage } from "./cuts.js";
 export type TableOptions = {
     tableId?: string;
     tournamentId?: string;
-    /**
-     * Keeps the player's secret cuts through a reload.
-     */
-    storage?: CutStorage;
 };
 export type Listeners = {
     /**
@@ -43,31 +38,36 @@ export type Layout = {
     seatCards: Map<number, string[]>;
 };
 export type FinishedHand = {
+    /**
+     * Only its table and number, if its end is not to be had.
+     */
     summary: api.HandSummary;
     /**
-     * From its start to its end.
+     * From its start to its end, or as far as they go.
      */
     updates: api.TableUpdate[];
-    layout: Layout;
     /**
-     * The player's own.
+     * Null if the watch missed its end.
+     */
+    layout: Layout | null;
+    /**
+     * The player's own. Empty if the watch missed its end.
      */
     cards: string[];
     /**
-     * The check of its deal. This is never rejected.
+     * This is never rejected.
      */
     verdict: Promise<Verdict>;
 };
 /** @import * as api from "dealerd/api" */
+/** @import { Verdict } from "../checking/check.js" */
+/** @import { Judged } from "../checking/referee.js" */
 /** @import { Client, StreamOptions } from "../client.js" */
-/** @import { Verdict } from "../fairness/verdict.js" */
-/** @import { CutStorage } from "./cuts.js" */
 /**
  * Give `tableId`, or `tournamentId` to follow the player from table to table.
  * @typedef {object} TableOptions
  * @property {string} [tableId]
  * @property {string} [tournamentId]
- * @property {CutStorage} [storage] Keeps the player's secret cuts through a reload.
  */
 /**
  * @typedef {object} Listeners
@@ -87,13 +87,13 @@ export type FinishedHand = {
  */
 /**
  * @typedef {object} FinishedHand
- * @property {api.HandSummary} summary
- * @property {api.TableUpdate[]} updates From its start to its end.
- * @property {Layout} layout
- * @property {string[]} cards The player's own.
- * @property {Promise<Verdict>} verdict The check of its deal. This is never rejected.
+ * @property {api.HandSummary} summary Only its table and number, if its end is not to be had.
+ * @property {api.TableUpdate[]} updates From its start to its end, or as far as they go.
+ * @property {Layout | null} layout Null if the watch missed its end.
+ * @property {string[]} cards The player's own. Empty if the watch missed its end.
+ * @property {Promise<Verdict>} verdict This is never rejected.
  */
-/** A table that is watched. It cuts for its player, and checks each deal. */
+/** A table that is watched. It cuts for its player, and checks each hand. */
 export declare class Table {
     #private;
     /**
@@ -132,10 +132,15 @@ export declare class Table {
     /**
      * Keeps the table up to date through any outage, until `signal` aborts or the room ends the
      * stream. It is rejected by a refusal that lasts, or by a listener that throws or rejects.
-     * A listener is not waited for.
+     * A listener is not waited for, but the verdicts that are under way are.
      * @param {WatchOptions} [options]
      */
     watch(options?: WatchOptions): Promise<void>;
+    /**
+     * The text of a file for `dealerd verify`, with the latest receipt of this table, and any two
+     * that were not of one history. Null if there is none yet.
+     */
+    receiptsFile(): string | null;
     /**
      * Takes a seat, with a cut sealed for the first hand.
      * @param {bigint | number | string} buyIn

@@ -38,5 +38,7 @@ export function openClient() {
     baseUrl: new URL(".", location.href),
     token: sessionStorage.getItem(TOKEN_KEY) ?? "",
     onUnauthenticated: signOut,
+    storage: sessionStorage,
+    keyStorage: localStorage,
   });
 }

@@ -163,7 +163,7 @@ function drawSeat(felt, seat) {
  */
 function drawSeatCards({ hand, ownSeat, ownCards }, seat) {
   const player = hand?.players.get(seat.seat);
-  const lying = hand?.finished?.layout.seatCards.get(seat.seat) ?? seat.cards;
+  const lying = hand?.finished?.layout?.seatCards.get(seat.seat) ?? seat.cards;
   const seenByAll = player && !player.out ? lying : [];
   const held = player && seat === ownSeat ? (hand?.finished?.cards ?? ownCards) : [];
   const names = held.length ? held : seenByAll;

@@ -2,15 +2,16 @@
 
 import { describeStakes } from "../amounts.js";
 import { Table } from "../dealerd/index.js";
-import { button, fill, h, isDialogOpen } from "../dom.js";
+import { button, fill, h, isDialogOpen, showError } from "../dom.js";
 import { drawCloth, drawFelt } from "./felt.js";
 import { pressKey } from "./keys.js";
 import { drawLogLines } from "./log.js";
 import { drawPrompt } from "./prompt.js";
-import { drawWinners, markFor } from "./result.js";
+import { drawWinners } from "./result.js";
 import { drawSeatButtons, drawStandingChoices, takeSeat } from "./seat-controls.js";
 import { ShownHand } from "./shown-hand.js";
 import { describeEntry, drawOffers, drawStandings } from "./tournament.js";
+import { describeVerdict, drawNewKey, drawVerdict } from "./verdict.js";
 
 /** @import * as api from "dealerd/api" */
 /** @import { FinishedHand, TableState } from "../dealerd/index.js" */
@@ -27,7 +28,7 @@ const STANDINGS_SHOWN = 10;
  * @param {{tableId?: string, tournamentId?: string}} wanted
  */
 export async function showTable(page, context, { tableId, tournamentId }) {
-  const table = new Table(context.client, { tableId, tournamentId, storage: sessionStorage });
+  const table = new Table(context.client, { tableId, tournamentId });
   const tablePage = new TablePage(page, context, table);
   await Promise.all([
     tablePage.watchTable(),
@@ -53,6 +54,8 @@ class TablePage {
   #tournament = null;
   /** Whether the player is on the waiting list. */
   #queued = false;
+  /** Whether a hand has been given its verdict since the last news from the table. */
+  #interrupted = false;
   /** How far the room's clock is ahead of the browser's. */
   #clockSkewMs = 0;
   /**
@@ -81,13 +84,30 @@ class TablePage {
     addEventListener("resize", () => this.#draw(), { signal });
   }
 
-  watchTable() {
+  async watchTable() {
+    try {
+      await this.#watch();
+    } catch (error) {
+      // Going back to the lobby would hide the verdict on the hand that was cut short.
+      if (!this.#interrupted) {
+        throw error;
+      }
+      showError(error);
+      this.#reconnecting.textContent = "Disconnected: reload the page";
+      this.#reconnecting.hidden = false;
+    }
+  }
+
+  #watch() {
     return this.#table.watch({
       signal: this.#context.signal,
       onSnapshot: (snapshot) => this.#takeSnapshot(snapshot),
       onUpdate: (update) => this.#takeUpdate(update),
       onHand: (hand) => this.#showResult(hand),
-      onChange: () => this.#draw(),
+      onChange: () => {
+        this.#interrupted = false;
+        this.#draw();
+      },
       onConnection: (connected) => {
         this.#reconnecting.hidden = connected;
       },
@@ -146,21 +166,24 @@ class TablePage {
   async #showResult(finished) {
     const { state } = this.#table;
     const heading = `Hand ${finished.summary.number}`;
-    const mark = h("p", { class: "mark" }, "Checking the deal…");
-    if (this.#hand) {
-      this.#hand.finished = finished;
+    const marks = h("div", {}, h("p", { class: "muted" }, "Checking the hand…"));
+    const shown = finished.layout && this.#hand;
+    this.#interrupted = true;
+    if (shown) {
+      shown.finished = finished;
     }
-    const winners = state && this.#hand && drawWinners(state, this.#hand);
-    fill(this.#result, h("h2", {}, heading), winners, mark);
+    fill(this.#result, h("h2", {}, heading), state && shown && drawWinners(state, shown), marks);
     this.#result.hidden = false;
 
     const verdict = await finished.verdict;
-    const { style, text } = markFor(verdict);
-    mark.classList.add(style);
-    mark.textContent = text;
-    // The next hand replaces the mark, so a failure goes into the log too.
-    if (verdict.status === "failed") {
-      this.#addToLog([h("li", { class: "mark failed" }, `${heading}: ${text}`)]);
+    const { status, newKey } = verdict;
+    const offer = newKey && drawNewKey(newKey, this.#context.client);
+    fill(marks, drawVerdict(verdict, this.#table), offer);
+    // The next hand replaces the mark, so all but the best goes into the log too.
+    if (status !== "verified") {
+      this.#addToLog([
+        h("li", { class: ["mark", status] }, `${heading}: ${describeVerdict(verdict)}`),
+      ]);
     }
   }
 

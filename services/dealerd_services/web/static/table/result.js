@@ -1,11 +1,11 @@
-// The last hand's winners, and the verdict on its deal.
+// The last hand's winners.
 
 import { chipsAt } from "../amounts.js";
 import { h } from "../dom.js";
 import { drawCard } from "./cards.js";
 
 /** @import * as api from "dealerd/api" */
-/** @import { TableState, Verdict } from "../dealerd/index.js" */
+/** @import { TableState } from "../dealerd/index.js" */
 /** @import { ShownHand } from "./shown-hand.js" */
 
 /**
@@ -23,31 +23,6 @@ export function drawWinners(state, hand) {
     const headline = h("p", {}, h("bdi", {}, name), " won ", gain);
     return h("div", { class: "result" }, headline, [...player.winning].map(drawRanking));
   });
-}
-
-/**
- * The class and the text of the mark that a deal gets.
- * @param {Verdict} verdict
- */
-export function markFor({ status, problem, cardsChecked, ownCut }) {
-  const cards = `${cardsChecked} cards`;
-  switch (status) {
-    case "verified":
-      return { style: "verified", text: `✓ Deal verified: ${cards}${ownCut ? ", your cut" : ""}` };
-    case "failed":
-      return { style: "failed", text: `✗ Deal not verified: ${problem}` };
-    case "uncut":
-      return { style: "unchecked", text: `Not verified: ${cards} check out, but ${problem}.` };
-    default:
-      return { style: "unchecked", text: describeUnchecked(problem) };
-  }
-}
-
-/** @param {string} problem */
-function describeUnchecked(problem) {
-  return isSecureContext
-    ? `The deal could not be checked: ${problem}`
-    : "Deals can be checked only over HTTPS.";
 }
 
 /** @param {api.HandRanked} ranking */

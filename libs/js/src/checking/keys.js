@@ -1,0 +1,73 @@
+// Which dealer keys a client trusts.
+
+import { toHex } from "../bytes.js";
+import { demand } from "../fairness/errors.js";
+import { endorses } from "../fairness/pledges.js";
+
+/** @import * as api from "dealerd/api" */
+/** @import { Store } from "../store.js" */
+
+const MOST_KEYS = 64;
+const MOST_ENDORSEMENTS = 16;
+
+/** The pinned keys and no other. Without those, the first one seen and its successors. */
+export class DealerKeys {
+  #store;
+  #pinned;
+
+  /**
+   * @param {Store} store
+   * @param {string[]} [pinned] In hex.
+   */
+  constructor(store, pinned) {
+    this.#store = store;
+    this.#pinned = pinned?.map(readKey);
+  }
+
+  /**
+   * Whether the key is trusted. A key that is not stays so, however often it comes. Throws
+   * `BadProof` if others are pinned.
+   * @param {api.Base64} publicKey
+   * @param {api.Pledge} [pledge]
+   */
+  async accept(publicKey, { endorsements = [] } = {}) {
+    const key = toHex(publicKey);
+    if (this.#pinned) {
+      demand(this.#pinned.includes(key), `the signing key ${key} is not a pinned one`);
+      return true;
+    }
+    const known = this.#known();
+    let trusted = !known.length || known.includes(key);
+    for (const endorsement of endorsements.slice(0, MOST_ENDORSEMENTS)) {
+      if (!trusted && known.includes(toHex(endorsement.signer))) {
+        trusted = await endorses(endorsement, publicKey);
+      }
+    }
+    if (trusted) {
+      this.trust(key);
+    }
+    return trusted;
+  }
+
+  /** @param {string} hex */
+  trust(hex) {
+    const key = readKey(hex);
+    const known = this.#known();
+    if (!known.includes(key)) {
+      this.#store.write("keys", [...known, key].slice(-MOST_KEYS));
+    }
+  }
+
+  /** @returns {string[]} */
+  #known() {
+    return this.#store.read("keys", []);
+  }
+}
+
+/** @param {string} hex */
+function readKey(hex) {
+  if (!/^[0-9a-f]{64}$/i.test(hex)) {
+    throw new TypeError("a dealer's key is 64 hex digits");
+  }
+  return hex.toLowerCase();
+}

@@ -1,0 +1,111 @@
+// Holds what a hand says that the viewer did to what they sent.
+
+import { demand } from "../fairness/errors.js";
+import { cardName, UNKNOWN } from "../poker/cards.js";
+
+/** @import * as api from "dealerd/api" */
+/** @import { Action } from "../poker/prompts.js" */
+/** @import { Sent, TableMemory } from "./memory.js" */
+/** @import { OwnTurn } from "./replay.js" */
+/** @import { SeenHand } from "./seen-hand.js" */
+
+const CHOICES = /** @type {const} */ ({
+  Fold: "fold",
+  Check: "check",
+  Call: "call",
+  BringIn: "bringIn",
+  Agree: "accept",
+  Decline: "decline",
+});
+
+/**
+ * Throws `BadProof` if an action that was sent came back as another.
+ * @param {OwnTurn[]} turns
+ * @param {SeenHand} hand
+ * @param {TableMemory} memory
+ */
+export function* doubtsAbout(turns, hand, memory) {
+  const requests = sentIn(hand, memory.actions);
+  const first = BigInt(hand.updates[0].sequence ?? 0);
+  let advances = sentIn(hand, memory.advanceActions).filter((each) => seenAt(each) >= first);
+  for (const turn of turns) {
+    const sent = requests.filter((each) => String(wholeNumber(each.promptId)) === turn.promptId);
+    const chosen = advances.findLast((each) => seenAt(each) < turn.sequence);
+    if (turn.prompt.kind === "bet") {
+      advances = advances.filter((each) => seenAt(each) >= turn.sequence);
+    }
+    if (sent.some((each) => isSameAction(each.action ?? {}, turn.action))) {
+      continue;
+    }
+    if (chosen && wasChosen(chosen, turn)) {
+      continue;
+    }
+    demand(!(turn.answered && sent.length), "the room played another action than the one you sent");
+    if (turn.answered) {
+      yield "one of your actions was not sent from here";
+    } else if (sent.length) {
+      yield "the table decided for you, though you had sent an action";
+    } else if (turn.timedOut && !hand.waitedOut.includes(turn.promptId)) {
+      yield "you were timed out before you had had your time";
+    } else if (!turn.timedOut && !(turn.isDefault && hand.away)) {
+      yield "the table decided for you without asking";
+    }
+  }
+}
+
+/**
+ * @template Request
+ * @param {SeenHand} hand
+ * @param {Sent<Request>[]} sent
+ */
+function sentIn(hand, sent) {
+  return sent.filter((each) => each.handNumber === hand.started.number).map((each) => each.request);
+}
+
+/**
+ * @param {api.Action} sent
+ * @param {Action} action
+ */
+function isSameAction(sent, action) {
+  if (action.type === "RaiseTo") {
+    return wholeNumber(sent.raiseTo) === action.raiseTo;
+  }
+  if (action.type !== "ChooseCards") {
+    return typeof sent[CHOICES[action.type]] === "boolean";
+  }
+  const names = [...(sent.cards?.names ?? [])].map((name) => String(name).toLowerCase());
+  if (!sent.cards || names.length !== action.cards.length) {
+    return false;
+  }
+  const isNamed = (/** @type {number} */ card) => names.includes(cardName(card).toLowerCase());
+  return action.cards.includes(UNKNOWN) || action.cards.every(isNamed);
+}
+
+/**
+ * @param {api.ActInAdvanceRequest} request
+ * @param {OwnTurn} turn
+ */
+function wasChosen(request, { prompt, action, isDefault, roundSequence }) {
+  if (prompt.kind !== "bet" || seenAt(request) < roundSequence) {
+    return false;
+  }
+  if (request.action?.checkOrFold) {
+    return isDefault;
+  }
+  const stays = action.type === "Call" || action.type === "Check";
+  return stays && wholeNumber(request.action?.call) === prompt.call;
+}
+
+/** @param {api.ActInAdvanceRequest} request */
+function seenAt(request) {
+  return wholeNumber(request.seenSequence);
+}
+
+/**
+ * The room takes a number in more forms than it gives one. -1 if the app sent none.
+ * @param {unknown} value
+ */
+function wholeNumber(value) {
+  const digits = /^(\d+)(\.0*)?$/.exec(String(value))?.[1];
+  return BigInt(digits ?? -1);
+}

@@ -1,0 +1,111 @@
+// All that one viewer was told of one hand, whichever way it came.
+
+import { isSame } from "../messages/reader.js";
+import { eventsOf } from "../messages/updates.js";
+
+/** @import * as api from "dealerd/api" */
+
+/**
+ * It is plain JSON, so that it can be stored.
+ * @typedef {object} SeenHand
+ * @property {string} tableId
+ * @property {string} playerId
+ * @property {number} seat The player's, as the dealer signed it. 0 for a spectator.
+ * @property {api.HandStarted} started As it first came. The hand is held to this.
+ * @property {api.TableConfig} config The table's, when the hand started.
+ * @property {api.Base64} cut The player's own, if the hand has its seal.
+ * @property {boolean} joinedLate Whether the table changed between the start and `config`.
+ * @property {boolean} away Whether the player gave the table cause to decide for them (G6).
+ * @property {api.HandStarted | null} previous The hand before, if it was played out and nobody has
+ *   left since.
+ * @property {api.TableUpdate[]} updates With no private parts but the player's.
+ * @property {Record<string, api.TableUpdate>} replaced By sequence number, the updates that a
+ *   snapshot or a fetch has sent again.
+ * @property {api.Int64[]} waitedOut The player's own prompts that stayed open for a fair time.
+ * @property {string[]} faults What the room was caught at along the way.
+ */
+
+export const REWRITTEN = "the room changed its story of this hand";
+
+/**
+ * @param {{tableId: string, playerId: string}} viewer
+ * @param {api.HandStarted} started
+ * @param {api.TableConfig} config
+ * @returns {SeenHand}
+ */
+export function newHand({ tableId, playerId }, started, config) {
+  const stated = started.statement?.seats?.find((seat) => seat.playerId === playerId);
+  return {
+    tableId,
+    playerId,
+    seat: stated?.seat ?? 0,
+    started,
+    config,
+    cut: "",
+    joinedLate: false,
+    away: false,
+    previous: null,
+    updates: [],
+    replaced: {},
+    waitedOut: [],
+    faults: [],
+  };
+}
+
+/** @param {SeenHand} hand */
+export function endOf(hand) {
+  return eventsOf(hand.updates.slice(-1), "handEnded").at(0);
+}
+
+/**
+ * Of a hand whose end has not come, only its table and number.
+ * @param {SeenHand} hand
+ * @returns {api.HandSummary}
+ */
+export function summaryOf(hand) {
+  return endOf(hand)?.summary ?? { tableId: hand.tableId, number: hand.started.number };
+}
+
+/**
+ * @param {SeenHand} hand
+ * @param {api.TableUpdate[]} updates
+ */
+export function replaceUpdates(hand, updates) {
+  for (const update of hand.updates) {
+    const { sequence = "0" } = update;
+    if (!agrees(hand.replaced[sequence] ?? update, update)) {
+      hand.faults.push(REWRITTEN);
+    }
+    hand.replaced[sequence] = update;
+  }
+  hand.updates = [...updates];
+}
+
+/**
+ * Whether the room has since told another story than the one that was shown.
+ * @param {SeenHand} hand
+ */
+export function isRewritten(hand) {
+  const final = new Map(hand.updates.map((update) => [update.sequence, update]));
+  return Object.values(hand.replaced).some((earlier) => {
+    const later = final.get(earlier.sequence);
+    return !later || !agrees(earlier, later);
+  });
+}
+
+/**
+ * Whether it has cards or a prompt, which only a player in the hand may get.
+ * @param {api.PrivateUpdate} part
+ */
+export function showsPlay({ secrets, holding, lateOpenings, prompt }) {
+  return Boolean(secrets ?? holding?.names ?? lateOpenings ?? prompt);
+}
+
+/**
+ * @param {api.TableUpdate} earlier
+ * @param {api.TableUpdate} later
+ */
+function agrees(earlier, later) {
+  const own = earlier.private ?? later.private;
+  return isSame(earlier.events, later.events) && isSame(own, later.private);
+}

@@ -1,0 +1,87 @@
+// A hand's button and blinds, held to the rules and the hand before.
+
+import { demand } from "../fairness/errors.js";
+import { isSame } from "../messages/reader.js";
+import { leftOf, setUpHand } from "../poker/setup.js";
+
+/** @import * as api from "dealerd/api" */
+/** @import { Rules } from "../poker/declarations.js" */
+/** @import { HandSetup } from "../poker/setup.js" */
+
+/**
+ * The hand as it started. Who straddles or posts to be dealt in shows only in `posted`.
+ * @param {Rules} rules
+ * @param {api.HandStarted} started
+ * @param {api.Posted[]} posted
+ */
+export function setUp(rules, started, posted) {
+  const { button = 0, smallBlindSeat: smallBlind = 0, bigBlindSeat: bigBlind = 0 } = started;
+  const { players = [] } = started;
+  const dealtIn = seatsOf(started);
+  demand(arePossible(rules, started), "the button and the blinds are not where the rules allow");
+
+  /** @param {api.PostKind} kind */
+  function posters(kind) {
+    const seats = posted.filter((post) => post.kind === kind).map((post) => post.seat);
+    return rules.tournament ? [] : dealtIn.filter((seat) => seats.includes(seat));
+  }
+
+  const blinds = [smallBlind, bigBlind];
+  const lineup = {
+    positions: { button, smallBlind, bigBlind },
+    dealtIn,
+    livePosts: posters("POST_KIND_LIVE_POST").filter((seat) => !blinds.includes(seat)),
+    deadPosts: posters("POST_KIND_DEAD_POST"),
+  };
+  const stacks = new Map(players.map((each) => [each.seat ?? 0, BigInt(each.startingStack ?? 0)]));
+  return setUpHand(rules, lineup, stacks, { straddlers: posters("POST_KIND_STRADDLE") });
+}
+
+/**
+ * While the same players go on with the same game, the next seat is due (F2-F4, F6).
+ * @param {api.HandStarted} previous
+ * @param {api.HandStarted} started
+ * @param {HandSetup} setup
+ */
+export function checkRotation(previous, started, { rules, posts }) {
+  const seats = seatsOf(started);
+  const sameGame = previous.gameId === started.gameId && isSame(previous.options, started.options);
+  if (rules.stud || !sameGame || !isSame(seatsOf(previous), seats)) {
+    return;
+  }
+  const byBigBlind = rules.forced === "blinds" && !(rules.movingButton && seats.length > 2);
+  const mover = byBigBlind ? "bigBlindSeat" : "button";
+  demand(
+    started[mover] === leftOf(previous[mover] ?? 0, seats)[0],
+    "the button and the blinds did not move on to the next seats",
+  );
+  demand(
+    posts.every(({ kind }) => kind !== "live_post" && kind !== "dead_post"),
+    "a player who had missed no hand was made to post",
+  );
+}
+
+/**
+ * @param {Rules} rules
+ * @param {api.HandStarted} started
+ */
+function arePossible(rules, started) {
+  const { button = 0, smallBlindSeat: small = 0, bigBlindSeat: big = 0 } = started;
+  const seats = seatsOf(started);
+  if (rules.stud) {
+    return !button && !small && !big;
+  }
+  if (rules.forced !== "blinds") {
+    return seats.includes(button) && !small && !big;
+  }
+  if (seats.length === 2 && button !== small) {
+    return false; // F4
+  }
+  const followsSmall = seats.includes(small) && big === leftOf(small, seats)[0];
+  return seats.includes(big) && (!small || followsSmall);
+}
+
+/** @param {api.HandStarted} started */
+function seatsOf({ players = [] }) {
+  return players.map(({ seat = 0 }) => seat);
+}

@@ -1,0 +1,286 @@
+// Follows one viewer's stream, and gathers each hand with what led up to it.
+
+import { isPlay } from "../fairness/transcript.js";
+import { eventsOf } from "../messages/updates.js";
+import { isSameStart } from "./cuts.js";
+import { newHand, replaceUpdates, showsPlay } from "./seen-hand.js";
+import { followsFromUpdates } from "./snapshots.js";
+
+/** @import * as api from "dealerd/api" */
+/** @import { TableMemory } from "./memory.js" */
+/** @import { SeenHand } from "./seen-hand.js" */
+
+/**
+ * What a snapshot would not bring back after a reload.
+ * @typedef {object} Notes
+ * @property {SeenHand | null} hand The one in play.
+ * @property {{promptId: api.Int64, atMs: number}} asked The player's last prompt, and when it came.
+ * @property {string} fault Seen between hands. It counts against the next.
+ */
+
+// A prompt takes time to arrive, so not all of its clock can be asked for.
+const FAIR_SHARE_OF_CLOCK = 0.5;
+const RESTARTED = "the hand was started again, on other terms or with another deck";
+const OUTSIDE = "cards or chips moved outside any hand";
+
+/** It decides nothing that needs a signature or the rules. `checkHand` does that. */
+export class Witness {
+  /** @type {api.TableConfig} */
+  #config = {};
+  /** @type {Map<string | undefined, {seat: number | undefined, stack: bigint}>} */
+  #seated = new Map();
+  /** @type {api.HandStarted | null} */
+  #previous = null;
+
+  /**
+   * @param {TableMemory} memory
+   * @param {Notes} notes
+   */
+  constructor(memory, notes = { hand: null, asked: { promptId: "", atMs: 0 }, fault: "" }) {
+    this.memory = memory;
+    this.notes = notes;
+  }
+
+  get hand() {
+    return this.notes.hand;
+  }
+
+  get isSeated() {
+    return this.#seated.has(this.memory.playerId);
+  }
+
+  /**
+   * Gives the hand whose end was missed, if there is one.
+   * @param {api.TableSnapshot} snapshot
+   */
+  takeSnapshot(snapshot) {
+    const started = snapshot.hand && (snapshot.hand.start ?? {});
+    const goesOn = started && started.number === this.hand?.started.number;
+    const missed = goesOn ? null : this.abandon();
+    this.#config = snapshot.table?.config ?? {};
+    this.#previous = null;
+    this.#seated.clear();
+    for (const seat of snapshot.seats ?? []) {
+      this.#seat(seat, seat.stack);
+    }
+
+    if (started) {
+      this.#takeHand(snapshot, started);
+    }
+    this.#takePrivate(snapshot.private, Boolean(started));
+    return missed;
+  }
+
+  /**
+   * Gives the hands that it ends. In an honest room that is at most one.
+   * @param {api.TableUpdate} update
+   */
+  takeUpdate(update) {
+    const ended = [];
+    let inHand = Boolean(this.hand);
+    this.hand?.updates.push(update);
+    for (const event of update.events ?? []) {
+      if (event.handStarted) {
+        ended.push(...this.#start(event.handStarted, update));
+        inHand = true;
+      } else if (event.handEnded) {
+        ended.push(this.#end(event.handEnded.summary ?? {}, update));
+      } else if (!isPlay(event)) {
+        this.#takeChange(event);
+      } else if (!this.hand) {
+        this.#catch(OUTSIDE);
+      } else if (event.timedOut?.seat === this.hand.seat) {
+        this.#noteTimeout(this.hand);
+      }
+    }
+
+    // A table's new settings come last in the update, also where they hold for its start.
+    if (this.hand?.updates[0] === update) {
+      this.hand.config = this.#config;
+    }
+    if (update.answeredPromptIds?.includes(this.notes.asked.promptId)) {
+      this.memory.noteTurn({ timedOut: false });
+    }
+    this.#takePrivate(update.private, inHand);
+    return ended;
+  }
+
+  /** Gives up the hand in play, whose end will not come on this stream. */
+  abandon() {
+    const { hand } = this;
+    if (hand) {
+      hand.away = this.memory.isAway;
+    }
+    this.notes.hand = null;
+    return hand;
+  }
+
+  /**
+   * @param {api.TableSnapshot} snapshot
+   * @param {api.HandStarted} started
+   */
+  #takeHand(snapshot, started) {
+    const updates = snapshot.hand?.updates ?? [];
+    const hand = this.hand ?? this.#begin(started);
+    if (!hand.updates.length) {
+      hand.joinedLate = eventsOf(updates.slice(1), "tableChanged").length > 0;
+    }
+    replaceUpdates(hand, updates);
+    if (!isSameStart(hand.started, started)) {
+      this.#catch(RESTARTED);
+    } else if (!followsFromUpdates(snapshot, hand)) {
+      this.#catch("a snapshot showed other cards or chips than the hand had");
+    }
+    this.#checkSeats(started, { withStacks: false });
+  }
+
+  /**
+   * @param {api.HandStarted} started
+   * @param {api.TableUpdate} update
+   */
+  #start(started, update) {
+    const unended = this.abandon();
+    unended?.faults.push("the hand was left unfinished, and another was started");
+    this.#begin(started).updates.push(update);
+    if (unended && unended.started.number === started.number) {
+      this.#catch(RESTARTED);
+    }
+    this.#checkSeats(started, { withStacks: true });
+    return unended ? [unended] : [];
+  }
+
+  /** @param {api.HandStarted} started */
+  #begin(started) {
+    const { cuts } = this.memory;
+    const hand = newHand(this.memory, started, this.#config);
+    hand.cut = cuts.cutFor(started);
+    hand.previous = this.#previous;
+    hand.faults = this.notes.fault ? [this.notes.fault] : [];
+    this.#previous = null;
+    this.notes.hand = hand;
+    this.notes.fault = "";
+    if (!hand.cut && cuts.bound && cuts.bound.number === started.number) {
+      this.#catch(RESTARTED);
+    }
+    this.memory.noteStart(started);
+    return hand;
+  }
+
+  /**
+   * @param {api.HandStarted} started
+   * @param {{withStacks: boolean}} options
+   */
+  #checkSeats({ players = [] }, { withStacks }) {
+    for (const { seat, playerId, startingStack = "0" } of players) {
+      const seated = this.#seated.get(playerId);
+      if (!seated || seated.seat !== seat) {
+        this.#catch(`seat ${seat} was dealt to somebody who does not sit there`);
+      } else if (withStacks && seated.stack !== BigInt(startingStack)) {
+        const had = `seat ${seat} had ${seated.stack} chips`;
+        this.#catch(`${had}, and started the hand with ${startingStack}`);
+      }
+    }
+  }
+
+  /**
+   * @param {api.HandSummary} summary
+   * @param {api.TableUpdate} update
+   */
+  #end(summary, update) {
+    let hand = this.abandon();
+    if (!hand) {
+      hand = newHand(this.memory, { number: summary.number }, this.#config);
+      hand.updates.push(update);
+      hand.faults.push("a hand ended that had never started");
+    }
+    for (const player of summary.players ?? []) {
+      this.#seat(player, player.finishingStack);
+    }
+    this.#previous = summary.voided ? null : hand.started;
+    return hand;
+  }
+
+  /** @param {api.Event} event */
+  #takeChange({ tableChanged, seatChanged, playerLeft }) {
+    if (tableChanged) {
+      this.#config = tableChanged.config ?? {};
+    } else if (seatChanged) {
+      this.#takeSeat(seatChanged);
+    } else if (playerLeft) {
+      this.#takeLeaver(playerLeft);
+    }
+  }
+
+  /**
+   * In a hand, the replay checks the stack. Outside one, it can only be added to (C1).
+   * @param {api.Seat} seat
+   */
+  #takeSeat(seat) {
+    if (this.hand?.started.players?.some((player) => player.playerId === seat.playerId)) {
+      return;
+    }
+    const lost = (this.#seated.get(seat.playerId)?.stack ?? 0n) - BigInt(seat.stack ?? 0);
+    if (lost > 0) {
+      this.#catch(`seat ${seat.seat} lost ${lost} chips between hands`);
+    }
+    this.#seat(seat, seat.stack);
+  }
+
+  /** @param {api.PlayerLeft} left */
+  #takeLeaver({ seat, playerId, chips = "0" }) {
+    const before = this.#seated.get(playerId);
+    this.#previous = null;
+    this.#seated.delete(playerId);
+    if (before && before.stack !== BigInt(chips)) {
+      this.#catch(`seat ${seat} had ${before.stack} chips, and left with ${chips}`);
+    }
+  }
+
+  /**
+   * A seat shows the last player who was put there, so that is who sits there.
+   * @param {{seat?: number, playerId?: string}} player
+   */
+  #seat({ seat, playerId }, stack = "0") {
+    for (const [other, seated] of this.#seated) {
+      if (seated.seat === seat) {
+        this.#seated.delete(other);
+      }
+    }
+    this.#seated.set(playerId, { seat, stack: BigInt(stack) });
+  }
+
+  /**
+   * @param {api.PrivateUpdate[] | undefined} parts
+   * @param {boolean} inHand
+   */
+  #takePrivate(parts, inHand) {
+    for (const part of parts ?? []) {
+      const promptId = part.prompt?.id;
+      if (promptId && promptId !== this.notes.asked.promptId) {
+        this.notes.asked = { promptId, atMs: Date.now() };
+      }
+      if (!inHand && showsPlay(part)) {
+        this.#catch(OUTSIDE);
+      }
+    }
+  }
+
+  /** @param {SeenHand} hand */
+  #noteTimeout(hand) {
+    const { promptId, atMs } = this.notes.asked;
+    const fairSeconds = FAIR_SHARE_OF_CLOCK * (hand.config.timing?.actionSeconds ?? 0);
+    if (Date.now() - atMs >= 1000 * fairSeconds) {
+      hand.waitedOut.push(promptId);
+      this.memory.noteTurn({ timedOut: true });
+    }
+  }
+
+  /** @param {string} fault */
+  #catch(fault) {
+    if (!this.hand) {
+      this.notes.fault ||= fault;
+    } else if (!this.hand.faults.includes(fault)) {
+      this.hand.faults.push(fault);
+    }
+  }
+}

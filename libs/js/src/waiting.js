@@ -1,0 +1,13 @@
+// The pauses between attempts.
+
+const RECONNECT_MS = 500;
+
+/** @param {number} ms */
+export function sleep(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/** At random, so that the browsers of a replica that died do not all come back at once. */
+export function waitToReconnect() {
+  return sleep(RECONNECT_MS * (1 + Math.random()));
+}

@@ -1,0 +1,20 @@
+import type * as api from "dealerd/api";
+import type { Store } from "../store.js";
+/** The pinned keys and no other. Without those, the first one seen and its successors. */
+export declare class DealerKeys {
+    #private;
+    /**
+     * @param {Store} store
+     * @param {string[]} [pinned] In hex.
+     */
+    constructor(store: Store, pinned?: string[]);
+    /**
+     * Whether the key is trusted. A key that is not stays so, however often it comes. Throws
+     * `BadProof` if others are pinned.
+     * @param {api.Base64} publicKey
+     * @param {api.Pledge} [pledge]
+     */
+    accept(publicKey: api.Base64, { endorsements }?: api.Pledge): Promise<boolean>;
+    /** @param {string} hex */
+    trust(hex: string): void;
+}

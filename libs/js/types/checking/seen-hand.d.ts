@@ -1,0 +1,105 @@
+import type * as api from "dealerd/api";
+export type SeenHand = {
+    tableId: string;
+    playerId: string;
+    /**
+     * The player's, as the dealer signed it. 0 for a spectator.
+     */
+    seat: number;
+    /**
+     * As it first came. The hand is held to this.
+     */
+    started: api.HandStarted;
+    /**
+     * The table's, when the hand started.
+     */
+    config: api.TableConfig;
+    /**
+     * The player's own, if the hand has its seal.
+     */
+    cut: api.Base64;
+    /**
+     * Whether the table changed between the start and `config`.
+     */
+    joinedLate: boolean;
+    /**
+     * Whether the player gave the table cause to decide for them (G6).
+     */
+    away: boolean;
+    /**
+     * The hand before, if it was played out and nobody has
+     * left since.
+     */
+    previous: api.HandStarted | null;
+    /**
+     * With no private parts but the player's.
+     */
+    updates: api.TableUpdate[];
+    /**
+     * By sequence number, the updates that a
+     * snapshot or a fetch has sent again.
+     */
+    replaced: Record<string, api.TableUpdate>;
+    /**
+     * The player's own prompts that stayed open for a fair time.
+     */
+    waitedOut: api.Int64[];
+    /**
+     * What the room was caught at along the way.
+     */
+    faults: string[];
+};
+/** @import * as api from "dealerd/api" */
+/**
+ * It is plain JSON, so that it can be stored.
+ * @typedef {object} SeenHand
+ * @property {string} tableId
+ * @property {string} playerId
+ * @property {number} seat The player's, as the dealer signed it. 0 for a spectator.
+ * @property {api.HandStarted} started As it first came. The hand is held to this.
+ * @property {api.TableConfig} config The table's, when the hand started.
+ * @property {api.Base64} cut The player's own, if the hand has its seal.
+ * @property {boolean} joinedLate Whether the table changed between the start and `config`.
+ * @property {boolean} away Whether the player gave the table cause to decide for them (G6).
+ * @property {api.HandStarted | null} previous The hand before, if it was played out and nobody has
+ *   left since.
+ * @property {api.TableUpdate[]} updates With no private parts but the player's.
+ * @property {Record<string, api.TableUpdate>} replaced By sequence number, the updates that a
+ *   snapshot or a fetch has sent again.
+ * @property {api.Int64[]} waitedOut The player's own prompts that stayed open for a fair time.
+ * @property {string[]} faults What the room was caught at along the way.
+ */
+export declare const REWRITTEN = "the room changed its story of this hand";
+/**
+ * @param {{tableId: string, playerId: string}} viewer
+ * @param {api.HandStarted} started
+ * @param {api.TableConfig} config
+ * @returns {SeenHand}
+ */
+export declare function newHand({ tableId, playerId }: {
+    tableId: string;
+    playerId: string;
+}, started: api.HandStarted, config: api.TableConfig): SeenHand;
+/** @param {SeenHand} hand */
+export declare function endOf(hand: SeenHand): api.HandEnded | undefined;
+/**
+ * Of a hand whose end has not come, only its table and number.
+ * @param {SeenHand} hand
+ * @returns {api.HandSummary}
+ */
+export declare function summaryOf(hand: SeenHand): api.HandSummary;
+/**
+ * @param {SeenHand} hand
+ * @param {api.TableUpdate[]} updates
+ */
+export declare function replaceUpdates(hand: SeenHand, updates: api.TableUpdate[]): void;
+/**
+ * Whether the room has since told another story than the one that was shown.
+ * @param {SeenHand} hand
+ */
+export declare function isRewritten(hand: SeenHand): boolean;
+/**
+ * Whether it has cards or a prompt, which only a player in the hand may get.
+ * @param {api.PrivateUpdate} part
+ */
+export declare function showsPlay({ secrets, holding, lateOpenings, prompt }: api.PrivateUpdate): boolean;
