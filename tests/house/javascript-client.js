@@ -1,5 +1,6 @@
 // The JavaScript side of javascript_client.py.
 
+import { setImmediate } from "node:timers/promises";
 import { fromBase64 } from "../../libs/js/src/bytes.js";
 import { recordsOf } from "../../libs/js/src/checking/records.js";
 import { Table } from "../../libs/js/src/index.js";
@@ -35,6 +36,15 @@ import { clientOf, skipShortWaits, streamBytes } from "../js/fake-room.js";
  */
 
 skipShortWaits();
+
+/** The hashes under way. A client sends its cuts after one, and nobody waits for that. */
+const hashing = new Set();
+const realDigest = crypto.subtle.digest.bind(crypto.subtle);
+crypto.subtle.digest = (algorithm, data) => {
+  const digest = realDigest(algorithm, data).finally(() => hashing.delete(digest));
+  hashing.add(digest);
+  return digest;
+};
 
 /** @param {Script} script */
 export async function play(script) {
@@ -111,6 +121,8 @@ class Playing {
     await watching.catch((error) => {
       this.error = String(error);
     });
+    await Promise.all(hashing);
+    await setImmediate();
     this.receiptsFile = table.receiptsFile();
   }
 

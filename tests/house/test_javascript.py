@@ -250,7 +250,8 @@ def test_a_misspelt_hand_is_never_verified_and_gets_a_verdict(javascript):
     played = own_copy(script)
     steps = played["steps"][script.place_of("deck_cut") : script.place_of("hand_ended") + 1]
     places = [place for step in steps if "message" in step for place in places_in(step["message"])]
-    for parent, key in rng.sample(places, 100):
+    fields = [(parent, key) for parent, key in places if isinstance(parent, dict)]
+    for parent, key in rng.sample(fields, 100):
         honest = parent[key]
         parent[key] = rng.choice(list(misspellings(honest)))
         [(verdict, problem)] = verdicts(javascript, played)
@@ -296,13 +297,14 @@ def ranks_a_hand_by_a_secret():
 
 
 def plays_an_old_answer_again(hands):
-    """p1 folds to the last bet, under the id of a prompt that they had answered with a call."""
+    """p1 folds to a bet, under the id of a prompt that they had answered with a call."""
     with MemoryTable() as table:
         for _ in range(hands - 1):
             table.finish()
-        cheats.to_the_river(table)
+        table.play("call")
         table.play_until_turn_of(2)
         table.play("raise 500, call")
+        table.finish()
         script = script_of(table)
     old, *_, last = [s for s in script.steps if isinstance(s, ActRequest) and s.action.call]
     for update in script.updates:

@@ -11,6 +11,7 @@ from pydantic.alias_generators import to_camel
 
 from dealerd.api.v1.tables_pb2 import SeatStatus
 from dealerd.api.v1.updates_pb2 import TableMessage, TableSnapshot, TableUpdate
+from dealerd.client.checking.memory import TableMemory
 from dealerd.client.feeds import TableFeeds
 from dealerd.client.viewer import Viewer
 from dealerd_services.table.play import commands
@@ -63,7 +64,7 @@ class RecordingTable(MemoryTable):
 
 def reduce_in_python(player_id, messages):
     """Sends the client's own reducer these messages, and gives what it has after each."""
-    connection = SimpleNamespace(cut=False, verify=False)
+    connection = SimpleNamespace(cut=False, verify=False, memory_of=TableMemory)
     token = SimpleNamespace(subject=player_id)
     feeds = TableFeeds(connection, token)
     viewer = Viewer(connection, None, token, release=lambda _: None)

@@ -140,7 +140,7 @@ class Check {
     }
   }
 
-  /** Remembers what the hand left the player with. Gives a doubt if they began it with too little. */
+  /** Remembers what the hand left the player with. Gives a doubt if they began it short. */
   #carryStack() {
     const { started, playerId } = this.#hand;
     const { number: handNumber = "0" } = started;
