@@ -212,19 +212,24 @@ export class Referee {
   /** @param {SeenHand} hand */
   #keep(hand) {
     if (isOwedVerdict(hand)) {
-      this.#store.write("unjudged", [...this.#unjudged(), hand]);
+      this.#setUnjudged([...this.#unjudged(), hand]);
     }
   }
 
   /** @param {SeenHand} hand */
   #release({ tableId, started }) {
+    const others = this.#unjudged().filter(
+      (hand) => hand.tableId !== tableId || hand.started.number !== started.number,
+    );
+    this.#setUnjudged(others);
+  }
+
+  /** @param {SeenHand[]} hands */
+  #setUnjudged(hands) {
     try {
-      const others = this.#unjudged().filter(
-        (hand) => hand.tableId !== tableId || hand.started.number !== started.number,
-      );
-      this.#store.write("unjudged", others);
+      this.#store.write("unjudged", hands);
     } catch {
-      // The verdict matters more than a storage that fails. The next watch gives it again.
+      // The list is only for a reload, and a storage that is full must not cost a verdict.
     }
   }
 
