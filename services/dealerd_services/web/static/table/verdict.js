@@ -5,8 +5,7 @@ import { button, h, showNotice } from "../dom.js";
 /** @import { Client, Table, Verdict } from "../dealerd/index.js" */
 
 const HASH_DIGITS_SHOWN = 12;
-const TRUST_ADVICE =
-  "Trust it only if the people who run this room have told you, by another way, that it is theirs.";
+const TRUST_ADVICE = "Trust a new key only if those who run the room have confirmed it elsewhere.";
 
 /** @param {Verdict} verdict */
 export function describeVerdict({ status, problem, ownCut }) {
