@@ -3,4 +3,12 @@
 Import each module by its name. None is loaded here, since a command seldom needs more than one.
 """
 
-__all__ = ["deal_messages", "game_messages", "phh", "proof_files", "proofs", "story"]
+__all__ = [
+    "deal_messages",
+    "game_messages",
+    "phh",
+    "proof_files",
+    "proofs",
+    "receipt_files",
+    "story",
+]
