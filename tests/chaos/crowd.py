@@ -142,7 +142,7 @@ async def hold_tournaments(club, players, records, over):
             events.CreateTournamentRequest(tournament_id=name, config=config)
         )
         bots = [await enter_tournament(player, name, think_seconds=0.03) for player in players]
-        for bot in bots:
-            bot.table.on_hand(records.tournament_hands.append)
+        for player, bot in zip(players, bots, strict=True):
+            bot.table.on_hand(lambda hand, p=player: records.tournament_hands.append((p, hand)))
         await asyncio.gather(*(bot.play() for bot in bots))
         records.tournaments.append([view async for view in club.staff.standings(name)][-1])

@@ -55,14 +55,16 @@ async def check_cards(records, summaries):
 def check_verdicts(records):
     """Gives how many of the players' views of hands got each verdict."""
     counts = Counter()
-    for hand in (*(hand for _, hand in records.hands), *records.tournament_hands):
-        cuts = [cut for told_cuts in told(hand.updates, "deck_cut") for cut in told_cuts.cuts]
+    for player, hand in (*records.hands, *records.tournament_hands):
+        cut = {each.seat for deck_cut in told(hand.updates, "deck_cut") for each in deck_cut.cuts}
+        seats = told(hand.updates, "hand_started")[0].statement.seats
+        due = {each.seat for each in seats if each.sealed_cut or each.player_id == player.id}
         causes = {each.cause for each in told(hand.updates, "reshuffled")}
         if hand.summary.voided:
             kind = "void"
         elif causes - {RESHUFFLE_CAUSE_REDEAL}:
             kind = "reshuffled"
-        elif len(cuts) < len(hand.summary.players):
+        elif not cut or due - cut:
             kind = "short of a cut"
         else:
             kind = "verified"
