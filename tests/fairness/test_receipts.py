@@ -9,7 +9,9 @@ from dealerd.api.v1.hands_pb2 import ListReceiptsRequest
 from dealerd.formats.pledge_messages import receipt_from_proto
 from dealerd.formats.receipt_files import receipts_to_json
 from dealerd_services.cli.common.lists import collect
-from tests.house import cheats, dealers
+from tests.house import dealers
+from tests.house.cheats.plays import played
+from tests.house.cheats.receipts import NEW_KEY, with_last_receipt, with_second_hand_by
 from tests.simulation.fakes import Services
 from tests.support.commands import dealerd, dealerd_in_process
 from tests.support.streams import published_hands
@@ -18,7 +20,7 @@ from tests.support.waiting import wait_until
 
 @cache
 def chain(services=Services):
-    script = cheats.played(hands=4, services=services)
+    script = played(hands=4, services=services)
     return [ended.summary.receipt for ended in script.told("hand_ended")]
 
 
@@ -64,13 +66,13 @@ def test_two_decks_for_one_hand_are_a_fork_as_soon_as_the_heads_are_compared(ver
 def test_a_gap_and_a_new_generation_are_named_and_are_no_fork(verify):
     status, said = verify([chain()[0]], [chain()[3]])
     assert (status, said[:3], "hands 2 to 3" in said) == (1, "GAP", True)
-    script = cheats.with_last_receipt(generation=1, previous=bytes(32))
+    script = with_last_receipt(generation=1, previous=bytes(32))
     status, said = verify([ended.summary.receipt for ended in script.told("hand_ended")])
     assert (status, said[:3], "new history after hand 1" in said) == (1, "GAP", True)
 
 
 def test_a_stranger_cannot_frame_the_room(verify):
-    forged = cheats.with_second_hand_by(cheats.NEW_KEY).told("hand_ended")[1].summary.receipt
+    forged = with_second_hand_by(NEW_KEY).told("hand_ended")[1].summary.receipt
     own = chain()[1]
     assert "only if all these keys are the room's" in verify([own], [forged])[1]
     status, said = verify([own], [forged], options=["--key", own.key.dealer_key.hex()])

@@ -35,6 +35,8 @@ import { clientOf, skipShortWaits, streamBytes } from "../js/fake-room.js";
  * @property {"subtle" | "Ed25519"} [lacks] What the browser has not.
  */
 
+const STORAGE_QUOTA = 5_000_000;
+
 skipShortWaits();
 
 /** The hashes under way. A client sends its cuts after one, and nobody waits for that. */
@@ -96,7 +98,12 @@ class Playing {
     const stored = this.#stored;
     const storage = {
       getItem: (/** @type {string} */ key) => stored.get(key) ?? null,
-      setItem: stored.set.bind(stored),
+      setItem(/** @type {string} */ key, /** @type {string} */ text) {
+        if (text.length > STORAGE_QUOTA) {
+          throw new DOMException("the storage is full", "QuotaExceededError");
+        }
+        stored.set(key, text);
+      },
     };
     const client = clientOf(
       playerId,

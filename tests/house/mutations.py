@@ -14,6 +14,8 @@ HARMLESS = {
     "preferences", "advanceAction", "endorsements", "tableChanged", "seatChanged",
     "opening", "lateOpenings", "generation",
 }  # fmt: skip
+# The house signs each change anew, so these differ whatever the change.
+_SIGNED_AGAIN = {"transcript", "signature"}
 
 
 def mutations_of(script):
@@ -76,6 +78,7 @@ def _without_harmless(value):
         return value
     # A card's name counts, and a player's does not.
     harmless = HARMLESS | ({"name"} if "playerId" in value else set())
+    harmless |= _SIGNED_AGAIN if "transcript" in value else set()
     return {key: _without_harmless(each) for key, each in value.items() if key not in harmless}
 
 

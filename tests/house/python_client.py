@@ -99,5 +99,5 @@ def _receive(feeds, step):
     kind = "update" if isinstance(step, TableUpdate) else "snapshot"
     try:
         feeds.receive(TableMessage(**{kind: step}))
-    except KeyError as error:  # A seat that the table lacks. The stream ends its watches so too.
+    except (KeyError, ValueError) as error:  # What cannot be shown. The stream ends its watches so.
         feeds.fail(error)

@@ -8,11 +8,17 @@ from random import Random
 
 import pytest
 
-from dealerd.api.v1.prompts_pb2 import Action
-from dealerd.api.v1.table_service_pb2 import ActRequest
 from dealerd.formats.pledge_messages import receipt_from_proto
 from dealerd.poker.variants import GAMES
-from tests.house import cheats, dealers
+from tests.house import dealers
+from tests.house.cheats import CHEATS, plays
+from tests.house.cheats.receipts import (
+    NEW_KEY,
+    goes_on_from_another_players_history,
+    with_last_receipt,
+)
+from tests.house.cheats.result import takes_chips_behind_a_snapshot
+from tests.house.cheats.stream import with_the_end_missed
 from tests.house.javascript_client import script_as_json, verdicts_in
 from tests.house.script import script_of
 from tests.house.test_honest import count_verdicts
@@ -85,13 +91,14 @@ def test_many_honest_hands_are_verified_through_reloads(javascript, game):
         "signs_a_new_statement_over_the_same_root",
         "swaps_the_deck_by_a_snapshot",
         "takes_chips_behind_a_snapshot",
+        "keeps_the_blinds_behind_a_snapshot",
         "shows_one_flop_and_then_takes_it_back",
         "makes_a_hand_vanish",
         "has_another_hand_on_record",
     ],
 )
 def test_a_reload_hides_no_cheat(javascript, name):
-    play, verdict, words = cheats.CHEATS[name]
+    play, verdict, words = CHEATS[name]
     outcome = javascript.play(with_reloads(play()))
     last = verdicts_in(outcome)[-1]
     assert last.verdict == verdict
@@ -101,7 +108,7 @@ def test_a_reload_hides_no_cheat(javascript, name):
 
 
 def test_a_hand_that_ended_during_a_reload_is_fetched(javascript):
-    played = with_reloads(cheats.with_the_end_missed(), lambda: CRASH)
+    played = with_reloads(with_the_end_missed(), lambda: CRASH)
     assert verdicts(javascript, played) == [("verified", "")]
 
 
@@ -114,12 +121,12 @@ def between_two_hands(script):
 
 
 def test_a_check_that_a_reload_breaks_off_is_made_again(javascript):
-    played = with_reloads(between_two_hands(cheats.played(hands=2)), lambda: CRASH)
+    played = with_reloads(between_two_hands(plays.played(hands=2)), lambda: CRASH)
     assert verdicts(javascript, played) == [("verified", "")] * 2
 
 
 def test_the_head_outlives_a_reload_and_a_fork_is_saved_with_it(javascript):
-    script = between_two_hands(cheats.goes_on_from_another_players_history())
+    script = between_two_hands(goes_on_from_another_players_history())
     outcome = javascript.play(with_reloads(script))
     assert "not of one history" in verdicts_in(outcome)[-1].problem
 
@@ -146,7 +153,7 @@ def test_the_head_outlives_a_reload_and_a_fork_is_saved_with_it(javascript):
 
 
 def test_a_receipts_file_keeps_all_64_bits(javascript):
-    outcome = javascript.play(script_as_json(cheats.with_last_receipt(generation=2**64 - 1)))
+    outcome = javascript.play(script_as_json(with_last_receipt(generation=2**64 - 1)))
     assert json.loads(outcome["receiptsFile"])["receipts"][0]["generation"] == 2**64 - 1
 
 
@@ -154,7 +161,7 @@ def test_a_new_key_is_doubted_through_a_reload_until_it_is_trusted(javascript):
     with MemoryTable() as table:
         table.finish()
         snapshot = table.snapshot("p1")
-        dealers.with_keys(table.services, cheats.NEW_KEY)
+        dealers.with_keys(table.services, NEW_KEY)
         for _ in range(3):
             table.finish()
         script = script_of(table)
@@ -168,12 +175,55 @@ def test_a_new_key_is_doubted_through_a_reload_until_it_is_trusted(javascript):
     assert given == [("verified", ""), ("unchecked", key), ("unchecked", key), ("verified", "")]
 
 
+def test_a_key_that_is_trusted_by_hand_starts_without_the_old_rooms_head(javascript):
+    """As when a room is set up anew at one address."""
+    with MemoryTable(players=0) as table:
+        dealers.with_keys(table.services, NEW_KEY)
+        table.sit("p1", 1000)
+        table.sit("p2", 1000)
+        table.finish()
+        table.finish()
+        anew = script_of(table)
+    second = anew.place_of("hand_started", 1)
+    played, steps = own_copy(plays.played(hands=2)), own_copy(anew)["steps"]
+    trusting = [{"verdicts": 3}, {"trustNewKey": True}]
+    played["steps"] += [RELOAD, *steps[:second], *trusting, *steps[second:]]
+    outcome = javascript.play(played)
+    given = [hand.verdict for hand in verdicts_in(outcome)]
+    assert given == ["verified", "verified", "unchecked", "verified"]
+    assert len(json.loads(outcome["receiptsFile"])["receipts"]) == 1
+
+
+def test_a_snapshot_that_lacks_the_player_does_not_wipe_their_stack(javascript):
+    script = takes_chips_behind_a_snapshot()
+    place = script.place_of("hand_started", 1) - 1
+    lacking = script.copy().steps[place]
+    del lacking.seats[0], lacking.private[:]
+    script.steps.insert(place, lacking)
+    assert "your stack fell" in javascript.judge(script)[-1].problem
+
+
+def test_a_start_that_fills_the_storage_does_not_cost_the_hand_before_its_verdict(javascript):
+    with MemoryTable() as table:
+        table.finish()
+        table.turn()
+        script = script_of(table)
+    end, start = script.place_of("hand_ended"), script.place_of("hand_started", 1)
+    sealed = [step for step in script.steps[end:start] if isinstance(step, bytes)]
+    too_big = script.steps[end].events.add(hand_started=script.told("hand_started")[1])
+    too_big.hand_started.players[1].name = "x" * 5_000_001
+    script.steps[end:] = [*sealed, script.steps[end]]
+    outcome = javascript.play(script_as_json(script))
+    assert "storage is full" in outcome["error"]
+    assert verdicts_in(outcome)[0].number == 1
+
+
 # The end of a watch
 
 
 def until_the_cut(*then):
     """A hand that is on record, and of which the player hears no more once it is cut."""
-    played = own_copy(cheats.with_the_end_missed())
+    played = own_copy(with_the_end_missed())
     played["steps"][-1:] = then
     return played
 
@@ -213,7 +263,7 @@ def test_a_player_who_went_out_of_a_tournament_unawares_gets_the_last_verdict(ja
 
 @pytest.mark.parametrize(("lacks", "words"), [("subtle", "HTTPS"), ("Ed25519", "Ed25519")])
 def test_a_browser_without_the_cryptography_blames_nobody(javascript, lacks, words):
-    [(verdict, problem)] = verdicts(javascript, script_as_json(cheats.played()) | {"lacks": lacks})
+    [(verdict, problem)] = verdicts(javascript, script_as_json(plays.played()) | {"lacks": lacks})
     assert verdict == "unchecked"
     assert words in problem
 
@@ -246,7 +296,7 @@ def misspellings(value):
 
 
 def test_a_misspelt_hand_is_never_verified_and_gets_a_verdict(javascript):
-    script, rng = cheats.played(), Random(0)
+    script, rng = plays.played(), Random(0)
     played = own_copy(script)
     steps = played["steps"][script.place_of("deck_cut") : script.place_of("hand_ended") + 1]
     places = [place for step in steps if "message" in step for place in places_in(step["message"])]
@@ -270,63 +320,9 @@ def test_a_misspelt_hand_is_never_verified_and_gets_a_verdict(javascript):
     ],
 )
 def test_an_event_that_cannot_be_shown_is_not_verified(javascript, event, words):
-    script = cheats.played()
+    script = plays.played()
     played = own_copy(script)
     played["steps"][script.place_of("board_dealt")]["message"]["update"]["events"].append(event)
     [(verdict, problem)] = verdicts(javascript, played)
     assert verdict == "unchecked"
     assert words in problem
-
-
-# More cheats
-
-
-def ranks_a_hand_by_a_secret():
-    """p2 shows a loser, and is paid for the cards that a secret of that event names."""
-    script = cheats.until(
-        lambda script: cheats.winner_of(script) == 2 and len(script.told("hand_shown")) == 2,
-        lambda seed: cheats.played(seed=seed),
-    )
-    for update in script.updates:
-        for index, event in enumerate(update.events):
-            if event.hand_shown.seat == 2:
-                part = update.private[0] if update.private else update.private.add()
-                part.player_id, part.seat = "p1", 1
-                part.secrets.add(event_index=index, cards=event.hand_shown.cards)
-    return script
-
-
-def plays_an_old_answer_again(hands):
-    """p1 folds to a bet, under the id of a prompt that they had answered with a call."""
-    with MemoryTable() as table:
-        for _ in range(hands - 1):
-            table.finish()
-        table.play("call")
-        table.play_until_turn_of(2)
-        table.play("raise 500, call")
-        table.finish()
-        script = script_of(table)
-    old, *_, last = [s for s in script.steps if isinstance(s, ActRequest) and s.action.call]
-    for update in script.updates:
-        for part in update.private:
-            if part.prompt.id == last.prompt_id:
-                part.prompt.id = old.prompt_id
-        if last.prompt_id in update.answered_prompt_ids:
-            update.answered_prompt_ids[:] = [old.prompt_id]
-    last.CopyFrom(ActRequest(prompt_id=old.prompt_id, action=Action(fold=True)))
-    return script
-
-
-@pytest.mark.parametrize(
-    ("play", "words"),
-    [
-        (ranks_a_hand_by_a_secret, "no event had hidden"),
-        (lambda: plays_an_old_answer_again(hands=1), "had one id"),
-        (lambda: plays_an_old_answer_again(hands=2), "another action than the one you sent"),
-    ],
-    ids=["secret", "answer of this hand", "answer of the last hand"],
-)
-def test_a_further_cheat_is_caught(javascript, play, words):
-    last = javascript.judge(play())[-1]
-    assert last.verdict == "caught"
-    assert words in last.problem

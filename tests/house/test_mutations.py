@@ -10,8 +10,11 @@ from dealerd.api.v1.tables_pb2 import Rake
 from dealerd.client.bots import choose_action
 from dealerd.poker.variants import GAMES
 from tests.house.mutations import essence, mutated, mutations_of
+from tests.house.python_client import judge_in_python
 from tests.house.script import script_of
 from tests.support.memory_table import MemoryTable
+
+UNLIKE_GAMES = ["holdem", "stud-hi-lo", "anaconda", "trees", "jacks-or-better"]
 
 
 def stays_in(prompt, rng):
@@ -36,27 +39,36 @@ def hand_of(game):
     raise AssertionError
 
 
-def survivors(judge, game, most):
-    script = hand_of(game)
-    assert [hand.verdict for hand in judge(script)] == ["verified"]
-    honest, mutations = essence(script), list(mutations_of(script))
-    Random(game).shuffle(mutations)
-    altered = 0
-    for words, mutation in mutations[:most]:
-        crooked = mutated(script, mutation)
-        if essence(crooked) != honest:
-            altered += 1
-            if {hand.verdict for hand in judge(crooked)} == {"verified"}:
-                yield words
-    assert altered > len(mutations[:most]) / 5
+@pytest.fixture
+def survivors(javascript):
+    """The changes that either verifier lets pass."""
+    judges = {"python": judge_in_python, "javascript": javascript.judge}
+
+    def find(game, most):
+        script = hand_of(game)
+        for judge in judges.values():
+            assert [hand.verdict for hand in judge(script)] == ["verified"]
+        honest, mutations = essence(script), list(mutations_of(script))
+        Random(game).shuffle(mutations)
+        altered = 0
+        for words, mutation in mutations[:most]:
+            crooked = mutated(script, mutation)
+            if essence(crooked) != honest:
+                altered += 1
+                for name, judge in judges.items():
+                    if {hand.verdict for hand in judge(crooked)} == {"verified"}:
+                        yield name, words
+        assert altered > len(mutations[:most]) / 5
+
+    return find
 
 
-@pytest.mark.parametrize("game", ["holdem", "stud-hi-lo", "anaconda", "trees", "jacks-or-better"])
-def test_a_sample_of_changes(judge, game):
-    assert list(survivors(judge, game, most=40)) == []
+@pytest.mark.parametrize("game", UNLIKE_GAMES)
+def test_a_sample_of_changes(survivors, game):
+    assert list(survivors(game, most=40)) == []
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("game", GAMES)
-def test_every_change(judge, game):
-    assert list(survivors(judge, game, most=None)) == []
+def test_every_change(survivors, game):
+    assert list(survivors(game, most=None)) == []

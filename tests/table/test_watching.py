@@ -278,3 +278,9 @@ async def test_a_plain_jetstream_consumer_sees_every_hand_in_order(room, club):
     assert [notice.hand for notice in notices] == [
         ended.summary for ended in told(updates, "hand_ended")
     ]
+
+
+async def test_players_who_join_a_shared_stream_in_mid_play_catch_nobody(club):
+    table_id = await club.table()
+    tally = await play_hands(await club.players(6), table_id, 6)
+    assert (tally.problems, tally.hands >= 6) == ([], True)

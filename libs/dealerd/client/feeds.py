@@ -90,7 +90,22 @@ class TableFeeds:
         state.sequence += 1
         viewers = tuple(feed.viewers.values())
         ended = [(viewer, hand) for viewer in viewers for hand in viewer.witness(update)]
+        try:
+            milestones = self._show(feed, state, update, viewers)
+        finally:  # An event that cannot be shown must not cost a hand its verdict.
+            for viewer, hand in ended:
+                if not viewer.ended:
+                    viewer.end_hand(feed.table_id, hand)
+        for milestone, fact in milestones:
+            self._apply_milestone(feed, milestone, fact)
+        for viewer in viewers:
+            if viewer.waiters:
+                viewer.wake()
 
+    def _show(
+        self, feed: Feed, state: TableState, update: TableUpdate, viewers: tuple[Viewer, ...]
+    ) -> list[tuple[str, Any]]:
+        """Gives the update's milestones."""
         milestones: list[tuple[str, Any]] = []
         in_hand = state.hand is not None
         for event in update.events:
@@ -120,14 +135,7 @@ class TableFeeds:
                 recipient.apply_private(private)
         if state.hand is None:
             feed.hand = []
-        for viewer, hand in ended:
-            if not viewer.ended:
-                viewer.end_hand(feed.table_id, hand)
-        for milestone, fact in milestones:
-            self._apply_milestone(feed, milestone, fact)
-        for viewer in viewers:
-            if viewer.waiters:
-                viewer.wake()
+        return milestones
 
     def _apply_milestone(self, feed: Feed, kind: str, fact: Any) -> None:
         if kind == "player_left":

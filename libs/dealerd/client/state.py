@@ -14,6 +14,7 @@ from dealerd.api.v1.tables_pb2 import Seat, SeatStatus, TableInfo
 from dealerd.api.v1.updates_pb2 import TableSnapshot
 
 _HIDDEN = ""
+_MOST_OF_ANYTHING = 52
 
 
 @dataclass(slots=True)
@@ -96,6 +97,12 @@ def _names(cards: Iterable[events.Card]) -> list[str]:
     return [card.name for card in cards]
 
 
+def _few(count: int) -> int:
+    if not 0 <= count <= _MOST_OF_ANYTHING:
+        raise ValueError(f"the room told of {count} cards or boards")
+    return count
+
+
 def _take_hidden(seat: SeatState, count: int) -> None:
     for _ in range(min(count, seat.cards.count(_HIDDEN))):
         seat.cards.remove(_HIDDEN)
@@ -141,14 +148,14 @@ def _cards_dealt(state: TableState, dealt: events.CardsDealt) -> None:
 
 
 def _board_dealt(state: TableState, dealt: events.BoardDealt) -> None:
-    while len(state.boards) <= dealt.run:
+    while len(state.boards) <= _few(dealt.run):
         state.boards.append([])
     state.boards[dealt.run] += _names(dealt.cards)
 
 
 def _runs_agreed(state: TableState, agreed: events.RunsAgreed) -> None:
     if state.boards:
-        state.boards = [list(state.boards[0]) for _ in range(agreed.runs)]
+        state.boards = [list(state.boards[0]) for _ in range(_few(agreed.runs))]
 
 
 def _cards_discarded(state: TableState, discarded: events.CardsDiscarded) -> None:
@@ -157,7 +164,7 @@ def _cards_discarded(state: TableState, discarded: events.CardsDiscarded) -> Non
 
 def _cards_passed(state: TableState, passed: events.CardsPassed) -> None:
     _take_hidden(state.seats[passed.from_seat], passed.count)
-    state.seats[passed.to_seat].cards += [_HIDDEN] * passed.count
+    state.seats[passed.to_seat].cards += [_HIDDEN] * _few(passed.count)
 
 
 def _cards_exposed(state: TableState, exposed: events.CardsExposed) -> None:

@@ -122,7 +122,7 @@ class Viewer:
             self.wake()
 
     def move_to(self, feed: Feed) -> None:
-        self.recover_hand()
+        self.leave()
         self.feed = feed
         self.last_prompt = None
         self._witness = None
@@ -151,7 +151,8 @@ class Viewer:
 
     def witness(self, update: TableUpdate) -> list[SeenHand]:
         """Note an update before anything is shown of it. Gives the hands that it ends."""
-        return self._witness_at(update.table_id).take_update(update)
+        # On a shared stream, others' updates come before this player's own snapshot.
+        return self._witness.take_update(update) if self._witness else []
 
     def apply_private(self, private: PrivateUpdate) -> None:
         if private.HasField("holding"):

@@ -71,7 +71,7 @@ export class Client {
   }
 
   /**
-   * Trusts a key that the dealer's old one did not sign, from the next hand on.
+   * Trusts a key that the dealer's old one did not sign, in its place, from the next hand on.
    * @param {string} key A verdict's `newKey`.
    */
   trustDealerKey(key) {

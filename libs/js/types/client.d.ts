@@ -51,7 +51,7 @@ export declare class Client {
     /** The player's display name, or else their id. */
     get playerName(): string;
     /**
-     * Trusts a key that the dealer's old one did not sign, from the next hand on.
+     * Trusts a key that the dealer's old one did not sign, in its place, from the next hand on.
      * @param {string} key A verdict's `newKey`.
      */
     trustDealerKey(key: string): void;

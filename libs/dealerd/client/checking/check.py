@@ -17,11 +17,11 @@ from dealerd.fairness.receipts import Link, Receipt, check_receipt, link_between
 from dealerd.formats.pledge_messages import pledge_from_proto, receipt_from_proto
 from dealerd.formats.proofs import build_proof
 from dealerd.formats.transcript import transcript_hash
-from dealerd.poker import Rules
+from dealerd.poker import HandSetup
 
 
 def check_hand(hand: SeenHand, memory: TableMemory, keys: DealerKeys) -> FinishedHand:
-    """It also brings the memory's head and stack up to this hand."""
+    """It also brings the memory up to this hand."""
     check = _Check(hand, memory, keys)
     summary, updates = check.summary, hand.updates
     try:
@@ -29,7 +29,7 @@ def check_hand(hand: SeenHand, memory: TableMemory, keys: DealerKeys) -> Finishe
     except BadProof as error:
         return FinishedHand(summary, updates, check.proof, str(error), caught=True)
     finally:
-        check.remember_stack()
+        check.remember()
     return FinishedHand(summary, updates, check.proof, "; ".join(doubts), check.own_cut)
 
 
@@ -63,11 +63,14 @@ class _Check:
         yield from self._check_receipt()
         yield from self._check_result()
 
-    def remember_stack(self) -> None:
-        known, number = self._memory.stack, self._hand.started.number
+    def remember(self) -> None:
+        memory, started = self._memory, self._hand.started
+        is_late = memory.stack and memory.stack.hand_number > started.number
         for player in self.summary.players:
-            if player.player_id == self._hand.player_id and not (known and known[0] > number):
-                self._memory.stack = OwnStack(number, player.finishing_stack)
+            if player.player_id == self._hand.player_id and not is_late:
+                memory.stack = OwnStack(started.number, player.finishing_stack)
+        if self.summary.players and not self.summary.voided:
+            memory.last_played = started
 
     def _told(self, kind: Any) -> list[Any]:
         return [getattr(event, kind) for event in self._events if event.HasField(kind)]
@@ -140,7 +143,7 @@ class _Check:
         link = link_between(earlier, later)
         if link is Link.FORK:
             raise BadProof(
-                "receipt", f"it is not of one history with that of hand {head.hand_number}"
+                "receipt", f"it and the receipt of hand {head.hand_number} are not of one history"
             )
         if link is Link.NEW_GENERATION:
             yield "the table has started a new history, so earlier hands may have been lost"
@@ -158,21 +161,27 @@ class _Check:
         elif rules is None:
             raise BadProof("play", "the game, the stakes or the rake were not the table's")
         else:
-            yield from own_actions.doubts_about(self._replay(rules), hand, self._memory)
+            setup = terms.set_up(rules, hand.started, self._told("posted"), last_two=False)
+            yield from self._check_rotation(setup)
+            yield from own_actions.doubts_about(self._replay(setup), hand, self._memory)
         known = self._memory.stack
         stacks = [each.starting_stack for each in hand.started.players if each.seat == hand.seat]
         if known and stacks and known.hand_number < hand.started.number and stacks[0] < known.chips:
             yield f"your stack fell from {known.chips} to {stacks[0]} while you were not watching"
 
-    def _replay(self, rules: Rules) -> list[OwnTurn]:
-        hand, posted = self._hand, self._told("posted")
-        setup = terms.set_up(rules, hand.started, posted, last_two=False)
-        if hand.previous is not None:
-            terms.check_rotation(rules, hand.previous, hand.started, setup)
+    def _check_rotation(self, setup: HandSetup) -> Iterator[str]:
+        previous = self._memory.last_played
+        if previous and (fault := terms.fault_in_rotation(previous, self._hand, setup)):
+            if self._hand.unbroken:
+                raise BadProof("play", fault)
+            yield f"{fault}, unless somebody left and came back while you were not watching"
+
+    def _replay(self, setup: HandSetup) -> list[OwnTurn]:
+        hand, rules = self._hand, setup.rules
         try:
             return replay(hand, setup)
         except BadProof:
             # B12: a table does not say whether its two players are a tournament's last.
             if not (rules.tournament and rules.uncap_heads_up and len(setup.stacks) == 2):
                 raise
-        return replay(hand, terms.set_up(rules, hand.started, posted, last_two=True))
+        return replay(hand, terms.set_up(rules, hand.started, self._told("posted"), last_two=True))

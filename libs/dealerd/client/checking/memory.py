@@ -4,6 +4,7 @@ from collections import deque
 from typing import Final, NamedTuple
 
 from dealerd.api.v1 import table_service_pb2 as api
+from dealerd.api.v1.events_pb2 import HandStarted
 from dealerd.api.v1.prompts_pb2 import Action
 from dealerd.client.checking.cuts import Cuts
 from dealerd.fairness.receipts import Receipt
@@ -21,8 +22,15 @@ _TIMEOUTS_TO_SIT_OUT: Final = 2
 
 
 class SentAction(NamedTuple):
+    hand_number: int
+    """The room chooses the ids of prompts, so those alone would let it play an old answer again."""
     prompt_id: int
     action: Action
+
+
+class SentAdvance(NamedTuple):
+    hand_number: int
+    request: api.ActInAdvanceRequest
 
 
 class OwnStack(NamedTuple):
@@ -38,10 +46,13 @@ class TableMemory:
         self.player_id = player_id
         self.cuts = Cuts(table_id, player_id)
         self.actions: deque[SentAction] = deque(maxlen=_ACTIONS_KEPT)
-        self.advance_actions: deque[api.ActInAdvanceRequest] = deque(maxlen=_ACTIONS_KEPT)
+        self.advance_actions: deque[SentAdvance] = deque(maxlen=_ACTIONS_KEPT)
         self.head: Receipt | None = None
         """The latest receipt seen."""
         self.stack: OwnStack | None = None
+        self.last_played: HandStarted | None = None
+        """The start of the last hand that was checked and not voided."""
+        self._hand_number = 0
         self._timeouts = 0
         self._excused = False
         self._excused_in_hand = False
@@ -54,17 +65,22 @@ class TableMemory:
     def note_sent(self, request: object) -> None:
         match request:
             case api.ActRequest():
-                self.actions.append(SentAction(request.prompt_id, request.action))
+                self.actions.append(
+                    SentAction(self._hand_number, request.prompt_id, request.action)
+                )
             case api.ActInAdvanceRequest():
-                self.advance_actions.append(request)
+                self.advance_actions.append(SentAdvance(self._hand_number, request))
             case api.SitOutRequest() | api.LeaveRequest(after_hand=False):
                 self._excused = self._excused_in_hand = True
             case api.SitInRequest() | api.SitRequest():
                 self._excused_in_hand = self.is_away
                 self._excused = False
                 self._timeouts = 0
+        if isinstance(request, api.SitRequest):
+            self.stack = None
 
-    def note_start(self) -> None:
+    def note_start(self, started: HandStarted) -> None:
+        self._hand_number = started.number
         self._excused_in_hand = self._excused
 
     def note_turn(self, *, timed_out: bool) -> None:

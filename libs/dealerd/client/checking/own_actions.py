@@ -24,25 +24,28 @@ _CHOICES = {
 
 def doubts_about(turns: Sequence[OwnTurn], hand: SeenHand, memory: TableMemory) -> Iterator[str]:
     """Raises `BadProof` if an action that was sent came back as another."""
-    first = hand.updates[0].sequence
-    advances = [each for each in memory.advance_actions if each.seen_sequence >= first]
+    number, first = hand.started.number, hand.updates[0].sequence
+    answers = [each for each in memory.actions if each.hand_number == number]
+    advances = [each.request for each in memory.advance_actions if each.hand_number == number]
+    advances = [each for each in advances if each.seen_sequence >= first]
     for turn in turns:
-        sent = [action for prompt_id, action in memory.actions if prompt_id == turn.prompt_id]
+        sent = [each.action for each in answers if each.prompt_id == turn.prompt_id]
         chosen = [each for each in advances if each.seen_sequence < turn.sequence]
         if turn.prompt.kind is PromptKind.BET:
             advances = advances[len(chosen) :]
         if turn.prompt_id and any(_is_same(each, turn.action) for each in sent):
             continue
-        if chosen and _was_chosen(chosen[-1], turn):
+        in_advance = chosen and _was_chosen(chosen[-1], turn)
+        if in_advance and not sent:
             continue
-        if turn.answered and sent:
+        if turn.answered and sent and not in_advance:
             raise BadProof("play", "the room played another action than the one you sent")
-        if turn.answered:
-            yield "one of your actions was not sent from here"
-        elif sent:
+        if sent:
             yield "the table decided for you, though you had sent an action"
+        elif turn.answered:
+            yield "one of your actions was not sent from here"
         elif turn.timed_out and turn.prompt_id not in hand.waited_out:
-            yield "you were timed out before you had had your time"
+            yield "you were timed out, and this client did not see your clock run"
         elif not turn.timed_out and not (turn.is_default and memory.is_away):
             yield "the table decided for you without asking"
 

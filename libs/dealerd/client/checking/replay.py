@@ -69,6 +69,7 @@ class _Replay:
         """What the engine has played, and the room has yet to tell."""
         self._ended = self._showdown = False
         self._awarded = self._timed_out = self._prompt_id = self._round_sequence = 0
+        self._last_prompt_id = 0
         self._holding: Cards = ()
         self._own_turns: list[OwnTurn] = []
 
@@ -158,7 +159,10 @@ class _Replay:
             self._own_turns.append(
                 OwnTurn(prompt, prompt_id, action, is_default, answered, bool(timed_out), *when)
             )
-        return engine.act(seat, played)
+        played_out = engine.act(seat, played)
+        if engine.prompt_for(self._seat) is None:
+            self._prompt_id = 0
+        return played_out
 
     def _give(self, seat: int, cards: Cards) -> None:
         """Have another seat hold these among its down cards. The proof checks that it could."""
@@ -287,7 +291,10 @@ class _Replay:
         shown.DiscardUnknownFields()
         if prompt is None or shown != due:
             raise BadProof("play", "you were offered other choices than the rules gave you")
-        self._prompt_id = told.id
+        # With two ids for one turn, or one for two, the room could pick among the answers.
+        if not (told.id == self._prompt_id if self._prompt_id else told.id > self._last_prompt_id):
+            raise BadProof("play", "the ids of your prompts did not follow your turns")
+        self._prompt_id = self._last_prompt_id = told.id
 
 
 def _in_words(line: Line) -> str:

@@ -22,8 +22,10 @@ class SeenHand:
     """The player's own, if the hand has its seal."""
     joined_late: bool = False
     """Whether `config` is of a later moment, since which the table has changed."""
-    previous: HandStarted | None = None
-    """The hand before, if it was played out and nobody has left since."""
+    unbroken: bool = False
+    """Whether the stream has had no snapshot since the hand before."""
+    has_newcomers: bool = False
+    """Whether one of its players was not in the hand before, or was seen to leave after it."""
     updates: list[TableUpdate] = field(default_factory=list)
     replaced: dict[int, TableUpdate] = field(default_factory=dict)
     """By sequence number, the updates that a snapshot or a fetch has sent again."""

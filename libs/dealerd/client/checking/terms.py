@@ -6,6 +6,7 @@ from functools import lru_cache
 from dealerd.api.v1 import events_pb2 as events
 from dealerd.api.v1.tables_pb2 import Rake as RakeMessage
 from dealerd.api.v1.tables_pb2 import TableConfig
+from dealerd.client.checking.seen_hand import SeenHand
 from dealerd.fairness import BadProof
 from dealerd.formats.game_messages import LIMITS, stakes_from
 from dealerd.poker import (
@@ -88,27 +89,41 @@ def _are_possible(rules: Rules, started: events.HandStarted) -> bool:
         return (started.button, small, big) == (0, 0, 0)
     if rules.forced is not Forced.BLINDS:
         return started.button in seats and (small, big) == (0, 0)
-    if len(seats) == 2 and started.button != small:  # F4
+    if len(seats) == 2 and not (started.button == small and small in seats):  # F4
         return False
     return big in seats and (not small or (small in seats and big == left_of(small, seats)))
 
 
-def check_rotation(
-    rules: Rules, previous: events.HandStarted, started: events.HandStarted, setup: HandSetup
-) -> None:
-    """While the same players go on with the same game, the next seat is due (F2-F4, F6)."""
-    seats = [player.seat for player in started.players]
+def fault_in_rotation(previous: events.HandStarted, hand: SeenHand, setup: HandSetup) -> str:
+    """While the same players go on with the same game, the next seats are due (F2-F4, F6)."""
+    started = hand.started
+    players = [(player.seat, player.player_id) for player in started.players]
     if (
-        rules.stud
+        setup.rules.stud
+        or previous.number + 1 != started.number
         or (previous.game_id, previous.options) != (started.game_id, started.options)
-        or [player.seat for player in previous.players] != seats
+        or [(player.seat, player.player_id) for player in previous.players] != players
+        or hand.has_newcomers
     ):
-        return
-    if rules.forced is Forced.BLINDS and not (rules.moving_button and len(seats) > 2):
-        moved = started.big_blind_seat == left_of(previous.big_blind_seat, seats)
-    else:
-        moved = started.button == left_of(previous.button, seats)
-    if not moved:
-        raise BadProof("play", "the button and the blinds did not move on to the next seats")
+        return ""
+    if not _have_moved_on(setup.rules, previous, started):
+        return "the button and the blinds did not move on to the next seats"
     if any(post.kind in (PostKind.LIVE_POST, PostKind.DEAD_POST) for post in setup.posts):
-        raise BadProof("play", "a player who had missed no hand was made to post")
+        return "a player who had missed no hand was made to post"
+    return ""
+
+
+def _have_moved_on(rules: Rules, previous: events.HandStarted, started: events.HandStarted) -> bool:
+    seats = [player.seat for player in started.players]
+    button, small = started.button, started.small_blind_seat
+    if rules.forced is not Forced.BLINDS:
+        return button == left_of(previous.button, seats)
+    if len(seats) == 2:
+        return started.big_blind_seat == left_of(previous.big_blind_seat, seats)
+    if small != left_of(button, seats):
+        return False
+    if rules.moving_button:
+        return button == left_of(previous.button, seats)
+    # F3: after a hand with no small blind, the button is on that empty seat.
+    follows = (button if button in seats else 0) == previous.small_blind_seat
+    return follows and small == previous.big_blind_seat

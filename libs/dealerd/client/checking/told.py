@@ -9,6 +9,7 @@ from dealerd.fairness import BadProof
 from dealerd.poker.cards import FULL_DECK, UNKNOWN, Cards, card_name
 
 _CARDS: Final = {card_name(card): card for card in FULL_DECK}
+_HIDING_EVENTS: Final = ("cards_dealt", "cards_discarded", "cards_passed")
 
 
 class Told(NamedTuple):
@@ -34,7 +35,14 @@ def cards_of(names: Sequence[str]) -> Cards:
 
 
 def told_in(update: TableUpdate, own: Sequence[PrivateUpdate]) -> Iterator[Told]:
-    secrets = {secret.event_index: secret.cards for part in own for secret in part.secrets}
+    secrets = {}
+    for secret in (secret for part in own for secret in part.secrets):
+        index = secret.event_index
+        named = update.events[index].WhichOneof("kind") if index < len(update.events) else None
+        # Any other secret would name cards that are never opened.
+        if named not in _HIDING_EVENTS or index in secrets:
+            raise BadProof("opening", "you were told of cards that no event had hidden")
+        secrets[index] = secret.cards
     for index, event in enumerate(update.events):
         if kind := event.WhichOneof("kind"):
             yield Told(kind, getattr(event, kind), event, secrets.get(index))

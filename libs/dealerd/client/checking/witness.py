@@ -5,16 +5,15 @@ from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from dealerd.api.v1 import events_pb2 as events
-from dealerd.api.v1.tables_pb2 import Seat, TableConfig
+from dealerd.api.v1.tables_pb2 import Seat, TableInfo
 from dealerd.api.v1.updates_pb2 import TableSnapshot, TableUpdate
 from dealerd.client.checking.cuts import is_same_start
 from dealerd.client.checking.memory import TableMemory
+from dealerd.client.checking.own_clock import OwnClock
 from dealerd.client.checking.seen_hand import SeenHand, shows_play
 from dealerd.client.checking.snapshots import follows_from_updates
 from dealerd.formats.transcript import PLAY_EVENTS
 
-# A prompt takes time to arrive, so not all of its clock can be asked for.
-_FAIR_SHARE_OF_CLOCK: Final = 0.5
 _RESTARTED: Final = "the hand was started again, on other terms or with another deck"
 _OUTSIDE: Final = "cards or chips moved outside any hand"
 
@@ -32,14 +31,17 @@ class Witness:
         self.hand: SeenHand | None = None
         """The one in play."""
         self._player_id = memory.player_id
-        self._clock = clock
-        self._config = TableConfig()
+        self._clock = OwnClock(clock)
+        self._table = TableInfo()
         self._seated: dict[str, _Seated] = {}
-        self._previous: events.HandStarted | None = None
-        self._asked: tuple[int, float] = (0, 0)
-        """The player's last prompt, and when it came."""
+        self._number = 0
+        """Of the last hand that started."""
+        self._unbroken = False
+        """Whether every update since that hand has come."""
+        self._staying: set[str] = set()
+        """Those of its players who have not left the table since."""
         self._fault = ""
-        """Seen between hands. It counts against the next."""
+        """Seen between hands. It counts against the last and the next."""
 
     def take_snapshot(self, snapshot: TableSnapshot) -> SeenHand | None:
         """Gives the hand whose end was missed, if there is one."""
@@ -47,25 +49,24 @@ class Witness:
         missed = None
         if self.hand and (started is None or started.number != self.hand.started.number):
             missed = self.abandon()
-        self._config = snapshot.table.config
-        self._previous = None
+        self._take_table(snapshot.table)
+        self._unbroken = False
         self._seated = {seat.player_id: _Seated(seat.seat, seat.stack) for seat in snapshot.seats}
-        if self._player_id not in self._seated:
-            self.memory.stack = None
 
         own = [part for part in snapshot.private if part.player_id == self._player_id]
         if started is not None:
             self._take_hand(snapshot, started)
         elif any(map(shows_play, own)):
             self._catch(_OUTSIDE)
+        self._clock.note_turns(snapshot.turns)
         for part in own:
-            self._note_prompt(part.prompt.id)
+            self._clock.note_prompt(part.prompt.id)
         return missed
 
     def take_update(self, update: TableUpdate) -> list[SeenHand]:
         """Gives the hands that it ends. In an honest room that is at most one."""
         ended = []
-        during = self.hand
+        during, known_fault = self.hand, self._fault
         if during:
             during.updates.append(update)
         for event in update.events:
@@ -84,14 +85,10 @@ class Witness:
 
         # A table's new settings come last in the update, also where they hold for its start.
         if self.hand and self.hand.updates[0] is update:
-            self.hand.config = self._config
-        if self._asked[0] in update.answered_prompt_ids:
-            self.memory.note_turn(timed_out=False)
-        for part in update.private:
-            if part.player_id == self._player_id:
-                self._note_prompt(part.prompt.id)
-                if during is None and shows_play(part):
-                    self._catch(_OUTSIDE)
+            self.hand.config = self._table.config
+        self._take_own(update, in_hand=during is not None)
+        if self._fault and self._fault != known_fault:
+            ended.append(self._no_hand(self._number, self._fault))
         return ended
 
     def abandon(self) -> SeenHand | None:
@@ -99,9 +96,21 @@ class Witness:
         hand, self.hand = self.hand, None
         return hand
 
+    def _take_own(self, update: TableUpdate, *, in_hand: bool) -> None:
+        if self._clock.prompt_id in update.answered_prompt_ids:
+            self.memory.note_turn(timed_out=False)
+        if update.HasField("turns"):
+            self._clock.note_turns(update.turns.turns)
+        for part in update.private:
+            if part.player_id == self._player_id:
+                self._clock.note_prompt(part.prompt.id)
+                if not in_hand and shows_play(part):
+                    self._catch(_OUTSIDE)
+
     def _take_hand(self, snapshot: TableSnapshot, started: events.HandStarted) -> None:
         updates = list(snapshot.hand.updates)
         hand = self.hand or self._begin(started)
+        self._unbroken = True
         if not hand.updates:
             later = (event for update in updates[1:] for event in update.events)
             hand.joined_late = any(event.HasField("table_changed") for event in later)
@@ -116,23 +125,38 @@ class Witness:
         unended = self.abandon()
         if unended:
             unended.faults.append("the hand was left unfinished, and another was started")
-        self._begin(started).updates.append(update)
+        last, hand = self._number, self._begin(started)
+        hand.updates.append(update)
         if unended and unended.started.number == started.number:
             self._catch(_RESTARTED)
+        if hand.unbroken and started.number > last + 1:
+            self._catch(f"hand {started.number} came straight after hand {last}")
         self._check_seats(started, with_stacks=True)
         return [unended] if unended else []
 
     def _begin(self, started: events.HandStarted) -> SeenHand:
         cuts = self.memory.cuts
-        hand = self.hand = SeenHand(self.memory.table_id, self._player_id, started, self._config)
+        hand = self.hand = self._new_hand(started)
         hand.cut = cuts.cut_for(started)
-        hand.previous, self._previous = self._previous, None
+        players = {player.player_id for player in started.players}
+        hand.unbroken = self._unbroken
+        hand.has_newcomers = bool(self._number and players - self._staying)
+        self._number, self._unbroken, self._staying = started.number, True, players
         if self._fault:
             hand.faults.append(self._fault)
             self._fault = ""
         if cuts.bound and cuts.bound.number == started.number and hand.cut is None:
             self._catch(_RESTARTED)
-        self.memory.note_start()
+        self.memory.note_start(started)
+        return hand
+
+    def _new_hand(self, started: events.HandStarted) -> SeenHand:
+        return SeenHand(self.memory.table_id, self._player_id, started, self._table.config)
+
+    def _no_hand(self, number: int, fault: str) -> SeenHand:
+        """Carries a fault to the player, where there is no hand to have it."""
+        hand = self._new_hand(events.HandStarted(number=number))
+        hand.faults.append(fault)
         return hand
 
     def _check_seats(self, started: events.HandStarted, *, with_stacks: bool) -> None:
@@ -149,22 +173,25 @@ class Witness:
     def _end(self, summary: events.HandSummary, update: TableUpdate) -> SeenHand:
         hand = self.abandon()
         if hand is None:
-            started = events.HandStarted(number=summary.number)
-            hand = SeenHand(self.memory.table_id, self._player_id, started, self._config)
+            hand = self._no_hand(summary.number, "a hand ended that had never started")
             hand.updates.append(update)
-            hand.faults.append("a hand ended that had never started")
         for player in summary.players:
             self._seated[player.player_id] = _Seated(player.seat, player.finishing_stack)
-        self._previous = None if summary.voided else hand.started
         return hand
 
     def _take_change(self, kind: str | None, event: events.Event) -> None:
         if kind == "table_changed":
-            self._config = event.table_changed.config
+            self._take_table(event.table_changed)
         elif kind == "seat_changed":
             self._take_seat(event.seat_changed)
         elif kind == "player_left":
             self._take_leaver(event.player_left)
+
+    def _take_table(self, table: TableInfo) -> None:
+        before, self._table = self._table, table
+        money = (table.config.currency, table.currency_decimals)
+        if self.hand and money != (before.config.currency, before.currency_decimals):
+            self._catch("the table's currency changed in the middle of the hand")
 
     def _take_seat(self, seat: Seat) -> None:
         """In a hand, the replay checks the stack. Outside one, it can only be added to (C1)."""
@@ -177,19 +204,14 @@ class Witness:
         self._seated[seat.player_id] = _Seated(seat.seat, seat.stack)
 
     def _take_leaver(self, left: events.PlayerLeft) -> None:
-        self._previous = None
         before = self._seated.pop(left.player_id, None)
+        self._staying.discard(left.player_id)
         if before and left.chips != before.stack:
             self._catch(f"seat {left.seat} had {before.stack} chips, and left with {left.chips}")
 
-    def _note_prompt(self, prompt_id: int) -> None:
-        if prompt_id and prompt_id != self._asked[0]:
-            self._asked = (prompt_id, self._clock())
-
     def _note_timeout(self, hand: SeenHand) -> None:
-        prompt_id, asked_at = self._asked
-        if self._clock() - asked_at >= _FAIR_SHARE_OF_CLOCK * hand.config.timing.action_seconds:
-            hand.waited_out.add(prompt_id)
+        if self._clock.has_run(hand.config.timing.action_seconds):
+            hand.waited_out.add(self._clock.prompt_id)
             self.memory.note_turn(timed_out=True)
 
     def _catch(self, fault: str) -> None:

@@ -17,11 +17,11 @@ import { isSameStart } from "./cuts.js";
 import { doubtsAbout } from "./own-actions.js";
 import { replay } from "./replay.js";
 import { isRewritten, REWRITTEN, showsPlay, summaryOf } from "./seen-hand.js";
-import { checkRotation, setUp } from "./terms.js";
+import { faultInRotation, setUp } from "./terms.js";
 
 /** @import * as api from "dealerd/api" */
 /** @import { OpenedCard } from "../fairness/steps.js" */
-/** @import { Rules } from "../poker/declarations.js" */
+/** @import { HandSetup } from "../poker/setup.js" */
 /** @import { DealerKeys } from "./keys.js" */
 /** @import { TableMemory } from "./memory.js" */
 /** @import { SeenHand } from "./seen-hand.js" */
@@ -40,7 +40,7 @@ import { checkRotation, setUp } from "./terms.js";
 const NOTHING_SHOWN = { ownCut: false, receiptHash: "", newKey: "" };
 
 /**
- * It also brings the memory's head and stack up to this hand, and is never rejected.
+ * It also brings the memory up to this hand, and is never rejected.
  * @param {SeenHand} hand
  * @param {TableMemory} memory
  * @param {DealerKeys} keys
@@ -122,6 +122,10 @@ class Check {
   async run() {
     const { updates, playerId } = this.#hand;
     const fall = this.#carryStack();
+    const previous = this.#memory.lastPlayed;
+    if (this.#summary.players && !this.#summary.voided) {
+      this.#memory.lastPlayed = this.#hand.started;
+    }
     this.#checkBinding();
     const opened = await verifyDeal(updates, playerId);
     if (this.#summary.voided) {
@@ -134,7 +138,7 @@ class Check {
     this.#checkCuts();
     await this.#checkDecks(opened);
     await this.#checkReceipt();
-    this.#checkResult();
+    this.#checkResult(previous);
     if (fall) {
       this.doubts.add(fall);
     }
@@ -249,7 +253,9 @@ class Check {
   /** @param {api.Receipt} receipt */
   async #checkChain(receipt) {
     const memory = this.#memory;
-    const head = memory.head ?? receipt;
+    // A key that was trusted by hand may be that of a new room, with a history of its own.
+    const kept = memory.head;
+    const head = kept && this.#keys.isTrusted(kept.key?.dealerKey) ? kept : receipt;
     const isLate = BigInt(receipt.handNumber ?? 0) < BigInt(head.handNumber ?? 0);
     const [earlier, later] = isLate ? [receipt, head] : [head, receipt];
     memory.head = later;
@@ -259,7 +265,7 @@ class Check {
     }
     demand(
       link !== "fork",
-      `its receipt is not of one history with that of hand ${head.handNumber}`,
+      `its receipt and that of hand ${head.handNumber} are not of one history`,
     );
     if (link === "new generation") {
       this.doubts.add("the table has started a new history, so earlier hands may have been lost");
@@ -268,9 +274,20 @@ class Check {
     }
   }
 
-  #checkResult() {
+  /** @param {api.HandStarted | null} previous */
+  #checkResult(previous) {
+    const hand = this.#hand;
     const rules = this.#rules();
-    for (const doubt of rules ? doubtsAbout(this.#replay(rules), this.#hand, this.#memory) : []) {
+    if (!rules) {
+      return;
+    }
+    const setup = setUp(rules, hand.started, eventsOf(hand.updates, "posted"));
+    const fault = previous && faultInRotation(previous, hand, setup);
+    if (fault) {
+      demand(!hand.unbroken, fault);
+      this.doubts.add(`${fault}, unless somebody left and came back while you were not watching`);
+    }
+    for (const doubt of doubtsAbout(this.#replay(setup), hand, this.#memory)) {
       this.doubts.add(doubt);
     }
   }
@@ -291,13 +308,10 @@ class Check {
     }
   }
 
-  /** @param {Rules} rules */
-  #replay(rules) {
+  /** @param {HandSetup} setup */
+  #replay(setup) {
     const hand = this.#hand;
-    const setup = setUp(rules, hand.started, eventsOf(hand.updates, "posted"));
-    if (hand.previous) {
-      checkRotation(hand.previous, hand.started, setup);
-    }
+    const { rules } = setup;
     try {
       return replay(hand, setup);
     } catch (error) {

@@ -43,18 +43,25 @@ export class DealerKeys {
         trusted = await endorses(endorsement, publicKey);
       }
     }
-    if (trusted) {
-      this.trust(key);
+    if (trusted && !known.includes(key)) {
+      this.#store.write("keys", [...this.#known(), key].slice(-MOST_KEYS));
     }
     return trusted;
   }
 
-  /** @param {string} hex */
+  /** @param {api.Base64} [publicKey] */
+  isTrusted(publicKey) {
+    return (this.#pinned ?? this.#known()).includes(toHex(publicKey));
+  }
+
+  /**
+   * It takes the place of the keys that did not sign it.
+   * @param {string} hex
+   */
   trust(hex) {
     const key = readKey(hex);
-    const known = this.#known();
-    if (!known.includes(key)) {
-      this.#store.write("keys", [...known, key].slice(-MOST_KEYS));
+    if (!this.#known().includes(key)) {
+      this.#store.write("keys", [key]);
     }
   }
 

@@ -93,6 +93,19 @@ export class TableMemory {
     this.#store.write("stack", stack);
   }
 
+  /**
+   * The start of the last hand that was checked and not voided.
+   * @returns {api.HandStarted | null}
+   */
+  get lastPlayed() {
+    return this.#store.read("played", null);
+  }
+
+  set lastPlayed(started) {
+    const { statement, commitment, pledge, ...terms } = started ?? {};
+    this.#store.write("played", terms);
+  }
+
   /** Whether the player has given the table cause to decide for them in this hand (G6). */
   get isAway() {
     const { excusedInHand, timeouts } = this.#presence;

@@ -37,16 +37,17 @@ export function* doubtsAbout(turns, hand, memory) {
     if (sent.some((each) => isSameAction(each.action ?? {}, turn.action))) {
       continue;
     }
-    if (chosen && wasChosen(chosen, turn)) {
+    const inAdvance = chosen && wasChosen(chosen, turn);
+    if (inAdvance && !sent.length) {
       continue;
     }
-    demand(!(turn.answered && sent.length), "the room played another action than the one you sent");
-    if (turn.answered) {
-      yield "one of your actions was not sent from here";
-    } else if (sent.length) {
+    if (sent.length) {
+      demand(inAdvance || !turn.answered, "the room played another action than the one you sent");
       yield "the table decided for you, though you had sent an action";
+    } else if (turn.answered) {
+      yield "one of your actions was not sent from here";
     } else if (turn.timedOut && !hand.waitedOut.includes(turn.promptId)) {
-      yield "you were timed out before you had had your time";
+      yield "you were timed out, and this client did not see your clock run";
     } else if (!turn.timedOut && !(turn.isDefault && hand.away)) {
       yield "the table decided for you without asking";
     }

@@ -73,9 +73,6 @@ export class Referee {
       this.#witness = new Witness(this.#memoryOf(tableId));
     }
     this.#recover(this.#witness.takeSnapshot(snapshot));
-    if (!this.#witness.isSeated) {
-      this.#forgetStack();
-    }
     this.#save();
   }
 
@@ -85,14 +82,23 @@ export class Referee {
    * @returns {Judged[]}
    */
   takeUpdate(update) {
-    const judged = (this.#witness?.takeUpdate(update) ?? []).map((hand) => {
-      this.#keep(hand);
-      return { hand, verdict: this.#inTurn(() => this.#check(hand)) };
-    });
+    const judged = [];
+    try {
+      for (const hand of this.#witness?.takeUpdate(update) ?? []) {
+        this.#keep(hand);
+        judged.push({ hand, verdict: this.#inTurn(() => this.#check(hand)) });
+      }
+      this.#save();
+    } catch (error) {
+      // The room can fill the storage with the rest of the update.
+      for (const each of judged) {
+        this.#onMissed(each);
+      }
+      throw error;
+    }
     if (eventsOf([update], "playerLeft").some((left) => left.playerId === this.#client.playerId)) {
       this.#forgetStack();
     }
-    this.#save();
     return judged;
   }
 

@@ -69,6 +69,7 @@ class Replay {
   #awarded = 0n;
   #timedOut = 0;
   #promptId = "";
+  #lastPromptId = 0n;
   #roundSequence = 0n;
   /** @type {Card[]} */
   #holding = [];
@@ -195,15 +196,16 @@ class Replay {
     if (isOwn) {
       this.#noteTurn({ prompt, action, isDefault, timedOut: Boolean(timedOut) });
     }
-    return this.#engine.act(seat, played);
+    const playedOut = this.#engine.act(seat, played);
+    if (isOwn || !this.#engine.promptFor(this.#hand.seat)) {
+      this.#promptId = "";
+    }
+    return playedOut;
   }
 
   /** @param {Pick<OwnTurn, "prompt" | "action" | "isDefault" | "timedOut">} turn */
   #noteTurn(turn) {
     const promptId = this.#promptId;
-    this.#promptId = "";
-    const isRepeat = promptId && this.#ownTurns.some((each) => each.promptId === promptId);
-    demand(!isRepeat, "two of your prompts had one id, so one answer served for both");
     this.#ownTurns.push({
       ...turn,
       promptId,
@@ -376,7 +378,13 @@ class Replay {
       prompt && isSame(choices, expectedChoices(prompt)),
       "you were offered other choices than the rules gave you",
     );
+    // With two ids for one turn, or one for two, the room could pick among the answers.
+    demand(
+      this.#promptId ? id === this.#promptId : BigInt(id) > this.#lastPromptId,
+      "the ids of your prompts did not follow your turns",
+    );
     this.#promptId = id;
+    this.#lastPromptId = BigInt(id);
   }
 }
 

@@ -16,8 +16,9 @@ import { eventsOf } from "../messages/updates.js";
  * @property {api.Base64} cut The player's own, if the hand has its seal.
  * @property {boolean} joinedLate Whether the table changed between the start and `config`.
  * @property {boolean} away Whether the player gave the table cause to decide for them (G6).
- * @property {api.HandStarted | null} previous The hand before, if it was played out and nobody has
- *   left since.
+ * @property {boolean} unbroken Whether the stream has had no snapshot since the hand before.
+ * @property {boolean} hasNewcomers Whether one of its players was not in the hand before, or was
+ *   seen to leave after it.
  * @property {api.TableUpdate[]} updates With no private parts but the player's.
  * @property {Record<string, api.TableUpdate>} replaced By sequence number, the updates that a
  *   snapshot or a fetch has sent again.
@@ -44,7 +45,8 @@ export function newHand({ tableId, playerId }, started, config) {
     cut: "",
     joinedLate: false,
     away: false,
-    previous: null,
+    unbroken: false,
+    hasNewcomers: false,
     updates: [],
     replaced: {},
     waitedOut: [],

@@ -7,6 +7,7 @@ import { leftOf, setUpHand } from "../poker/setup.js";
 /** @import * as api from "dealerd/api" */
 /** @import { Rules } from "../poker/declarations.js" */
 /** @import { HandSetup } from "../poker/setup.js" */
+/** @import { SeenHand } from "./seen-hand.js" */
 
 /**
  * The hand as it started. Who straddles or posts to be dealt in shows only in `posted`.
@@ -38,27 +39,49 @@ export function setUp(rules, started, posted) {
 }
 
 /**
- * While the same players go on with the same game, the next seat is due (F2-F4, F6).
+ * While the same players go on with the same game, the next seats are due (F2-F4, F6).
  * @param {api.HandStarted} previous
- * @param {api.HandStarted} started
+ * @param {SeenHand} hand
  * @param {HandSetup} setup
  */
-export function checkRotation(previous, started, { rules, posts }) {
-  const seats = seatsOf(started);
+export function faultInRotation(previous, { started, hasNewcomers }, { rules, posts }) {
+  const follows = BigInt(previous.number ?? 0) + 1n === BigInt(started.number ?? 0);
   const sameGame = previous.gameId === started.gameId && isSame(previous.options, started.options);
-  if (rules.stud || !sameGame || !isSame(seatsOf(previous), seats)) {
-    return;
+  const samePlayers = !hasNewcomers && isSame(playersOf(previous), playersOf(started));
+  if (rules.stud || !follows || !sameGame || !samePlayers) {
+    return "";
   }
-  const byBigBlind = rules.forced === "blinds" && !(rules.movingButton && seats.length > 2);
-  const mover = byBigBlind ? "bigBlindSeat" : "button";
-  demand(
-    started[mover] === leftOf(previous[mover] ?? 0, seats)[0],
-    "the button and the blinds did not move on to the next seats",
-  );
-  demand(
-    posts.every(({ kind }) => kind !== "live_post" && kind !== "dead_post"),
-    "a player who had missed no hand was made to post",
-  );
+  if (!haveMovedOn(rules, previous, started)) {
+    return "the button and the blinds did not move on to the next seats";
+  }
+  const posted = posts.some(({ kind }) => kind === "live_post" || kind === "dead_post");
+  return posted ? "a player who had missed no hand was made to post" : "";
+}
+
+/**
+ * @param {Rules} rules
+ * @param {api.HandStarted} previous
+ * @param {api.HandStarted} started
+ */
+function haveMovedOn(rules, previous, started) {
+  const { button = 0, smallBlindSeat: small = 0, bigBlindSeat: big = 0 } = started;
+  const seats = seatsOf(started);
+  const next = (seat = 0) => leftOf(seat, seats)[0];
+  if (rules.forced !== "blinds") {
+    return button === next(previous.button);
+  }
+  if (seats.length === 2) {
+    return big === next(previous.bigBlindSeat);
+  }
+  if (small !== next(button)) {
+    return false;
+  }
+  if (rules.movingButton) {
+    return button === next(previous.button);
+  }
+  // F3: after a hand with no small blind, the button is on that empty seat.
+  const follows = (seats.includes(button) ? button : 0) === (previous.smallBlindSeat ?? 0);
+  return follows && small === previous.bigBlindSeat;
 }
 
 /**
@@ -74,7 +97,7 @@ function arePossible(rules, started) {
   if (rules.forced !== "blinds") {
     return seats.includes(button) && !small && !big;
   }
-  if (seats.length === 2 && button !== small) {
+  if (seats.length === 2 && !(button === small && seats.includes(small))) {
     return false; // F4
   }
   const followsSmall = seats.includes(small) && big === leftOf(small, seats)[0];
@@ -84,4 +107,9 @@ function arePossible(rules, started) {
 /** @param {api.HandStarted} started */
 function seatsOf({ players = [] }) {
   return players.map(({ seat = 0 }) => seat);
+}
+
+/** @param {api.HandStarted} started */
+function playersOf({ players = [] }) {
+  return players.map(({ seat, playerId }) => [seat, playerId]);
 }

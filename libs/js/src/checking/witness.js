@@ -3,40 +3,47 @@
 import { isPlay } from "../fairness/transcript.js";
 import { eventsOf } from "../messages/updates.js";
 import { isSameStart } from "./cuts.js";
+import { hasRun, newClock, notePrompt, noteTurns } from "./own-clock.js";
 import { newHand, replaceUpdates, showsPlay } from "./seen-hand.js";
 import { followsFromUpdates } from "./snapshots.js";
 
 /** @import * as api from "dealerd/api" */
 /** @import { TableMemory } from "./memory.js" */
+/** @import { OwnClock } from "./own-clock.js" */
 /** @import { SeenHand } from "./seen-hand.js" */
 
 /**
  * What a snapshot would not bring back after a reload.
  * @typedef {object} Notes
  * @property {SeenHand | null} hand The one in play.
- * @property {{promptId: api.Int64, atMs: number}} asked The player's last prompt, and when it came.
- * @property {string} fault Seen between hands. It counts against the next.
+ * @property {OwnClock} clock
+ * @property {string} fault Seen between hands. It counts against the last and the next.
  */
 
-// A prompt takes time to arrive, so not all of its clock can be asked for.
-const FAIR_SHARE_OF_CLOCK = 0.5;
 const RESTARTED = "the hand was started again, on other terms or with another deck";
 const OUTSIDE = "cards or chips moved outside any hand";
 
 /** It decides nothing that needs a signature or the rules. `checkHand` does that. */
 export class Witness {
-  /** @type {api.TableConfig} */
-  #config = {};
+  /** @type {api.TableInfo | null} */
+  #table = null;
   /** @type {Map<string | undefined, {seat: number | undefined, stack: bigint}>} */
   #seated = new Map();
-  /** @type {api.HandStarted | null} */
-  #previous = null;
+  /** Of the last hand that started. */
+  #number = "0";
+  /** Whether every update since that hand has come. */
+  #unbroken = false;
+  /**
+   * Those of its players who have not left the table since.
+   * @type {Set<string | undefined> | null}
+   */
+  #staying = null;
 
   /**
    * @param {TableMemory} memory
    * @param {Notes} notes
    */
-  constructor(memory, notes = { hand: null, asked: { promptId: "", atMs: 0 }, fault: "" }) {
+  constructor(memory, notes = { hand: null, clock: newClock(), fault: "" }) {
     this.memory = memory;
     this.notes = notes;
   }
@@ -45,8 +52,8 @@ export class Witness {
     return this.notes.hand;
   }
 
-  get isSeated() {
-    return this.#seated.has(this.memory.playerId);
+  get #config() {
+    return this.#table?.config ?? {};
   }
 
   /**
@@ -57,8 +64,8 @@ export class Witness {
     const started = snapshot.hand && (snapshot.hand.start ?? {});
     const goesOn = started && started.number === this.hand?.started.number;
     const missed = goesOn ? null : this.abandon();
-    this.#config = snapshot.table?.config ?? {};
-    this.#previous = null;
+    this.#takeTable(snapshot.table ?? {});
+    this.#unbroken = false;
     this.#seated.clear();
     for (const seat of snapshot.seats ?? []) {
       this.#seat(seat, seat.stack);
@@ -67,6 +74,9 @@ export class Witness {
     if (started) {
       this.#takeHand(snapshot, started);
     }
+    // The table shows a prompt after a snapshot only if the snapshot has it.
+    const isAsked = snapshot.private?.some((part) => part.prompt);
+    noteTurns(this.notes.clock, isAsked ? snapshot.turns : []);
     this.#takePrivate(snapshot.private, Boolean(started));
     return missed;
   }
@@ -75,16 +85,16 @@ export class Witness {
    * Gives the hands that it ends. In an honest room that is at most one.
    * @param {api.TableUpdate} update
    */
-  takeUpdate(update) {
-    const ended = [];
+  *takeUpdate(update) {
+    const { clock, fault: knownFault } = this.notes;
     let inHand = Boolean(this.hand);
     this.hand?.updates.push(update);
     for (const event of update.events ?? []) {
       if (event.handStarted) {
-        ended.push(...this.#start(event.handStarted, update));
+        yield* this.#start(event.handStarted, update);
         inHand = true;
       } else if (event.handEnded) {
-        ended.push(this.#end(event.handEnded.summary ?? {}, update));
+        yield this.#end(event.handEnded.summary ?? {}, update);
       } else if (!isPlay(event)) {
         this.#takeChange(event);
       } else if (!this.hand) {
@@ -98,11 +108,16 @@ export class Witness {
     if (this.hand?.updates[0] === update) {
       this.hand.config = this.#config;
     }
-    if (update.answeredPromptIds?.includes(this.notes.asked.promptId)) {
+    if (update.answeredPromptIds?.includes(clock.promptId)) {
       this.memory.noteTurn({ timedOut: false });
     }
+    if (update.turns) {
+      noteTurns(clock, update.turns.turns);
+    }
     this.#takePrivate(update.private, inHand);
-    return ended;
+    if (this.notes.fault && this.notes.fault !== knownFault) {
+      yield this.#noHand(this.#number, this.notes.fault);
+    }
   }
 
   /** Gives up the hand in play, whose end will not come on this stream. */
@@ -122,6 +137,7 @@ export class Witness {
   #takeHand(snapshot, started) {
     const updates = snapshot.hand?.updates ?? [];
     const hand = this.hand ?? this.#begin(started);
+    this.#goOnFrom(hand.started);
     if (!hand.updates.length) {
       hand.joinedLate = eventsOf(updates.slice(1), "tableChanged").length > 0;
     }
@@ -138,15 +154,38 @@ export class Witness {
    * @param {api.HandStarted} started
    * @param {api.TableUpdate} update
    */
-  #start(started, update) {
+  *#start(started, update) {
     const unended = this.abandon();
-    unended?.faults.push("the hand was left unfinished, and another was started");
-    this.#begin(started).updates.push(update);
+    if (unended) {
+      unended.faults.push("the hand was left unfinished, and another was started");
+      yield unended;
+    }
+    const hand = this.#begin(started);
+    hand.updates.push(update);
     if (unended && unended.started.number === started.number) {
       this.#catch(RESTARTED);
     }
+    if (hand.unbroken && BigInt(started.number ?? 0) > BigInt(this.#number) + 1n) {
+      this.#catch(`hand ${started.number} came straight after hand ${this.#number}`);
+    }
+    this.#goOnFrom(started);
     this.#checkSeats(started, { withStacks: true });
-    return unended ? [unended] : [];
+  }
+
+  /** @param {api.HandStarted} started */
+  #goOnFrom({ number = "0", players = [] }) {
+    this.#number = number;
+    this.#unbroken = true;
+    this.#staying = new Set(players.map((player) => player.playerId));
+  }
+
+  /**
+   * Carries a fault to the player, where there is no hand to have it.
+   * @param {api.Int64 | undefined} number
+   * @param {string} fault
+   */
+  #noHand(number, fault) {
+    return { ...newHand(this.memory, { number }, this.#config), faults: [fault] };
   }
 
   /** @param {api.HandStarted} started */
@@ -154,9 +193,11 @@ export class Witness {
     const { cuts } = this.memory;
     const hand = newHand(this.memory, started, this.#config);
     hand.cut = cuts.cutFor(started);
-    hand.previous = this.#previous;
+    hand.unbroken = this.#unbroken;
+    hand.hasNewcomers = (started.players ?? []).some(
+      ({ playerId }) => this.#staying && !this.#staying.has(playerId),
+    );
     hand.faults = this.notes.fault ? [this.notes.fault] : [];
-    this.#previous = null;
     this.notes.hand = hand;
     this.notes.fault = "";
     if (!hand.cut && cuts.bound && cuts.bound.number === started.number) {
@@ -189,25 +230,34 @@ export class Witness {
   #end(summary, update) {
     let hand = this.abandon();
     if (!hand) {
-      hand = newHand(this.memory, { number: summary.number }, this.#config);
+      hand = this.#noHand(summary.number, "a hand ended that had never started");
       hand.updates.push(update);
-      hand.faults.push("a hand ended that had never started");
     }
     for (const player of summary.players ?? []) {
       this.#seat(player, player.finishingStack);
     }
-    this.#previous = summary.voided ? null : hand.started;
     return hand;
   }
 
   /** @param {api.Event} event */
   #takeChange({ tableChanged, seatChanged, playerLeft }) {
     if (tableChanged) {
-      this.#config = tableChanged.config ?? {};
+      this.#takeTable(tableChanged);
     } else if (seatChanged) {
       this.#takeSeat(seatChanged);
     } else if (playerLeft) {
       this.#takeLeaver(playerLeft);
+    }
+  }
+
+  /** @param {api.TableInfo} table */
+  #takeTable(table) {
+    const { config, currencyDecimals } = this.#table ?? table;
+    const isSameMoney =
+      config?.currency === table.config?.currency && currencyDecimals === table.currencyDecimals;
+    this.#table = table;
+    if (this.hand && !isSameMoney) {
+      this.#catch("the table's currency changed in the middle of the hand");
     }
   }
 
@@ -229,7 +279,7 @@ export class Witness {
   /** @param {api.PlayerLeft} left */
   #takeLeaver({ seat, playerId, chips = "0" }) {
     const before = this.#seated.get(playerId);
-    this.#previous = null;
+    this.#staying?.delete(playerId);
     this.#seated.delete(playerId);
     if (before && before.stack !== BigInt(chips)) {
       this.#catch(`seat ${seat} had ${before.stack} chips, and left with ${chips}`);
@@ -255,10 +305,7 @@ export class Witness {
    */
   #takePrivate(parts, inHand) {
     for (const part of parts ?? []) {
-      const promptId = part.prompt?.id;
-      if (promptId && promptId !== this.notes.asked.promptId) {
-        this.notes.asked = { promptId, atMs: Date.now() };
-      }
+      notePrompt(this.notes.clock, part.prompt?.id);
       if (!inHand && showsPlay(part)) {
         this.#catch(OUTSIDE);
       }
@@ -267,10 +314,9 @@ export class Witness {
 
   /** @param {SeenHand} hand */
   #noteTimeout(hand) {
-    const { promptId, atMs } = this.notes.asked;
-    const fairSeconds = FAIR_SHARE_OF_CLOCK * (hand.config.timing?.actionSeconds ?? 0);
-    if (Date.now() - atMs >= 1000 * fairSeconds) {
-      hand.waitedOut.push(promptId);
+    const { clock } = this.notes;
+    if (hasRun(clock, hand.config.timing?.actionSeconds)) {
+      hand.waitedOut.push(clock.promptId);
       this.memory.noteTurn({ timedOut: true });
     }
   }

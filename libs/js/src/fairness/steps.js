@@ -27,9 +27,10 @@ const RANKS_NOT_IN_SHORT_DECK = "2345";
 /**
  * @param {api.TableUpdate[]} updates
  * @param {Deck[]} decks
+ * @param {number | undefined} viewerSeat
  * @returns {Promise<{steps: Step[], opened: OpenedCard[]}>}
  */
-export async function readSteps(updates, decks, deckSize = 0) {
+export async function readSteps(updates, decks, viewerSeat, deckSize = 0) {
   const opened = new OpenedCards(decks, deckSize);
 
   // Cards that were passed, traded or exposed get their openings only when the hand ends.
@@ -45,6 +46,7 @@ export async function readSteps(updates, decks, deckSize = 0) {
     for (const [index, event] of (update.events ?? []).entries()) {
       const step = await readStep(event, secretOf(update, index), opened);
       if (step) {
+        checkSeen(step, viewerSeat);
         steps.push(step);
       }
     }
@@ -53,6 +55,18 @@ export async function readSteps(updates, decks, deckSize = 0) {
     }
   }
   return { steps, opened: opened.all };
+}
+
+/**
+ * @param {Step} step
+ * @param {number | undefined} viewerSeat
+ */
+function checkSeen({ kind, seat, to = seat, cards }, viewerSeat) {
+  const isOwn = kind !== "deal" && (seat === viewerSeat || to === viewerSeat);
+  demand(
+    !(isOwn || kind === "show") || cards.every(Boolean),
+    `a card of seat ${seat} is not opened`,
+  );
 }
 
 /**

@@ -32,7 +32,7 @@ export async function verifyDeal(updates, playerId) {
 
   const reshuffles = eventsOf(updates, "reshuffled").map((event) => event.commitment ?? {});
   const decks = await checkDecks(statement, [commitment, ...reshuffles], deckCut.cuts ?? []);
-  const { steps, opened } = await readSteps(updates, decks, statement.deckSize);
+  const { steps, opened } = await readSteps(updates, decks, viewerSeat, statement.deckSize);
   const sizes = followDealing(statement, steps, viewerSeat);
   for (const [number, deck] of decks.entries()) {
     const neverDealt = voided && number >= sizes.length;

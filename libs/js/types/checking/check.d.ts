@@ -25,7 +25,7 @@ export type Verdict = {
     newKey: string;
 };
 /**
- * It also brings the memory's head and stack up to this hand, and is never rejected.
+ * It also brings the memory up to this hand, and is never rejected.
  * @param {SeenHand} hand
  * @param {TableMemory} memory
  * @param {DealerKeys} keys

@@ -15,6 +15,11 @@ export declare class DealerKeys {
      * @param {api.Pledge} [pledge]
      */
     accept(publicKey: api.Base64, { endorsements }?: api.Pledge): Promise<boolean>;
-    /** @param {string} hex */
+    /** @param {api.Base64} [publicKey] */
+    isTrusted(publicKey?: api.Base64): boolean;
+    /**
+     * It takes the place of the keys that did not sign it.
+     * @param {string} hex
+     */
     trust(hex: string): void;
 }

@@ -54,6 +54,12 @@ export declare class TableMemory {
     /** @returns {OwnStack | null} */
     get stack(): OwnStack | null;
     set stack(stack: OwnStack | null);
+    /**
+     * The start of the last hand that was checked and not voided.
+     * @returns {api.HandStarted | null}
+     */
+    get lastPlayed(): api.HandStarted | null;
+    set lastPlayed(started: api.HandStarted | null);
     /** Whether the player has given the table cause to decide for them in this hand (G6). */
     get isAway(): boolean;
     /**

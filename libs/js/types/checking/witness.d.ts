@@ -1,20 +1,15 @@
 import type * as api from "dealerd/api";
 import type { TableMemory } from "./memory.js";
+import type { OwnClock } from "./own-clock.js";
 import type { SeenHand } from "./seen-hand.js";
 export type Notes = {
     /**
      * The one in play.
      */
     hand: SeenHand | null;
+    clock: OwnClock;
     /**
-     * The player's last prompt, and when it came.
-     */
-    asked: {
-        promptId: api.Int64;
-        atMs: number;
-    };
-    /**
-     * Seen between hands. It counts against the next.
+     * Seen between hands. It counts against the last and the next.
      */
     fault: string;
 };
@@ -29,7 +24,6 @@ export declare class Witness {
      */
     constructor(memory: TableMemory, notes?: Notes);
     get hand(): SeenHand | null;
-    get isSeated(): boolean;
     /**
      * Gives the hand whose end was missed, if there is one.
      * @param {api.TableSnapshot} snapshot
@@ -39,7 +33,7 @@ export declare class Witness {
      * Gives the hands that it ends. In an honest room that is at most one.
      * @param {api.TableUpdate} update
      */
-    takeUpdate(update: api.TableUpdate): SeenHand[];
+    takeUpdate(update: api.TableUpdate): Generator<SeenHand, void, unknown>;
     /** Gives up the hand in play, whose end will not come on this stream. */
     abandon(): SeenHand | null;
 }

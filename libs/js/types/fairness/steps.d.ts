@@ -39,9 +39,10 @@ export declare const BOARD = 0;
 /**
  * @param {api.TableUpdate[]} updates
  * @param {Deck[]} decks
+ * @param {number | undefined} viewerSeat
  * @returns {Promise<{steps: Step[], opened: OpenedCard[]}>}
  */
-export declare function readSteps(updates: api.TableUpdate[], decks: Deck[], deckSize?: number): Promise<{
+export declare function readSteps(updates: api.TableUpdate[], decks: Deck[], viewerSeat: number | undefined, deckSize?: number): Promise<{
     steps: Step[];
     opened: OpenedCard[];
 }>;

@@ -1,0 +1,9 @@
+"""What a house with all the keys can try on the player p1.
+
+Each cheat gives its script. It names the verdict that the last hand must get, and words of it.
+"""
+
+from tests.house.cheats import blinds, deal, own_part, receipts, result, stream
+from tests.house.cheats.plays import CHEATS
+
+__all__ = ["CHEATS", "blinds", "deal", "own_part", "receipts", "result", "stream"]
