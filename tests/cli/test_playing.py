@@ -6,6 +6,7 @@ import json
 import pytest
 
 from dealerd.client.bots import play_hands
+from tests.support.club import RESHUFFLED
 from tests.support.commands import dealerd, dealerd_in_process
 
 
@@ -14,8 +15,7 @@ async def test_the_demo_plays_every_game_and_exports_what_verifies_and_replays(t
     done = await dealerd("demo", "--game", "all", "--hands", 3, "--json", "--export", tmp_path)
     facts = json.loads(done.stdout)
     assert (done.returncode, facts["ledger_balanced"], facts["hands"]) == (0, True, 78)
-    reshuffled = "the reshuffled cards were ordered by cuts that the house already knew"
-    assert facts["deals_verified"] + facts["unchecked"].get(reshuffled, 0) == 78
+    assert facts["deals_verified"] + facts["unchecked"].get(RESHUFFLED, 0) == 78
     assert (len(facts["games"]), set(facts["games"].values())) == (26, {3})
     verified, replayed = await asyncio.gather(
         dealerd("verify", tmp_path / "proofs"), dealerd("replay", tmp_path / "hands.phhs")

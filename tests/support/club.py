@@ -18,6 +18,7 @@ from dealerd.formats.phh import read_sections, replay_hand, write_hand
 from dealerd.poker import stakes_of_size
 from tests.support.waiting import wait_until
 
+RESHUFFLED = "the reshuffled cards were ordered by cuts that the house already knew"
 FUNDS = 1_000_000
 UNHURRIED = {"action_seconds": 600, "cut_seconds": 30, "return_window_seconds": 0}
 

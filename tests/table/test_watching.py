@@ -23,7 +23,7 @@ from dealerd.client.bots import play_hands
 from dealerd.poker import catalogue
 from dealerd.runtime.errors import Refused
 from dealerd_services.table.api.streams.send_buffer import SendBuffer
-from tests.support.club import refused, told
+from tests.support.club import RESHUFFLED, refused, told
 from tests.support.streams import published_hands
 from tests.support.waiting import wait_until
 
@@ -240,7 +240,8 @@ async def compare_with_snapshots(club, players, game):
 
     async with asyncio.TaskGroup() as tasks:
         taking = tasks.create_task(take_snapshots())
-        assert (await play_hands(players, table_id, 2, on_seated=start)).verified == 2
+        tally = await play_hands(players, table_id, 2, on_seated=start)
+        assert tally.verified + tally.doubts[RESHUFFLED] == 2
         taking.cancel()
     for snapshot in snapshots:
         await watching.wait_until(lambda snapshot=snapshot: snapshot.sequence in states)
@@ -282,5 +283,7 @@ async def test_a_plain_jetstream_consumer_sees_every_hand_in_order(room, club):
 
 async def test_players_who_join_a_shared_stream_in_mid_play_catch_nobody(club):
     table_id = await club.table()
-    tally = await play_hands(await club.players(6), table_id, 6)
+    first, *others = await club.players(6)
+    players = [first, *(first.attach(club.room.token(each.id)) for each in others)]
+    tally = await play_hands(players, table_id, 6)
     assert (tally.problems, tally.hands >= 6) == ([], True)

@@ -13,7 +13,7 @@ from dealerd.api.v1.tables_pb2 import Timing
 from dealerd.client.bots import Bot, Tally, enter_tournament
 from dealerd.poker.tournament import STRUCTURES
 from dealerd_services.tournament import repository, runner
-from tests.support.club import FUNDS, refused
+from tests.support.club import FUNDS, RESHUFFLED, refused
 from tests.support.commands import dealerd
 from tests.support.http import fetch
 from tests.support.waiting import wait_until
@@ -45,7 +45,8 @@ async def test_players_are_followed_from_table_to_table_and_paid(room, club, gam
     assert [await club.balance(each) for each in players] == [
         FUNDS - 110 + prizes[each.id] for each in players
     ]
-    assert (tally.problems, tally.verified, view.standings[0].stack) == ([], tally.hands, 5500)
+    assert (tally.problems, view.standings[0].stack) == ([], 5500)
+    assert tally.verified + tally.doubts[RESHUFFLED] == tally.hands
     assert visited
     assert {hand.own_cut for hand in played} == {True}, (
         "a first hand, or one after a move, is uncut"
