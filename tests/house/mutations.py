@@ -66,7 +66,9 @@ def _as_set(item):
             for name in ("cards", "bestCards", "names") if isinstance(fact, dict) else ():
                 if isinstance(fact.get(name), list):
                     fact[name].sort(key=str)
-    for player in item.get("handStarted", {}).get("players", ()):
+    started = item.get("handStarted", {})
+    started.get("rake", {}).setdefault("noFlopNoDrop", True)
+    for player in started.get("players", ()):
         player.pop("finishingStack", None)
     return item
 

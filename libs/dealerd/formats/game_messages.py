@@ -1,13 +1,13 @@
-"""Limits and stakes, to and from the contracts' messages."""
+"""Limits, stakes and rake, to and from the contracts' messages."""
 
 from typing import Final
 
 import msgspec
 
-from dealerd.api.v1 import games_pb2
-from dealerd.poker.rules import Limit, Stakes
+from dealerd.api.v1 import games_pb2, tables_pb2
+from dealerd.poker.rules import Limit, Rake, Stakes
 
-__all__ = ["LIMITS", "LIMIT_NUMBERS", "stakes_from", "stakes_message"]
+__all__ = ["LIMITS", "LIMIT_NUMBERS", "rake_from", "stakes_from", "stakes_message"]
 
 LIMIT_NUMBERS: Final = {
     None: games_pb2.LIMIT_UNSPECIFIED,
@@ -24,3 +24,8 @@ def stakes_message(stakes: Stakes) -> games_pb2.Stakes:
 
 def stakes_from(message: games_pb2.Stakes) -> Stakes:
     return Stakes(**{field.name: size for field, size in message.ListFields()})
+
+
+def rake_from(message: tables_pb2.Rake) -> Rake:
+    spares_folds = message.no_flop_no_drop or not message.HasField("no_flop_no_drop")
+    return Rake(message.basis_points, message.cap, spares_folds)

@@ -8,7 +8,7 @@ from dealerd.api.v1.tables_pb2 import Rake as RakeMessage
 from dealerd.api.v1.tables_pb2 import TableConfig
 from dealerd.client.checking.seen_hand import SeenHand
 from dealerd.fairness import BadProof
-from dealerd.formats.game_messages import LIMITS, stakes_from
+from dealerd.formats.game_messages import LIMITS, rake_from, stakes_from
 from dealerd.poker import (
     BadConfiguration,
     HandSetup,
@@ -48,9 +48,7 @@ def _games_of(encoded: bytes) -> tuple[Rules, ...]:
 
 
 def _rake_from(message: RakeMessage) -> Rake:
-    if not message.basis_points:
-        return Rake()
-    return Rake(message.basis_points, message.cap, message.no_flop_no_drop)
+    return rake_from(message) if message.basis_points else Rake()
 
 
 def has_terms(started: events.HandStarted, rules: Rules) -> bool:

@@ -5,7 +5,13 @@ from typing import Final
 from msgspec.structs import asdict, replace
 
 from dealerd.api.v1 import tables_pb2
-from dealerd.formats.game_messages import LIMIT_NUMBERS, LIMITS, stakes_from, stakes_message
+from dealerd.formats.game_messages import (
+    LIMIT_NUMBERS,
+    LIMITS,
+    rake_from,
+    stakes_from,
+    stakes_message,
+)
 from dealerd.poker import BadConfiguration, Rake, game_info, stakes_of
 from dealerd.runtime.checks import check_amount, check_batch, check_text
 from dealerd.runtime.clocks import check_timing
@@ -48,15 +54,10 @@ def tournament_config_from(table_id: str, message: tables_pb2.TableConfig) -> Co
 
 
 def cash_config_from(table_id: str, message: tables_pb2.TableConfig) -> Config:
-    rake = message.rake
     config = replace(
         _common(table_id, message),
         currency=check_text(message.currency or "PLAY", "currency", longest=12),
-        rake=Rake(
-            rake.basis_points,
-            rake.cap,
-            rake.no_flop_no_drop or not rake.HasField("no_flop_no_drop"),
-        ),
+        rake=rake_from(message.rake),
         invitation_only=message.invitation_only,
     )
     smallest, largest = rotation_of(_playable(config)).buy_in_range
