@@ -8,13 +8,22 @@ import { Refused } from "../transport/refused.js";
 /** @import { SeenHand } from "../checking/seen-hand.js" */
 /** @import { Client } from "../client.js" */
 
-/** It waits for no answer. A cut that does not get through shows in the hand's verdict. */
+/**
+ * It waits for no answer. A cut that does not get through shows in the hand's verdict.
+ *
+ * The room keeps one seal for a player, who may have several clients. A client that sees another
+ * cut for its player leaves the next seal to that one, unless the player acts here.
+ */
 export class Cutter {
   /** Whether the room has been sent a seal for the player's next hand. */
   hasSeal = false;
 
   #client;
   #cuts;
+  /** Whether the latest hand has a seal of the player's whose cut is not known here. */
+  #displaced = false;
+  /** The player's seat, until it is known whether another client reveals that cut. Else 0. */
+  #awaitedSeat = 0;
 
   /**
    * @param {Client} client
@@ -43,8 +52,29 @@ export class Cutter {
    * @param {SeenHand} hand
    */
   enter({ seat, cut, started }) {
-    if (seat) {
+    const stated = started.statement?.seats?.find((each) => each.seat === seat);
+    this.#displaced = !cut && Boolean(stated?.sealedCut);
+    this.#awaitedSeat = this.#displaced ? seat : 0;
+    if (seat && !this.#displaced) {
       this.#send(cut ? { handNumber: started.number, cut } : {});
+    }
+  }
+
+  /**
+   * A seal that nobody opens is from a closed tab or from lost storage, so none will follow it.
+   * @param {api.Event} event
+   */
+  takeEvent({ deckCut, handEnded }) {
+    if (this.#awaitedSeat && (deckCut || handEnded)) {
+      this.hasSeal &&= Boolean(deckCut?.cuts?.some(({ seat }) => seat === this.#awaitedSeat));
+      this.#awaitedSeat = 0;
+    }
+  }
+
+  /** The player acts here, so the next hand is this client's to cut. */
+  reclaim() {
+    if (this.#displaced) {
+      this.#send({});
     }
   }
 

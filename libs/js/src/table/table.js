@@ -227,6 +227,7 @@ export class Table {
       throw new Error("it is not this player's turn");
     }
     const request = { tableId: this.id, promptId: prompt.id, action };
+    this.#cutter().reclaim();
     await this.#client.command("TableService/Act", request);
   }
 
@@ -238,6 +239,7 @@ export class Table {
     const tableId = this.id;
     const seenSequence = String(this.state?.sequence ?? 0);
     const request = { tableId, seenSequence, action, quiet: true };
+    this.#cutter().reclaim();
     // One at a time, since two quiet answers cannot say which choice was the later.
     const send = () => this.#client.command("TableService/ActInAdvance", request);
     const answering = this.#lastChoice.then(send, send);
@@ -350,6 +352,7 @@ export class Table {
         if (event.playerLeft?.playerId === this.#playerId) {
           this.#cutter().hasSeal = false;
         }
+        this.#cutter().takeEvent(event);
         applyEvent(state, event);
       }
       this.#cut(starts);

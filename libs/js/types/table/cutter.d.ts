@@ -1,9 +1,15 @@
+import type * as api from "dealerd/api";
 import type { SeenHand } from "../checking/seen-hand.js";
 import type { Client } from "../client.js";
 /** @import * as api from "dealerd/api" */
 /** @import { SeenHand } from "../checking/seen-hand.js" */
 /** @import { Client } from "../client.js" */
-/** It waits for no answer. A cut that does not get through shows in the hand's verdict. */
+/**
+ * It waits for no answer. A cut that does not get through shows in the hand's verdict.
+ *
+ * The room keeps one seal for a player, who may have several clients. A client that sees another
+ * cut for its player leaves the next seal to that one, unless the player acts here.
+ */
 export declare class Cutter {
     #private;
     tableId: string;
@@ -22,4 +28,11 @@ export declare class Cutter {
      * @param {SeenHand} hand
      */
     enter({ seat, cut, started }: SeenHand): void;
+    /**
+     * A seal that nobody opens is from a closed tab or from lost storage, so none will follow it.
+     * @param {api.Event} event
+     */
+    takeEvent({ deckCut, handEnded }: api.Event): void;
+    /** The player acts here, so the next hand is this client's to cut. */
+    reclaim(): void;
 }
