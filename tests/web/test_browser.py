@@ -15,6 +15,8 @@ from dealerd.formats.pledge_messages import receipt_from_proto
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 expect.set_options(timeout=30_000)
 
+PHONE = {"width": 390, "height": 780}
+
 # Changes the first board card on its way into the page, as a room that lied about it would.
 TAMPER = """
 const honestFetch = fetch;
@@ -24,7 +26,9 @@ window.fetch = async (url, options) => {
   const swap = new TransformStream({ transform(chunk, out) {
     const text = String.fromCharCode(...chunk);
     const match = /"boardDealt"[^]*?"name": ?"./.exec(text);
-    if (match) chunk[match.index + match[0].length - 1] = match[0].endsWith("7") ? 56 : 55;
+    if (match && !window.honest) {
+      chunk[match.index + match[0].length - 1] = match[0].endsWith("7") ? 56 : 55;
+    }
     out.enqueue(chunk);
   } });
   return new Response(response.body.pipeThrough(swap), response);
@@ -92,6 +96,10 @@ async def take_seat(page, table_id):
 async def sit(page, club, table_id):
     """Takes a seat at a paused table, which then deals exactly one hand."""
     await take_seat(page, table_id)
+    await deal_one(page, club, table_id)
+
+
+async def deal_one(page, club, table_id):
     await club.manage("ResumeTable", table_id)
     await expect(page.locator("[data-prompt]")).to_be_visible()
     await club.manage("PauseTable", table_id)
@@ -164,6 +172,51 @@ async def test_a_tampered_deal_is_caught(browser, room, club, seat_bots):
     await expect(page.locator(".log .mark.caught")).to_contain_text("Hand 1")
 
 
+async def play_another(page, club, table_id, number):
+    """Gives its mark."""
+    await deal_one(page, club, table_id)
+    mark = page.locator(".last-hand", has_text=f"Hand {number}").locator(".mark")
+    await play_until(page, mark)
+    return mark
+
+
+async def test_a_caught_hand_stays_in_sight_on_a_phone(browser, room, club, seat_bots):
+    page, table_id = await play_a_hand(browser, room, club, seat_bots, TAMPER)
+    await page.set_viewport_size(PHONE)
+    banner = page.get_by_role("alert").filter(has_text="Caught")
+    await expect(banner).to_contain_text("Caught in hand 1: ")
+    await expect(banner).to_contain_text("not the card that the dealer")
+    for part in (banner, page.locator(".controls"), page.get_by_role("button", name="Leave")):
+        await expect(part).to_be_in_viewport(ratio=0.99)
+
+    await play_another(page, club, table_id, 2)
+    await page.evaluate("honest = true")
+    await expect(await play_another(page, club, table_id, 3)).to_contain_text("Verified")
+    await page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    await expect(banner).to_be_in_viewport(ratio=0.99)
+    await expect(banner).to_contain_text("Caught in hand 1 (and 1 since): ")
+
+    await banner.get_by_role("button", name="Dismiss").click()
+    await expect(banner).to_have_count(0)
+    await page.evaluate("honest = false")
+    await play_another(page, club, table_id, 4)
+    await expect(banner).to_contain_text("Caught in hand 4: ")
+    assert page.errors == []
+
+
+async def test_the_reason_in_the_banner_is_text(browser, room):
+    reason = "<img src=x onerror=window.hit=1>"
+    page = await sign_in(browser, room)
+    show = """async (reason) => {
+      const banner = new (await import("./table/verdict.js")).CaughtBanner();
+      document.body.prepend(banner.element);
+      banner.add("7", reason);
+    }"""
+    await page.evaluate(show, reason)
+    await expect(page.get_by_role("alert")).to_contain_text(f"hand 7: {reason}")
+    await expect(page.get_by_role("alert").locator("img")).to_have_count(0)
+
+
 async def test_a_deal_without_the_players_cut_is_not_fully_checked(browser, room, club, seat_bots):
     page, _ = await play_a_hand(browser, room, club, seat_bots, UNCUT)
     await expect(page.locator(".last-hand .mark.unchecked")).to_have_text(
@@ -175,9 +228,7 @@ async def test_a_new_key_can_be_trusted_and_a_receipt_saved(browser, room, club,
     page, table_id = await play_a_hand(browser, room, club, seat_bots, OTHER_KEY)
     await expect(page.locator(".last-hand .mark.unchecked")).to_contain_text("did not sign its new")
     await page.get_by_role("button", name="Trust the new key").click()
-    await club.manage("ResumeTable", table_id)
-    await expect(page.locator("[data-prompt]")).to_be_visible()
-    await club.manage("PauseTable", table_id)
+    await deal_one(page, club, table_id)
     await play_until(page, page.locator(".mark.verified"))
 
     listed = await club.staff.hands.ListReceipts(ListReceiptsRequest(table_id=table_id))
@@ -187,6 +238,30 @@ async def test_a_new_key_can_be_trusted_and_a_receipt_saved(browser, room, club,
         await page.get_by_role("button", name="Save latest receipt").click()
     [saved] = json.loads((await (await saving.value).path()).read_text())["receipts"]
     assert (saved["hand_number"], saved["signature"]) == (2, head.signature.hex())
+
+
+async def test_an_earlier_receipt_is_not_offered_under_a_new_key(browser, room, club, seat_bots):
+    page, table_id = await play_a_hand(browser, room, club, seat_bots, OTHER_KEY + "keys = null;")
+    save = page.get_by_role("button", name="Save latest receipt")
+    await expect(save).to_be_visible()
+    await page.evaluate("localStorage.setItem('', JSON.stringify(['ab'.repeat(32)]))")
+    await expect(await play_another(page, club, table_id, 2)).to_contain_text("did not sign its")
+    assert await save.count() == 0
+
+
+async def test_an_idle_second_tab_costs_one_verified_hand(browser, room, club, seat_bots):
+    page, table_id = await play_a_hand(browser, room, club, seat_bots)
+    idle = await browser.new_page()
+    session = await page.evaluate("({ ...sessionStorage })")
+    await idle.goto(page.url)
+    await idle.evaluate("(session) => { Object.assign(sessionStorage, session) }", session)
+    async with idle.expect_response("**/*/Cut"):
+        await idle.reload()
+
+    await expect(await play_another(page, club, table_id, 2)).to_contain_text("no cut of yours")
+    for number in (3, 4, 5):
+        mark = await play_another(page, club, table_id, number)
+        await expect(mark).to_have_text("✓ Verified, with your cut")
 
 
 async def test_a_hand_that_is_cut_short_keeps_its_mark_in_sight(browser, room, club, seat_bots):

@@ -11,7 +11,7 @@ import { drawWinners } from "./result.js";
 import { drawSeatButtons, drawStandingChoices, takeSeat } from "./seat-controls.js";
 import { ShownHand } from "./shown-hand.js";
 import { describeEntry, drawOffers, drawStandings } from "./tournament.js";
-import { describeVerdict, drawNewKey, drawVerdict } from "./verdict.js";
+import { CaughtBanner, describeVerdict, drawNewKey, drawVerdict } from "./verdict.js";
 
 /** @import * as api from "dealerd/api" */
 /** @import { FinishedHand, TableState } from "../dealerd/index.js" */
@@ -37,6 +37,7 @@ export async function showTable(page, context, { tableId, tournamentId }) {
 }
 
 class TablePage {
+  #caught = new CaughtBanner();
   #title = h("div", { class: "title" });
   #reconnecting = h("span", { class: "link", hidden: true }, "Reconnecting…");
   #buttons = h("div", { class: "row" });
@@ -77,7 +78,8 @@ class TablePage {
     const bar = h("header", { class: "bar" }, back, this.#title, this.#reconnecting, this.#buttons);
     const log = h("div", { class: "log", tabindex: 0, role: "log", "aria-live": "off" }, this.#log);
     const side = h("aside", {}, this.#standings, this.#result, log);
-    fill(page, h("div", { class: "room" }, bar, this.#stage, this.#controls, side));
+    const room = h("div", { class: "room" }, bar, this.#stage, this.#controls, side);
+    fill(page, this.#caught.element, room);
 
     const { signal } = context;
     addEventListener("keydown", (event) => pressKey(this.#controls, event), { signal });
@@ -176,9 +178,12 @@ class TablePage {
     this.#result.hidden = false;
 
     const verdict = await finished.verdict;
-    const { status, newKey } = verdict;
+    const { status, problem, newKey } = verdict;
     const offer = newKey && drawNewKey(newKey, this.#context.client);
     fill(marks, drawVerdict(verdict, this.#table), offer);
+    if (status === "caught") {
+      this.#caught.add(finished.summary.number ?? "0", problem);
+    }
     // The next hand replaces the mark, so all but the best goes into the log too.
     if (status !== "verified") {
       this.#addToLog([

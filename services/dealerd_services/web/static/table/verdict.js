@@ -1,6 +1,6 @@
 // The verdict on a hand, and what a player can do about it.
 
-import { button, h, showNotice } from "../dom.js";
+import { button, fill, h, showNotice } from "../dom.js";
 
 /** @import { Client, Table, Verdict } from "../dealerd/index.js" */
 
@@ -24,14 +24,49 @@ export function describeVerdict({ status, problem, ownCut }) {
  * @param {Table} table
  */
 export function drawVerdict(verdict, table) {
-  const { status, receiptHash } = verdict;
+  const { status, receiptHash, newKey } = verdict;
   const hash = h("code", { title: receiptHash }, receiptHash.slice(0, HASH_DIGITS_SHOWN));
-  const file = table.receiptsFile();
+  // A receipt under a key that is not trusted is not kept, so the file would be of an earlier hand.
+  const file = !newKey && table.receiptsFile();
   const save = file && button("Save latest receipt", () => saveFile(table.id, file));
   return [
     h("p", { class: ["mark", status] }, describeVerdict(verdict)),
     h("p", { class: "receipt" }, receiptHash && h("span", {}, "Receipt ", hash), save),
   ];
+}
+
+/** A warning that stays until it is dismissed. It names the first caught hand, and counts more. */
+export class CaughtBanner {
+  #text = h("p");
+  #dismiss = button("Dismiss", () => this.#clear());
+  element = h(
+    "div",
+    { class: "caught-banner", role: "alert", hidden: true },
+    this.#text,
+    this.#dismiss,
+  );
+
+  /** @type {{number: string, problem: string} | null} */
+  #first = null;
+  #more = 0;
+
+  /**
+   * @param {string} number The hand's.
+   * @param {string} problem
+   */
+  add(number, problem) {
+    this.#more = this.#first ? this.#more + 1 : 0;
+    this.#first ??= { number, problem };
+    const more = this.#more ? ` (and ${this.#more} since)` : "";
+    const heading = h("b", {}, `✗ Caught in hand ${this.#first.number}${more}: `);
+    fill(this.#text, heading, `${this.#first.problem}.`);
+    this.element.hidden = false;
+  }
+
+  #clear() {
+    this.#first = null;
+    this.element.hidden = true;
+  }
 }
 
 /**
