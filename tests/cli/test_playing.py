@@ -5,7 +5,9 @@ import json
 
 import pytest
 
-from dealerd.client.bots import play_hands
+from dealerd.api.v1.events_pb2 import HandSummary
+from dealerd.client import FinishedHand
+from dealerd.client.bots import Tally, play_hands
 from tests.support.commands import dealerd, dealerd_in_process
 
 
@@ -76,7 +78,15 @@ async def test_a_person_plays_a_hand_by_typing(room, club, cleanup, game):
     )
     done = await dealerd(*arguments, stdin="nonsense\n" + "c\n" * 60)
     assert (done.returncode, done.stderr) == (0, "")
-    assert all(words in done.stdout for words in ("Hand 1 at", "wins", "verified"))
+    assert all(words in done.stdout for words in ("Hand 1 at", "wins", "Verified, with your cut"))
+
+
+def test_the_bots_name_each_voided_hand_once_and_count_it_as_no_hand():
+    tally, why = Tally(), "the house voided the hand"
+    for number in (1, 1, 2, 1, 2):
+        summary = HandSummary(table_id="t", number=number, voided=True)
+        assert not tally.count(FinishedHand(summary, [], problem=why))
+    assert (tally.doubts, tally.hands, tally.verified, tally.games) == ({why: 2}, 0, 0, {})
 
 
 async def test_load_reports_latencies_and_closes_its_tables(room):

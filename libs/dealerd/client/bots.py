@@ -43,7 +43,7 @@ _SETTLING_SECONDS = 1
 
 @dataclass
 class Tally:
-    """What some bots have seen between them. Voided hands are not counted."""
+    """What some bots have seen between them. Voided hands count only among the `doubts`."""
 
     hands: int = 0
     showdowns: int = 0
@@ -58,26 +58,24 @@ class Tally:
     _recent: dict[tuple[str, int], bool] = field(default_factory=dict, repr=False)
 
     def count(self, hand: FinishedHand) -> bool:
-        """Count one bot's report. True if it is the first of that hand."""
+        """Count one bot's report. True if it is the first of a hand that was not voided."""
         summary = hand.summary
         key = (summary.table_id, summary.number)
         if hand.caught and len(self.problems) < _MOST_PROBLEMS:
             self.problems.append(f"hand {summary.number} at {summary.table_id}: {hand.problem}")
-        if summary.voided:
-            return False
         so_far = self._recent.get(key)
         counted = hand.problem in self.doubts or len(self.doubts) < _MOST_PROBLEMS
         if hand.problem and not hand.caught and so_far is not False and counted:
             self.doubts[hand.problem] += 1
         self._recent[key] = hand.verified and so_far is not False
         self.verified += self._recent[key] - bool(so_far)
-        if so_far is not None:
+        if len(self._recent) > _REMEMBERED_HANDS:
+            del self._recent[next(iter(self._recent))]
+        if so_far is not None or summary.voided:
             return False
         self.hands += 1
         self.showdowns += summary.showdown
         self.games[summary.game_id] = self.games.get(summary.game_id, 0) + 1
-        if len(self._recent) > _REMEMBERED_HANDS:
-            del self._recent[next(iter(self._recent))]
         return True
 
 

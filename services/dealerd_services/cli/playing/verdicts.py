@@ -18,7 +18,7 @@ def verdict_line(hand: FinishedHand) -> tuple[str, str]:
         return printable(f"Could not be fully checked: {hand.problem}"), "yellow"
     cut = ", with your cut" if hand.own_cut else ""
     head = receipt_from_proto(hand.summary.receipt).hash.hex()[:_RECEIPT_DIGITS]
-    return f"Deal verified{cut}. Receipt {head}", "green"
+    return f"Verified{cut}. Receipt {head}", "green"
 
 
 def doubt_lines(doubts: Counter[str]) -> Iterator[str]:
