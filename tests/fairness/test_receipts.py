@@ -3,6 +3,7 @@
 import json
 from functools import cache
 
+import grpc
 import pytest
 
 from dealerd.api.v1.hands_pb2 import ListReceiptsRequest
@@ -86,6 +87,12 @@ def test_no_field_of_a_receipt_can_be_changed(verify):
         assert verify(json.dumps(document).encode())[1].startswith("FAILED"), name
 
 
+def test_a_false_signature_is_named(verify):
+    document = json.loads(receipts_to_json(chain()[1:2]))
+    document["receipts"][0]["signature"] = "00" * 64
+    assert "did not sign the receipt of hand 2" in verify(json.dumps(document).encode())[1]
+
+
 @pytest.mark.parametrize(
     ("change", "words"),
     [({"version": 2}, "only version 1"), ({"receipts": []}, "length >= 1"), ({"x": 1}, "unknown")],
@@ -124,3 +131,28 @@ async def test_players_outsiders_and_jetstream_get_the_same_heads(room, club, ve
     printed = await dealerd("hands", "receipts", game.id, "--address", room.address)
     status, said = verify(printed.stdout.encode(), kept[-1:])
     assert (status, "hands 1 to 3" in said) == (0, True)
+
+
+async def test_a_table_without_receipts_is_told_from_an_unknown_one(room, club):
+    async def complaint(table_id, *options):
+        done = await dealerd("hands", "receipts", table_id, *options)
+        assert (done.returncode, done.stdout) == (1, "")
+        return done.stderr
+
+    remote = ("--address", room.address)
+    token = (*remote, "--token", room.token("reader", "player"))
+    assert "there is no table nowhere\n" in await complaint("nowhere", "--data", room.data)
+    assert "there is no table nowhere\n" in await complaint("nowhere", *token)
+    assert "no hand has ended there" in await complaint(await club.table(), *token)
+    assert "either there is no table nowhere, or" in await complaint("nowhere", *remote)
+
+
+async def test_a_room_from_before_receipts_is_called_too_old():
+    server = grpc.aio.server()
+    port = server.add_insecure_port("127.0.0.1:0")
+    await server.start()
+    try:
+        done = await dealerd("hands", "receipts", "main", "--address", f"127.0.0.1:{port}")
+    finally:
+        await server.stop(None)
+    assert (done.returncode, "too old to give receipts" in done.stderr) == (1, True)

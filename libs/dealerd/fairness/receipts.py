@@ -71,7 +71,8 @@ def check_receipt(receipt: Receipt) -> None:
         and is_signed(key.dealer_key, key.signature, receipt_key_message(key.public_key))
         and is_signed(key.public_key, receipt.signature, receipt.message)
     ):
-        raise BadProof("receipt", f"the room did not sign that of hand {receipt.hand_number}")
+        number = receipt.hand_number
+        raise BadProof("receipt", f"the room did not sign the receipt of hand {number}")
 
 
 def link_between(earlier: Receipt, later: Receipt) -> Link:

@@ -42,7 +42,7 @@ COMMANDS = {
         "bench": _Subcommand("deploying", "Measure this machine."),
     },
     "Offline": {
-        "verify": _Subcommand("offline", "Check proofs of the deal."),
+        "verify": _Subcommand("offline", "Check proofs of the deal, and files of receipts."),
         "replay": _Subcommand("offline", "Replay hand histories under the rules."),
         "rank": _Subcommand("offline", "Rank hands."),
         "odds": _Subcommand("offline", "Work out each hand's chance to win."),

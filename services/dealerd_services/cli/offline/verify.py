@@ -35,7 +35,7 @@ def verify_proofs(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
 ) -> None:
-    """Check proofs of the deal, and receipts, offline.
+    """Check proofs of the deal, and files of receipts, offline.
 
     Says what each proof shows. The receipts of all files are compared with each other. Exits with
     1, naming what failed, unless every proof holds and the receipts have no gap or fork.

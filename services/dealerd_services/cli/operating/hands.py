@@ -10,11 +10,13 @@ import typer
 
 from dealerd.api.v1 import hands_pb2 as pb
 from dealerd.api.v1.events_pb2 import HandSummary
+from dealerd.api.v1.table_service_pb2 import GetTableRequest
 from dealerd.api.v1.wallet_pb2 import GetTransactionRequest
-from dealerd.client import Client, InvalidArgument, NotFound, PermissionDenied, Player
+from dealerd.client import Client, InvalidArgument, NotFound, PermissionDenied, Player, Refused
 from dealerd.formats.phh import write_hand
 from dealerd.formats.receipt_files import MAX_RECEIPTS, receipts_to_json
 from dealerd.formats.story import format_chips, tell
+from dealerd.runtime.errors import CannotStart
 from dealerd_services.cli.common.clients import open_client, open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.datetimes import parse_datetime
@@ -181,10 +183,27 @@ async def receipts(
     """Print a table's latest receipts, for `dealerd verify`. This needs no token."""
     request = pb.ListReceiptsRequest(table_id=slug(table))
     async with open_client(room, room.given_token or "", retry_seconds=5) as client:
-        found = await collect(client.hands.ListReceipts, request, "receipts", last)
+        try:
+            found = await collect(client.hands.ListReceipts, request, "receipts", last)
+        except Refused as refused:
+            if refused.reason != "UNIMPLEMENTED":
+                raise
+            raise Refused("this room is too old to give receipts: it needs an upgrade") from None
     if not found:
-        raise NotFound(f"{request.table_id} has no receipts: no hand has ended there with one")
+        raise NotFound(await _why_no_receipts(room, request.table_id))
     print(receipts_to_json(reversed(found)), end="")
+
+
+async def _why_no_receipts(room: RoomConnection, table_id: str) -> str:
+    """Only a caller with a token is told whether a table exists."""
+    try:
+        async with open_operator(room) as client:
+            await client.tables.GetTable(GetTableRequest(table_id=table_id))
+    except NotFound:
+        return f"there is no table {table_id}"
+    except (CannotStart, Refused):
+        return f"either there is no table {table_id}, or no hand has ended there with a receipt"
+    return f"{table_id} has no receipts: no hand has ended there with one"
 
 
 @app.command()
