@@ -43,6 +43,8 @@ def essence(script):
     for update in script.updates:
         whole = _without_harmless(MessageToDict(update))
         events, shown = whole.get("events", []), {}
+        for ranked in (event["handRanked"] for event in events if "handRanked" in event):
+            _ignore_suits_that_serve_as_well(ranked, script)
         for part in whole.get("private", []):
             part.get("prompt", {}).pop("id", None)
             for secret in part.pop("secrets", []):
@@ -57,6 +59,14 @@ def essence(script):
     # Those who choose at once may do so in any order (D6).
     runs = groupby(told, key=lambda item: "choiceMade" in item)
     return [sorted(map(str, run)) if choosing else list(run) for choosing, run in runs]
+
+
+def _ignore_suits_that_serve_as_well(ranked, script):
+    """Of two kings that a seat can use, either may be named among its best cards."""
+    own = [shown for shown in script.told("hand_shown") if shown.seat == ranked.get("seat")]
+    usable = {card.name for each in (*own, *script.told("board_dealt")) for card in each.cards}
+    named = ranked.get("bestCards", [])
+    ranked["bestCards"] = [name[0] if name in usable else name for name in named]
 
 
 def _as_set(item):

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from dealerd.api.v1.events_pb2 import RESHUFFLE_CAUSE_REDEAL
+from dealerd.api.v1.table_service_pb2 import ActRequest
 from dealerd.poker import catalogue
 from tests.house.honest import honest_scripts
 
@@ -14,14 +15,18 @@ GAMES = [info.id for info in catalogue()]
 def excuses_in(script):
     """By hand, the word that its verdict must have, or None if it must be verified."""
     excuses, number = {}, 0
-    for event in (event for update in script.updates for event in update.events):
-        if event.HasField("hand_started"):
-            number = event.hand_started.number
-            excuses[number] = None
-        elif event.HasField("reshuffled") and event.reshuffled.cause != RESHUFFLE_CAUSE_REDEAL:
-            excuses[number] = "reshuffled"
-        elif event.hand_ended.summary.voided:
-            excuses[number] = "voided"
+    answered = {each for update in script.updates for each in update.answered_prompt_ids}
+    for step in script.steps:
+        if isinstance(step, ActRequest) and step.prompt_id not in answered:  # Its time was up.
+            excuses[number] = excuses[number] or "though you had sent"
+        for event in getattr(step, "events", ()):
+            if event.HasField("hand_started"):
+                number = event.hand_started.number
+                excuses[number] = None
+            elif event.HasField("reshuffled") and event.reshuffled.cause != RESHUFFLE_CAUSE_REDEAL:
+                excuses[number] = "reshuffled"
+            elif event.hand_ended.summary.voided:
+                excuses[number] = "voided"
     return excuses
 
 
