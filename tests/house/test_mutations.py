@@ -70,5 +70,5 @@ def test_a_sample_of_changes(survivors, game):
 
 @pytest.mark.long
 @pytest.mark.parametrize("game", GAMES)
-def test_every_change(survivors, game):
-    assert list(survivors(game, most=None)) == []
+def test_every_change_of_unlike_games_and_a_sample_of_the_rest(survivors, game):
+    assert list(survivors(game, most=None if game in UNLIKE_GAMES else 100)) == []

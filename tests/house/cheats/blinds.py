@@ -74,3 +74,8 @@ def moves_only_the_button():
 @cheat("caught", "not where the rules allow")
 def deals_two_players_with_no_small_blind():
     return with_positions(lambda _, due: replace(due, button=6, small_blind=6), players=2)
+
+
+@cheat("caught", "did not move on")
+def keeps_the_blinds_as_a_mix_changes_its_game():
+    return with_positions(lambda before, _: before, game="horse", options={"hands_per_game": "1"})

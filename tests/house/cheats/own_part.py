@@ -3,7 +3,6 @@
 from dealerd.api.v1 import table_service_pb2 as api
 from dealerd.api.v1.prompts_pb2 import Action, AdvanceAction
 from dealerd.api.v1.updates_pb2 import TableUpdate
-from dealerd_services.table.play import commands
 from tests.house.cheats.plays import cheat, to_the_river
 from tests.house.script import script_of
 from tests.support.club import passive_action
@@ -67,26 +66,6 @@ def times_the_player_out_at_once():
     for update in script.updates:
         update.time.CopyFrom(script.steps[0].time)
     return script
-
-
-@cheat("unchecked", "without asking")
-def folds_the_player_as_absent():
-    with MemoryTable() as table:
-        table.turn()
-        table.ask("p1", commands.Leave, False)
-        if not table.has_ended(1):
-            table.finish()
-        return script_of(table)
-
-
-@cheat("unchecked", "without asking")
-def plays_a_choice_in_advance_that_was_withdrawn():
-    with MemoryTable() as table:
-        table.play_until_turn_of(2)
-        table.act_in_advance("p1", AdvanceAction(check_or_fold=True))
-        table.note_sent("p1", api.ActInAdvanceRequest(seen_sequence=table.views[-1].sequence))
-        table.play("raise 500")
-        return script_of(table)
 
 
 @cheat("unchecked", "did not see your clock run")

@@ -53,7 +53,7 @@ class TableMemory:
         self.last_played: HandStarted | None = None
         """The start of the last hand that was checked and not voided."""
         self._hand_number = 0
-        self._timeouts = 0
+        self._timeouts = self._timed_out_id = 0
         self._excused = False
         self._excused_in_hand = False
 
@@ -68,9 +68,13 @@ class TableMemory:
                 self.actions.append(
                     SentAction(self._hand_number, request.prompt_id, request.action)
                 )
+                if request.prompt_id != self._timed_out_id:
+                    self.note_answer()
             case api.ActInAdvanceRequest():
                 self.advance_actions.append(SentAdvance(self._hand_number, request))
-            case api.SitOutRequest() | api.LeaveRequest(after_hand=False):
+            case api.SitOutRequest():
+                self._excused = True
+            case api.LeaveRequest(after_hand=False):
                 self._excused = self._excused_in_hand = True
             case api.SitInRequest() | api.SitRequest():
                 self._excused_in_hand = self.is_away
@@ -83,5 +87,9 @@ class TableMemory:
         self._hand_number = started.number
         self._excused_in_hand = self._excused
 
-    def note_turn(self, *, timed_out: bool) -> None:
-        self._timeouts = self._timeouts + 1 if timed_out else 0
+    def note_answer(self) -> None:
+        self._timeouts = 0
+
+    def note_timeout(self, prompt_id: int) -> None:
+        self._timeouts += 1
+        self._timed_out_id = prompt_id

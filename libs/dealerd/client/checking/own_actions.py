@@ -27,7 +27,7 @@ def doubts_about(turns: Sequence[OwnTurn], hand: SeenHand, memory: TableMemory) 
     number, first = hand.started.number, hand.updates[0].sequence
     answers = [each for each in memory.actions if each.hand_number == number]
     advances = [each.request for each in memory.advance_actions if each.hand_number == number]
-    advances = [each for each in advances if each.seen_sequence >= first]
+    advances = [each for each in advances if hand.in_order and each.seen_sequence >= first]
     for turn in turns:
         sent = [each.action for each in answers if each.prompt_id == turn.prompt_id]
         chosen = [each for each in advances if each.seen_sequence < turn.sequence]
@@ -40,13 +40,14 @@ def doubts_about(turns: Sequence[OwnTurn], hand: SeenHand, memory: TableMemory) 
             continue
         if turn.answered and sent and not in_advance:
             raise BadProof("play", "the room played another action than the one you sent")
+        away = memory.is_away and turn.sequence > hand.present_until
         if sent:
             yield "the table decided for you, though you had sent an action"
         elif turn.answered:
             yield "one of your actions was not sent from here"
         elif turn.timed_out and turn.prompt_id not in hand.waited_out:
             yield "you were timed out, and this client did not see your clock run"
-        elif not turn.timed_out and not (turn.is_default and memory.is_away):
+        elif not turn.timed_out and not (turn.is_default and away):
             yield "the table decided for you without asking"
 
 

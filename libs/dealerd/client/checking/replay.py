@@ -6,7 +6,7 @@ the proof's business; this checks turns, amounts, pots, rake, winners and the vi
 
 from collections import Counter, deque
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from msgspec.structs import replace
 
@@ -31,6 +31,8 @@ from dealerd.poker.waits import (
     RanksWanted,
     ReshuffleWanted,
 )
+
+_OUT_OF_ORDER: Final = "the hand's events are out of order"
 
 
 class OwnTurn(NamedTuple):
@@ -95,11 +97,13 @@ class _Replay:
             case "seat_changed" | "player_left":
                 self._check_seat(told)
             case _ if self._ended or (told.kind == "hand_started" and self._next > self._start):
-                raise BadProof("play", "the hand's events are out of order")
+                raise BadProof("play", _OUT_OF_ORDER)
             case "hand_started":
                 return
             case "deck_cut":
                 self._expect(self._engine.start())
+            case "timed_out" if self._timed_out:
+                raise BadProof("play", _OUT_OF_ORDER)
             case "timed_out":
                 self._check_nothing_due()
                 self._timed_out = self._prompt_of(told.fact.seat, told).seat

@@ -31,6 +31,12 @@ class SeenHand:
     """By sequence number, the updates that a snapshot or a fetch has sent again."""
     waited_out: set[int] = field(default_factory=set)
     """The player's own prompts that stayed open for a fair time."""
+    reached: int = 0
+    """The highest sequence number that the player has been shown."""
+    in_order: bool = True
+    """Whether those numbers only rose. Else they cannot tell when a choice was made."""
+    present_until: int = 0
+    """The last of them at which the player was not away."""
     faults: list[str] = field(default_factory=list)
     """What the room was caught at along the way."""
 
@@ -56,7 +62,17 @@ class SeenHand:
             if not self.agrees(self.replaced.get(update.sequence, update), update):
                 self.faults.append(REWRITTEN)
             self.replaced[update.sequence] = update
+        numbers = [update.sequence for update in updates]
+        are_new = all(each > self.reached for each in numbers if each not in self.replaced)
+        self.in_order &= are_new and numbers == sorted(set(numbers))
+        self.reached = max([self.reached, *numbers])
         self.updates = updates
+
+    def reach(self, sequence: int, *, away: bool) -> None:
+        self.in_order &= sequence >= self.reached
+        self.reached = max(self.reached, sequence)
+        if not away:
+            self.present_until = self.reached
 
     def is_rewritten(self) -> bool:
         """Whether the room has since told another story than the one that was shown."""

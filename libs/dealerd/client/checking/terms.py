@@ -93,13 +93,14 @@ def _are_possible(rules: Rules, started: events.HandStarted) -> bool:
 
 
 def fault_in_rotation(previous: events.HandStarted, hand: SeenHand, setup: HandSetup) -> str:
-    """While the same players go on with the same game, the next seats are due (F2-F4, F6)."""
+    """While the same players go on with blinds, or without, the next seats are due (F2-F4, F6)."""
     started = hand.started
     players = [(player.seat, player.player_id) for player in started.players]
     if (
         setup.rules.stud
         or previous.number + 1 != started.number
-        or (previous.game_id, previous.options) != (started.game_id, started.options)
+        or not previous.button
+        or bool(previous.big_blind_seat) != bool(started.big_blind_seat)
         or [(player.seat, player.player_id) for player in previous.players] != players
         or hand.has_newcomers
     ):

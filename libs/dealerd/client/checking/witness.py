@@ -87,6 +87,8 @@ class Witness:
         if self.hand and self.hand.updates[0] is update:
             self.hand.config = self._table.config
         self._take_own(update, in_hand=during is not None)
+        if during:
+            during.reach(update.sequence, away=self.memory.is_away)
         if self._fault and self._fault != known_fault:
             ended.append(self._no_hand(self._number, self._fault))
         return ended
@@ -98,7 +100,7 @@ class Witness:
 
     def _take_own(self, update: TableUpdate, *, in_hand: bool) -> None:
         if self._clock.prompt_id in update.answered_prompt_ids:
-            self.memory.note_turn(timed_out=False)
+            self.memory.note_answer()
         if update.HasField("turns"):
             self._clock.note_turns(update.turns.turns)
         for part in update.private:
@@ -115,6 +117,7 @@ class Witness:
             later = (event for update in updates[1:] for event in update.events)
             hand.joined_late = any(event.HasField("table_changed") for event in later)
         hand.replace_updates(updates)
+        hand.reach(snapshot.sequence, away=self.memory.is_away)
         if not is_same_start(hand.started, started):
             self._catch(_RESTARTED)
         elif not follows_from_updates(snapshot, hand):
@@ -212,7 +215,7 @@ class Witness:
     def _note_timeout(self, hand: SeenHand) -> None:
         if self._clock.has_run(hand.config.timing.action_seconds):
             hand.waited_out.add(self._clock.prompt_id)
-            self.memory.note_turn(timed_out=True)
+            self.memory.note_timeout(self._clock.prompt_id)
 
     def _catch(self, fault: str) -> None:
         if self.hand is None:

@@ -21,6 +21,7 @@ import { Cuts } from "./cuts.js";
  * @typedef {object} Presence
  * @property {api.Int64} [handNumber] The last hand that started.
  * @property {number} timeouts In a row.
+ * @property {api.Int64} [timedOutId] The prompt of the last of them.
  * @property {boolean} excused
  * @property {boolean} excusedInHand
  */
@@ -117,14 +118,19 @@ export class TableMemory {
    * @param {object} request
    */
   noteSent(method, request) {
-    const { afterHand } = /** @type {api.LeaveRequest} */ (request);
+    const { afterHand, promptId } = /** @type {api.LeaveRequest & api.ActRequest} */ (request);
     const sent = { handNumber: this.#presence.handNumber, request };
     const [, name] = method.split("/");
     if (name === "Act") {
       this.#store.write("actions", [...this.actions, sent].slice(-ACTIONS_KEPT));
+      if (String(promptId) !== this.#presence.timedOutId) {
+        this.noteAnswer();
+      }
     } else if (name === "ActInAdvance") {
       this.#store.write("advances", [...this.advanceActions, sent].slice(-ACTIONS_KEPT));
-    } else if (name === "SitOut" || (name === "Leave" && !afterHand)) {
+    } else if (name === "SitOut") {
+      this.#change({ excused: true });
+    } else if (name === "Leave" && !afterHand) {
       this.#change({ excused: true, excusedInHand: true });
     } else if (name === "SitIn" || name === "Sit") {
       this.#change({ excused: false, excusedInHand: this.isAway, timeouts: 0 });
@@ -139,9 +145,13 @@ export class TableMemory {
     this.#change({ handNumber: started.number, excusedInHand: this.#presence.excused });
   }
 
-  /** @param {{timedOut: boolean}} turn */
-  noteTurn({ timedOut }) {
-    this.#change({ timeouts: timedOut ? this.#presence.timeouts + 1 : 0 });
+  noteAnswer() {
+    this.#change({ timeouts: 0 });
+  }
+
+  /** @param {api.Int64} promptId */
+  noteTimeout(promptId) {
+    this.#change({ timeouts: this.#presence.timeouts + 1, timedOutId: promptId });
   }
 
   /** @returns {Presence} */

@@ -27,7 +27,8 @@ const CHOICES = /** @type {const} */ ({
 export function* doubtsAbout(turns, hand, memory) {
   const requests = sentIn(hand, memory.actions);
   const first = BigInt(hand.updates[0].sequence ?? 0);
-  let advances = sentIn(hand, memory.advanceActions).filter((each) => seenAt(each) >= first);
+  const placed = hand.inOrder ? sentIn(hand, memory.advanceActions) : [];
+  let advances = placed.filter((each) => seenAt(each) >= first);
   for (const turn of turns) {
     const sent = requests.filter((each) => String(wholeNumber(each.promptId)) === turn.promptId);
     const chosen = advances.findLast((each) => seenAt(each) < turn.sequence);
@@ -41,6 +42,7 @@ export function* doubtsAbout(turns, hand, memory) {
     if (inAdvance && !sent.length) {
       continue;
     }
+    const away = hand.away && turn.sequence > BigInt(hand.presentUntil);
     if (sent.length) {
       demand(inAdvance || !turn.answered, "the room played another action than the one you sent");
       yield "the table decided for you, though you had sent an action";
@@ -48,7 +50,7 @@ export function* doubtsAbout(turns, hand, memory) {
       yield "one of your actions was not sent from here";
     } else if (turn.timedOut && !hand.waitedOut.includes(turn.promptId)) {
       yield "you were timed out, and this client did not see your clock run";
-    } else if (!turn.timedOut && !(turn.isDefault && hand.away)) {
+    } else if (!turn.timedOut && !(turn.isDefault && away)) {
       yield "the table decided for you without asking";
     }
   }

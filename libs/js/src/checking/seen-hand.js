@@ -23,6 +23,10 @@ import { eventsOf } from "../messages/updates.js";
  * @property {Record<string, api.TableUpdate>} replaced By sequence number, the updates that a
  *   snapshot or a fetch has sent again.
  * @property {api.Int64[]} waitedOut The player's own prompts that stayed open for a fair time.
+ * @property {api.Int64} reached The highest sequence number that the player has been shown.
+ * @property {boolean} inOrder Whether those numbers only rose. Else they cannot tell when a choice
+ *   was made.
+ * @property {api.Int64} presentUntil The last of them at which the player was not away.
  * @property {string[]} faults What the room was caught at along the way.
  */
 
@@ -50,6 +54,9 @@ export function newHand({ tableId, playerId }, started, config) {
     updates: [],
     replaced: {},
     waitedOut: [],
+    reached: "0",
+    inOrder: true,
+    presentUntil: "0",
     faults: [],
   };
 }
@@ -80,7 +87,30 @@ export function replaceUpdates(hand, updates) {
     }
     hand.replaced[sequence] = update;
   }
+  let before = -1n;
+  for (const { sequence = "0" } of updates) {
+    const isNew = BigInt(sequence) > BigInt(hand.reached);
+    hand.inOrder &&= BigInt(sequence) > before && (isNew || sequence in hand.replaced);
+    hand.reached = isNew ? sequence : hand.reached;
+    before = BigInt(sequence);
+  }
   hand.updates = [...updates];
+}
+
+/**
+ * @param {SeenHand} hand
+ * @param {api.Int64 | undefined} sequence
+ * @param {{away: boolean}} player
+ */
+export function reach(hand, sequence, { away }) {
+  if (BigInt(sequence ?? 0) < BigInt(hand.reached)) {
+    hand.inOrder = false;
+  } else {
+    hand.reached = sequence ?? "0";
+  }
+  if (!away) {
+    hand.presentUntil = hand.reached;
+  }
 }
 
 /**

@@ -39,16 +39,16 @@ export function setUp(rules, started, posted) {
 }
 
 /**
- * While the same players go on with the same game, the next seats are due (F2-F4, F6).
+ * While the same players go on with blinds, or without, the next seats are due (F2-F4, F6).
  * @param {api.HandStarted} previous
  * @param {SeenHand} hand
  * @param {HandSetup} setup
  */
 export function faultInRotation(previous, { started, hasNewcomers }, { rules, posts }) {
   const follows = BigInt(previous.number ?? 0) + 1n === BigInt(started.number ?? 0);
-  const sameGame = previous.gameId === started.gameId && isSame(previous.options, started.options);
+  const sameKind = previous.button && !previous.bigBlindSeat === !started.bigBlindSeat;
   const samePlayers = !hasNewcomers && isSame(playersOf(previous), playersOf(started));
-  if (rules.stud || !follows || !sameGame || !samePlayers) {
+  if (rules.stud || !follows || !sameKind || !samePlayers) {
     return "";
   }
   if (!haveMovedOn(rules, previous, started)) {

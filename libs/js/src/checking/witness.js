@@ -4,7 +4,7 @@ import { isPlay } from "../fairness/transcript.js";
 import { eventsOf } from "../messages/updates.js";
 import { isSameStart } from "./cuts.js";
 import { hasRun, newClock, notePrompt, noteTurns } from "./own-clock.js";
-import { newHand, replaceUpdates, showsPlay } from "./seen-hand.js";
+import { newHand, reach, replaceUpdates, showsPlay } from "./seen-hand.js";
 import { followsFromUpdates } from "./snapshots.js";
 
 /** @import * as api from "dealerd/api" */
@@ -94,6 +94,7 @@ export class Witness {
         yield* this.#start(event.handStarted, update);
         inHand = true;
       } else if (event.handEnded) {
+        this.#reach(update);
         yield this.#end(event.handEnded.summary ?? {}, update);
       } else if (!isPlay(event)) {
         this.#takeChange(event);
@@ -109,12 +110,13 @@ export class Witness {
       this.hand.config = this.#config;
     }
     if (update.answeredPromptIds?.includes(clock.promptId)) {
-      this.memory.noteTurn({ timedOut: false });
+      this.memory.noteAnswer();
     }
     if (update.turns) {
       noteTurns(clock, update.turns.turns);
     }
     this.#takePrivate(update.private, inHand);
+    this.#reach(update);
     if (this.notes.fault && this.notes.fault !== knownFault) {
       yield this.#noHand(this.#number, this.notes.fault);
     }
@@ -142,6 +144,7 @@ export class Witness {
       hand.joinedLate = eventsOf(updates.slice(1), "tableChanged").length > 0;
     }
     replaceUpdates(hand, updates);
+    reach(hand, snapshot.sequence, { away: this.memory.isAway });
     if (!isSameStart(hand.started, started)) {
       this.#catch(RESTARTED);
     } else if (!followsFromUpdates(snapshot, hand)) {
@@ -170,6 +173,13 @@ export class Witness {
     }
     this.#goOnFrom(started);
     this.#checkSeats(started, { withStacks: true });
+  }
+
+  /** @param {api.TableUpdate} update */
+  #reach({ sequence }) {
+    if (this.hand) {
+      reach(this.hand, sequence, { away: this.memory.isAway });
+    }
   }
 
   /** @param {api.HandStarted} started */
@@ -317,7 +327,7 @@ export class Witness {
     const { clock } = this.notes;
     if (hasRun(clock, hand.config.timing?.actionSeconds)) {
       hand.waitedOut.push(clock.promptId);
-      this.memory.noteTurn({ timedOut: true });
+      this.memory.noteTimeout(clock.promptId);
     }
   }
 

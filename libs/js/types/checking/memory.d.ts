@@ -18,6 +18,10 @@ export type Presence = {
      * In a row.
      */
     timeouts: number;
+    /**
+     * The prompt of the last of them.
+     */
+    timedOutId?: api.Int64;
     excused: boolean;
     excusedInHand: boolean;
 };
@@ -69,8 +73,7 @@ export declare class TableMemory {
     noteSent(method: string, request: object): void;
     /** @param {api.HandStarted} started */
     noteStart(started: api.HandStarted): void;
-    /** @param {{timedOut: boolean}} turn */
-    noteTurn({ timedOut }: {
-        timedOut: boolean;
-    }): void;
+    noteAnswer(): void;
+    /** @param {api.Int64} promptId */
+    noteTimeout(promptId: api.Int64): void;
 }

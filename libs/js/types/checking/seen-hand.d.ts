@@ -49,6 +49,19 @@ export type SeenHand = {
      */
     waitedOut: api.Int64[];
     /**
+     * The highest sequence number that the player has been shown.
+     */
+    reached: api.Int64;
+    /**
+     * Whether those numbers only rose. Else they cannot tell when a choice
+     * was made.
+     */
+    inOrder: boolean;
+    /**
+     * The last of them at which the player was not away.
+     */
+    presentUntil: api.Int64;
+    /**
      * What the room was caught at along the way.
      */
     faults: string[];
@@ -72,6 +85,10 @@ export type SeenHand = {
  * @property {Record<string, api.TableUpdate>} replaced By sequence number, the updates that a
  *   snapshot or a fetch has sent again.
  * @property {api.Int64[]} waitedOut The player's own prompts that stayed open for a fair time.
+ * @property {api.Int64} reached The highest sequence number that the player has been shown.
+ * @property {boolean} inOrder Whether those numbers only rose. Else they cannot tell when a choice
+ *   was made.
+ * @property {api.Int64} presentUntil The last of them at which the player was not away.
  * @property {string[]} faults What the room was caught at along the way.
  */
 export declare const REWRITTEN = "the room changed its story of this hand";
@@ -98,6 +115,14 @@ export declare function summaryOf(hand: SeenHand): api.HandSummary;
  * @param {api.TableUpdate[]} updates
  */
 export declare function replaceUpdates(hand: SeenHand, updates: api.TableUpdate[]): void;
+/**
+ * @param {SeenHand} hand
+ * @param {api.Int64 | undefined} sequence
+ * @param {{away: boolean}} player
+ */
+export declare function reach(hand: SeenHand, sequence: api.Int64 | undefined, { away }: {
+    away: boolean;
+}): void;
 /**
  * Whether the room has since told another story than the one that was shown.
  * @param {SeenHand} hand

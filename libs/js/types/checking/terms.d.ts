@@ -14,7 +14,7 @@ import type { SeenHand } from "./seen-hand.js";
  */
 export declare function setUp(rules: Rules, started: api.HandStarted, posted: api.Posted[]): HandSetup;
 /**
- * While the same players go on with the same game, the next seats are due (F2-F4, F6).
+ * While the same players go on with blinds, or without, the next seats are due (F2-F4, F6).
  * @param {api.HandStarted} previous
  * @param {SeenHand} hand
  * @param {HandSetup} setup
