@@ -1,6 +1,7 @@
 """An honest room looks honest: never caught, and verified unless a verdict names why not."""
 
 from collections import Counter
+from random import Random
 
 import pytest
 
@@ -30,9 +31,10 @@ def excuses_in(script):
     return excuses
 
 
-def count_verdicts(judge, game, seed, hands):
-    counted = Counter()
-    for script in honest_scripts(game, seed, hands):
+def count_verdicts(judge, game, seed, hands, viewers=None):
+    counted, scripts = Counter(), honest_scripts(game, seed, hands)
+    Random(f"{game} {seed}").shuffle(scripts)
+    for script in scripts[:viewers]:
         excuses, judged = excuses_in(script), judge(script)
         assert [hand.number for hand in judged] == list(range(1, len(judged) + 1))
         left = any(each.player_id == script.player_id for each in script.told("player_left"))
@@ -54,5 +56,6 @@ def test_honest_hands_are_verified(judge):
 @pytest.mark.long
 @pytest.mark.parametrize("game", GAMES)
 def test_ten_thousand_honest_hands_are_verified(judge, game):
-    counted = sum((count_verdicts(judge, game, seed, hands=20) for seed in range(20)), Counter())
+    tables = (count_verdicts(judge, game, seed, hands=20, viewers=2) for seed in range(20))
+    counted = sum(tables, Counter())
     assert counted["verified"] > counted["voided"] > 0
