@@ -7,7 +7,7 @@ import msgspec
 from dealerd.api.v1 import games_pb2, tables_pb2
 from dealerd.poker.rules import Limit, Rake, Stakes
 
-__all__ = ["LIMITS", "LIMIT_NUMBERS", "rake_from", "stakes_from", "stakes_message"]
+__all__ = ["LIMITS", "LIMIT_NUMBERS", "stakes_from", "stakes_message"]
 
 LIMIT_NUMBERS: Final = {
     None: games_pb2.LIMIT_UNSPECIFIED,
