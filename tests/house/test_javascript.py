@@ -81,7 +81,7 @@ def test_honest_hands_are_verified_through_reloads(javascript):
 @pytest.mark.long
 @pytest.mark.parametrize("game", GAMES)
 def test_many_honest_hands_are_verified_through_reloads(javascript, game):
-    counted = sum((count_with_reloads(javascript, game, s, hands=20) for s in range(2)), Counter())
+    counted = sum((count_with_reloads(javascript, game, s, hands=20) for s in range(3)), Counter())
     assert min(counted["verified"], counted["reloads"]) >= 5
 
 
