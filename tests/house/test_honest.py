@@ -6,9 +6,12 @@ from random import Random
 import pytest
 
 from dealerd.api.v1.events_pb2 import RESHUFFLE_CAUSE_REDEAL
-from dealerd.api.v1.table_service_pb2 import ActRequest
+from dealerd.api.v1.table_service_pb2 import ActRequest, SitRequest
 from dealerd.poker import catalogue
+from dealerd_services.table.play import commands
 from tests.house.honest import honest_scripts
+from tests.house.script import script_of
+from tests.support.memory_table import MemoryTable
 
 GAMES = [info.id for info in catalogue()]
 
@@ -51,6 +54,24 @@ def count_verdicts(judge, game, seed, hands, viewers=None):
 def test_honest_hands_are_verified(judge):
     counted = sum((count_verdicts(judge, game, seed=0, hands=2) for game in GAMES), Counter())
     assert counted.keys() == {"verified", "voided", "reshuffled"}
+
+
+@pytest.mark.parametrize("seat", [1, 2, 3, 4])
+def test_f6_a_player_who_leaves_and_sits_again_knows_why_they_post(judge, seat):
+    """Their new watch starts with a snapshot, which does not say that anybody has left."""
+    player = f"p{seat}"
+    with MemoryTable(players=4) as table:
+        table.finish()
+        table.ask(player, commands.Leave, False)
+        left = table.views[-1].sequence
+        table.note_sent(player, SitRequest())
+        table.sit(player, 1000, seat)
+        snapshot = table.snapshot(player)
+        table.finish()
+        script = script_of(table, player)
+    *unseen, last = [each for each in script.updates if left <= each.sequence <= snapshot.sequence]
+    script.steps = [snapshot if s is last else s for s in script.steps if s not in unseen]
+    assert [(hand.verdict, hand.problem) for hand in judge(script)] == [("verified", "")] * 2
 
 
 @pytest.mark.long

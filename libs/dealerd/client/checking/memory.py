@@ -51,7 +51,7 @@ class TableMemory:
         """The latest receipt seen."""
         self.stack: OwnStack | None = None
         self.last_played: HandStarted | None = None
-        """The start of the last hand that was checked and not voided."""
+        """The start of the last hand that was checked and not voided, since the player sat."""
         self._hand_number = 0
         self._timeouts = self._timed_out_id = 0
         self._excused = False
@@ -81,7 +81,7 @@ class TableMemory:
                 self._excused = False
                 self._timeouts = 0
         if isinstance(request, api.SitRequest):
-            self.stack = None
+            self.stack = self.last_played = None
 
     def note_start(self, started: HandStarted) -> None:
         self._hand_number = started.number

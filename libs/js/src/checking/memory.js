@@ -95,7 +95,7 @@ export class TableMemory {
   }
 
   /**
-   * The start of the last hand that was checked and not voided.
+   * The start of the last hand that was checked and not voided, since the player sat.
    * @returns {api.HandStarted | null}
    */
   get lastPlayed() {
@@ -137,6 +137,7 @@ export class TableMemory {
     }
     if (name === "Sit") {
       this.stack = null;
+      this.#store.write("played", null);
     }
   }
 

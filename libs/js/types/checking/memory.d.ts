@@ -59,7 +59,7 @@ export declare class TableMemory {
     get stack(): OwnStack | null;
     set stack(stack: OwnStack | null);
     /**
-     * The start of the last hand that was checked and not voided.
+     * The start of the last hand that was checked and not voided, since the player sat.
      * @returns {api.HandStarted | null}
      */
     get lastPlayed(): api.HandStarted | null;
