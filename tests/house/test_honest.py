@@ -9,6 +9,7 @@ from dealerd.api.v1.events_pb2 import RESHUFFLE_CAUSE_REDEAL
 from dealerd.api.v1.table_service_pb2 import ActRequest, SitRequest
 from dealerd.poker import catalogue
 from dealerd_services.table.play import commands
+from tests.house.cheats.absence import come_back, go_away
 from tests.house.honest import honest_scripts
 from tests.house.script import script_of
 from tests.support.memory_table import MemoryTable
@@ -72,6 +73,20 @@ def test_f6_a_player_who_leaves_and_sits_again_knows_why_they_post(judge, seat):
     *unseen, last = [each for each in script.updates if left <= each.sequence <= snapshot.sequence]
     script.steps = [snapshot if s is last else s for s in script.steps if s not in unseen]
     assert [(hand.verdict, hand.problem) for hand in judge(script)] == [("verified", "")] * 2
+
+
+def test_g6_checks_that_were_made_for_a_player_who_was_away_stand_once_they_are_back(judge):
+    with MemoryTable("seven-card-stud") as table:
+        table.play("bring_in, call")
+        go_away(table)
+        while sum(each.seat == 1 for each in table.told("acted")) < 4:
+            table.play("check")
+        come_back(table)
+        table.play_until_turn_of(1)
+        table.finish()
+        script = script_of(table)
+    assert len(script.told("timed_out")) == 2
+    assert [(hand.verdict, hand.problem) for hand in judge(script)] == [("verified", "")]
 
 
 @pytest.mark.long

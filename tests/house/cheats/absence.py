@@ -59,6 +59,43 @@ def folds_a_player_who_then_leaves():
         return script_of(table)
 
 
+@cheat("unchecked", "without asking")
+def folds_a_player_who_sits_out_and_hides_it_until_the_next_hand():
+    with MemoryTable(players=3) as table:
+        fold_on_the_river(table, 3, lambda: table.note_sent("p1", api.SitOutRequest()))
+        table.finish()
+        table.turn()
+        script = script_of(table)
+        script.hands[1] = table.hand_updates(1, "p1")
+        script.steps[script.steps.index(api.SitOutRequest()) + 1 :] = [table.snapshot("p1")]
+        return script
+
+
+def go_away(table):
+    while not table.loaded.table.seats[1].absent:
+        table.play_until_turn_of(1)
+        table.let_time_out(1)
+
+
+def come_back(table):
+    table.note_sent("p1", api.SitInRequest())
+    table.ask("p1", commands.SitIn)
+
+
+@cheat("unchecked", "without asking")
+def folds_a_player_who_has_come_back():
+    with MemoryTable() as table:
+        table.play("call, check")
+        go_away(table)
+        come_back(table)
+        table.play_until_turn_of(1)
+        table.play("raise 400")
+        seats = table.loaded.table.seats
+        seats[1] = replace(seats[1], absent=True)
+        table.play("raise 800")
+        return script_of(table)
+
+
 def time_out_on_the_flop(table):
     table.play("call, check")
     table.play_until_turn_of(1)

@@ -70,6 +70,7 @@ class TableMemory:
                 )
                 if request.prompt_id != self._timed_out_id:
                     self.note_answer()
+                    self._excused_in_hand &= self._excused
             case api.ActInAdvanceRequest():
                 self.advance_actions.append(SentAdvance(self._hand_number, request))
             case api.SitOutRequest():

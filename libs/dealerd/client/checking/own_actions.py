@@ -40,14 +40,13 @@ def doubts_about(turns: Sequence[OwnTurn], hand: SeenHand, memory: TableMemory) 
             continue
         if turn.answered and sent and not in_advance:
             raise BadProof("play", "the room played another action than the one you sent")
-        away = memory.is_away and turn.sequence > hand.present_until
         if sent:
             yield "the table decided for you, though you had sent an action"
         elif turn.answered:
             yield "one of your actions was not sent from here"
         elif turn.timed_out and turn.prompt_id not in hand.waited_out:
             yield "you were timed out, and this client did not see your clock run"
-        elif not turn.timed_out and not (turn.is_default and away):
+        elif not turn.timed_out and not (turn.is_default and hand.was_away_at(turn.sequence)):
             yield "the table decided for you without asking"
 
 

@@ -37,6 +37,10 @@ class SeenHand:
     """Whether those numbers only rose. Else they cannot tell when a choice was made."""
     present_until: int = 0
     """The last of them at which the player was not away."""
+    absences: dict[int, int] = field(default_factory=dict)
+    """For each such number that an absence followed, the last one in that absence."""
+    away: bool = False
+    """Whether the player was away when the stream's part of the hand ended."""
     faults: list[str] = field(default_factory=list)
     """What the room was caught at along the way."""
 
@@ -71,8 +75,16 @@ class SeenHand:
     def reach(self, sequence: int, *, away: bool) -> None:
         self.in_order &= sequence >= self.reached
         self.reached = max(self.reached, sequence)
-        if not away:
+        if away:
+            self.absences[self.present_until] = self.reached
+        else:
             self.present_until = self.reached
+
+    def was_away_at(self, sequence: int) -> bool:
+        """Whether the player had given the table cause to decide for them (G6)."""
+        if self.away and sequence > self.present_until:
+            return True
+        return any(after < sequence <= last for after, last in self.absences.items())
 
     def is_rewritten(self) -> bool:
         """Whether the room has since told another story than the one that was shown."""

@@ -96,6 +96,8 @@ class Witness:
     def abandon(self) -> SeenHand | None:
         """Gives up the hand in play, whose end will not come on this stream."""
         hand, self.hand = self.hand, None
+        if hand:
+            hand.away = self.memory.is_away
         return hand
 
     def _take_own(self, update: TableUpdate, *, in_hand: bool) -> None:

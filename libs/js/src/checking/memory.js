@@ -124,7 +124,8 @@ export class TableMemory {
     if (name === "Act") {
       this.#store.write("actions", [...this.actions, sent].slice(-ACTIONS_KEPT));
       if (String(promptId) !== this.#presence.timedOutId) {
-        this.noteAnswer();
+        const { excused, excusedInHand } = this.#presence;
+        this.#change({ timeouts: 0, excusedInHand: excusedInHand && excused });
       }
     } else if (name === "ActInAdvance") {
       this.#store.write("advances", [...this.advanceActions, sent].slice(-ACTIONS_KEPT));

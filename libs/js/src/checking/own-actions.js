@@ -2,6 +2,7 @@
 
 import { demand } from "../fairness/errors.js";
 import { cardName, UNKNOWN } from "../poker/cards.js";
+import { wasAwayAt } from "./seen-hand.js";
 
 /** @import * as api from "dealerd/api" */
 /** @import { Action } from "../poker/prompts.js" */
@@ -42,7 +43,6 @@ export function* doubtsAbout(turns, hand, memory) {
     if (inAdvance && !sent.length) {
       continue;
     }
-    const away = hand.away && turn.sequence > BigInt(hand.presentUntil);
     if (sent.length) {
       demand(inAdvance || !turn.answered, "the room played another action than the one you sent");
       yield "the table decided for you, though you had sent an action";
@@ -50,7 +50,7 @@ export function* doubtsAbout(turns, hand, memory) {
       yield "one of your actions was not sent from here";
     } else if (turn.timedOut && !hand.waitedOut.includes(turn.promptId)) {
       yield "you were timed out, and this client did not see your clock run";
-    } else if (!turn.timedOut && !(turn.isDefault && away)) {
+    } else if (!turn.timedOut && !(turn.isDefault && wasAwayAt(hand, turn.sequence))) {
       yield "the table decided for you without asking";
     }
   }

@@ -15,7 +15,7 @@ import { eventsOf } from "../messages/updates.js";
  * @property {api.TableConfig} config The table's, when the hand started.
  * @property {api.Base64} cut The player's own, if the hand has its seal.
  * @property {boolean} joinedLate Whether the table changed between the start and `config`.
- * @property {boolean} away Whether the player gave the table cause to decide for them (G6).
+ * @property {boolean} away Whether the player was away when the stream's part of the hand ended.
  * @property {boolean} unbroken Whether the stream has had no snapshot since the hand before.
  * @property {boolean} hasNewcomers Whether one of its players was not in the hand before, or was
  *   seen to leave after it.
@@ -27,6 +27,8 @@ import { eventsOf } from "../messages/updates.js";
  * @property {boolean} inOrder Whether those numbers only rose. Else they cannot tell when a choice
  *   was made.
  * @property {api.Int64} presentUntil The last of them at which the player was not away.
+ * @property {Record<string, api.Int64>} absences For each such number that an absence followed, the
+ *   last one in that absence.
  * @property {string[]} faults What the room was caught at along the way.
  */
 
@@ -57,6 +59,7 @@ export function newHand({ tableId, playerId }, started, config) {
     reached: "0",
     inOrder: true,
     presentUntil: "0",
+    absences: {},
     faults: [],
   };
 }
@@ -108,9 +111,25 @@ export function reach(hand, sequence, { away }) {
   } else {
     hand.reached = sequence ?? "0";
   }
-  if (!away) {
+  if (away) {
+    hand.absences[hand.presentUntil] = hand.reached;
+  } else {
     hand.presentUntil = hand.reached;
   }
+}
+
+/**
+ * Whether the player had given the table cause to decide for them (G6).
+ * @param {SeenHand} hand
+ * @param {bigint} sequence
+ */
+export function wasAwayAt({ away, presentUntil, absences }, sequence) {
+  if (away && sequence > BigInt(presentUntil)) {
+    return true;
+  }
+  return Object.entries(absences).some(
+    ([after, last]) => BigInt(after) < sequence && sequence <= BigInt(last),
+  );
 }
 
 /**

@@ -23,7 +23,7 @@ export type SeenHand = {
      */
     joinedLate: boolean;
     /**
-     * Whether the player gave the table cause to decide for them (G6).
+     * Whether the player was away when the stream's part of the hand ended.
      */
     away: boolean;
     /**
@@ -62,6 +62,11 @@ export type SeenHand = {
      */
     presentUntil: api.Int64;
     /**
+     * For each such number that an absence followed, the
+     * last one in that absence.
+     */
+    absences: Record<string, api.Int64>;
+    /**
      * What the room was caught at along the way.
      */
     faults: string[];
@@ -77,7 +82,7 @@ export type SeenHand = {
  * @property {api.TableConfig} config The table's, when the hand started.
  * @property {api.Base64} cut The player's own, if the hand has its seal.
  * @property {boolean} joinedLate Whether the table changed between the start and `config`.
- * @property {boolean} away Whether the player gave the table cause to decide for them (G6).
+ * @property {boolean} away Whether the player was away when the stream's part of the hand ended.
  * @property {boolean} unbroken Whether the stream has had no snapshot since the hand before.
  * @property {boolean} hasNewcomers Whether one of its players was not in the hand before, or was
  *   seen to leave after it.
@@ -89,6 +94,8 @@ export type SeenHand = {
  * @property {boolean} inOrder Whether those numbers only rose. Else they cannot tell when a choice
  *   was made.
  * @property {api.Int64} presentUntil The last of them at which the player was not away.
+ * @property {Record<string, api.Int64>} absences For each such number that an absence followed, the
+ *   last one in that absence.
  * @property {string[]} faults What the room was caught at along the way.
  */
 export declare const REWRITTEN = "the room changed its story of this hand";
@@ -123,6 +130,12 @@ export declare function replaceUpdates(hand: SeenHand, updates: api.TableUpdate[
 export declare function reach(hand: SeenHand, sequence: api.Int64 | undefined, { away }: {
     away: boolean;
 }): void;
+/**
+ * Whether the player had given the table cause to decide for them (G6).
+ * @param {SeenHand} hand
+ * @param {bigint} sequence
+ */
+export declare function wasAwayAt({ away, presentUntil, absences }: SeenHand, sequence: bigint): boolean;
 /**
  * Whether the room has since told another story than the one that was shown.
  * @param {SeenHand} hand
