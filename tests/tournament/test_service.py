@@ -251,6 +251,24 @@ async def test_a_player_who_reconnects_has_one_entry_and_an_absent_one_is_blinde
     assert [each.place for each in view.standings] in ([1, 2, 3], [1, 2, 2])
 
 
+async def test_a_bot_whose_entry_is_slow_still_gets_its_seat(club, monkeypatch):
+    monkeypatch.setattr("dealerd.client.feeds._LONGEST_POLL_SECONDS", 0.01)
+    name = await create(club, max_players=2, structure=SLOW)
+    slow, other = await club.players(2)
+    register = slow.tournaments.Register
+
+    async def register_once_the_watch_has_given_up(request):
+        await (await slow.follow(name)).wait_closed()
+        return await register(request)
+
+    monkeypatch.setattr(slow.tournaments, "Register", register_once_the_watch_has_given_up)
+    bot = await enter_tournament(slow, name)
+    assert not bot.table.closed
+    await send(other, "Register", name)
+    await bot.table.wait_until(lambda: bot.table.seat)
+    await send(club.staff, "CancelTournament", name)
+
+
 async def test_a_scheduled_start_and_a_late_entry(own_club, monkeypatch):
     club, start_time = own_club, {"seconds": int(time.time()) + 300}
     name = await create(club, structure=SLOW, late_registration_levels=1, start_time=start_time)

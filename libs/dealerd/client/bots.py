@@ -312,11 +312,15 @@ async def enter_tournament(
     """Register a funded player as a bot. Its `play` returns when it is out or has won."""
     # Watching comes first: the last entry starts a sit-and-go, and the first deal will not wait.
     table = await player.follow(tournament_id)
-    bot = Bot(player, table, seed=seed, strategy=strategy, think_seconds=think_seconds, tally=tally)
+    bot_at = partial(
+        Bot, player, seed=seed, strategy=strategy, think_seconds=think_seconds, tally=tally
+    )
+    bot = bot_at(table)
     try:
         await player.tournaments.Register(RegisterRequest(tournament_id=tournament_id))
     except Refused as refused:
         if refused.reason != "ALREADY_REGISTERED":
             table.close()
             raise
-    return bot
+    renewed = await player.follow(tournament_id)
+    return bot_at(renewed) if table.closed else bot

@@ -51,6 +51,8 @@ class TableFeeds:
         if follower is viewer:
             self._await_seat(viewer, _LONGEST_POLL_SECONDS)
             await self._ask(viewer, WatchRequest(tournament_id=tournament_id))
+        elif follower in self._unseated:  # A poll under way may predate the player's entry.
+            self._await_seat(follower, _LONGEST_POLL_SECONDS)
         return follower
 
     def receive(self, message: TableMessage) -> None:

@@ -118,7 +118,10 @@ class Player:
             raise
 
     async def follow(self, tournament_id: str) -> Table:
-        """Whichever table the player sits at in a tournament that they have registered for."""
+        """Whichever table the player sits at in a tournament that they have registered for.
+
+        It closes if it finds no entry, so if you follow before you register, follow again after.
+        """
         return Table(await self._feeds.follow(self._token, tournament_id))
 
     async def standings(

@@ -120,6 +120,7 @@ class _PlaySession:
         if not view.HasField("own_entry") or view.own_entry.place:
             await self._funds(info.config.currency)
             await service.Register(entries.RegisterRequest(tournament_id=info.id))
+            table = await self.player.follow(info.id)
         try:
             await self.run_table(table, info.id)
         finally:
