@@ -266,7 +266,7 @@ async def test_a_bot_whose_entry_is_slow_still_gets_its_seat(club, monkeypatch):
     assert not bot.table.closed
     await send(other, "Register", name)
     await bot.table.wait_until(lambda: bot.table.seat)
-    await send(club.staff, "CancelTournament", name)
+    await send(club.staff, "CancelTournament", name, reason="test")
 
 
 async def test_a_scheduled_start_and_a_late_entry(own_club, monkeypatch):
