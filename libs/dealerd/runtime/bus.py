@@ -26,10 +26,13 @@ _CLOSE_SECONDS = 1
 class Stream(NamedTuple):
     name: str
     subjects: str
+    max_bytes: int | None = None
+    """A limit of its own, where that is below the configured one."""
 
 
 TABLES_STREAM = Stream("DEALERD_TABLES", "dealerd.v1.tables.>")
 LEDGER_STREAM = Stream("DEALERD_LEDGER", "dealerd.v1.ledger.>")
+LOST_STREAM = Stream("DEALERD_LOST", "dealerd.v1.lost.>", max_bytes=64 * 1024 * 1024)
 
 
 class Bus:
@@ -123,12 +126,13 @@ class Bus:
         try:
             await jetstream.stream_info(stream.name)
         except nats.js.errors.NotFoundError:
+            configured = self._settings.stream_max_bytes
             config = api.StreamConfig(
                 name=stream.name,
                 subjects=[stream.subjects],
                 storage=api.StorageType.FILE,
                 max_age=self._settings.stream_max_days * 86400,
-                max_bytes=self._settings.stream_max_bytes,
+                max_bytes=min(configured, stream.max_bytes or configured),
                 num_replicas=self._settings.stream_replicas,
                 duplicate_window=_DUPLICATE_WINDOW_SECONDS,
             )

@@ -120,8 +120,18 @@ async def open_database(
     *,
     server_settings: Mapping[str, str] | None = None,
     wait: bool = True,
+    on_connect: Callable[[Connection], Awaitable[object]] | None = None,
 ) -> AsyncIterator[Pool]:
-    """Wait for the database, apply `package`'s migrations to `schema`, and give a pool."""
+    """Wait for the database, apply `package`'s migrations to `schema`, and give a pool.
+
+    The pool lends no connection that `on_connect` has not passed.
+    """
+    migrated = False
+
+    async def prepare(connection: Any) -> None:
+        if migrated and on_connect is not None:
+            await on_connect(connection)
+
     password = settings.database_password
     connections = await asyncpg.create_pool(
         settings.database_url.get_secret_value(),
@@ -131,6 +141,7 @@ async def open_database(
         max_queries=10_000_000,
         max_inactive_connection_lifetime=300,
         connection_class=_TerminatingConnection,
+        init=prepare,
         reset=_keep_session,
         timeout=settings.database_timeout_seconds,
         command_timeout=settings.database_timeout_seconds,
@@ -144,6 +155,9 @@ async def open_database(
     pool = Pool(connections, settings.database_timeout_seconds)
     try:
         await _migrate_when_up(pool, schema, package, wait)
+        migrated = True
+        if on_connect is not None:
+            await connections.expire_connections()
         yield pool
     finally:
         try:
