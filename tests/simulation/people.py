@@ -52,6 +52,16 @@ class Player(Person):
         super().__init__(*arguments)
         self._cuts = {}
 
+    async def send(self, command):
+        if not isinstance(command, commands.Sit) or self.rng.random() < 0.8:
+            return await super().send(command)
+        outcome, _ = await asyncio.gather(super().send(command), self._think_better())
+        return outcome
+
+    async def _think_better(self):
+        await asyncio.sleep(self.rng.uniform(0, 0.1))
+        await super().send(commands.Leave(*self.signed()))
+
     def decide(self, snapshot):
         rng, config = self.rng, snapshot.table.config
         seat = next((each for each in snapshot.seats if each.player_id == self.name), None)

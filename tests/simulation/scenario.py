@@ -18,6 +18,7 @@ from dealerd.runtime.errors import Refused
 from dealerd_services.table.metrics import RELOADS
 from dealerd_services.table.play import commands, facts
 from dealerd_services.table.play.config import Config, Timing
+from dealerd_services.table.play.state import SeatStatus
 from tests.poker.random_play import random_rotation
 from tests.simulation.clock import FakeTimeLoop
 from tests.simulation.people import Admin, Player
@@ -105,6 +106,7 @@ def _judge(room, deposits):
     results = Counter(deposits)
     for table_id in TABLES:
         _check_answers(room, table_id, journals[table_id])
+        counts.update(withdrawn=_check_withdrawn_sits(journals[table_id]))
         counts.update(quiet=_check_quiet_answers(room, table_id, journals[table_id]))
         counts += _check_hands(room, table_id, journals[table_id], results)
         _check_verdicts(room, table_id, journals[table_id])
@@ -140,10 +142,27 @@ def _check_answers(room, table_id, journal):
         if isinstance(command, commands.Act):
             assert effects[request] == ([] if refused else [outcome.sequence]), (command, outcome)
             continue
-        if isinstance(command, commands.Sit | commands.AddChips):
+        if refused and outcome.reason == "SIT_WITHDRAWN":
+            assert len(effects[request]) <= 1, command
+        elif isinstance(command, commands.Sit | commands.AddChips):
             assert len(effects[request]) == (not refused), (command, outcome)
         said = outcome.reason if refused else outcome
         assert first.setdefault(request, said) == said, f"{command} got two answers"
+
+
+def _check_withdrawn_sits(journal):
+    """A seat that was given up before it was paid for is never dealt in."""
+    seats, withdrawn = {}, set()
+    for _, entry in sorted(journal.items()):
+        for fact in entry.facts:
+            if isinstance(fact, facts.SeatSet):
+                before, seat = seats.get(fact.seat.number), fact.seat
+                if before and before.awaits_buy_in and seat.status is SeatStatus.LEAVING:
+                    withdrawn.add(seat.sitting)
+                seats[seat.number] = seat
+            elif isinstance(fact, facts.HandBegan):
+                assert withdrawn.isdisjoint(seats[n].sitting for n in fact.lineup.dealt_in)
+    return len(withdrawn)
 
 
 def _check_quiet_answers(room, table_id, journal):

@@ -14,6 +14,7 @@ def test_quick_seeds_pass_and_meet_every_kind_of_fault():
     totals = sum((first_run(seed)[1] for seed in range(10)), Counter())
     faults = ("drop", "late", "lose", "repeat", "slow", "crash", "handover", "stale")
     assert all(totals[name] for name in (*faults, "hands", "voids", "raked", "quiet")), totals
+    assert totals["withdrawn"]
 
 
 def test_a_seed_runs_the_same_way_again():

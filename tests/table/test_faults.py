@@ -176,6 +176,19 @@ async def test_without_the_wallet_play_runs_three_hands_ahead_and_then_pauses(ro
     assert ((await game.start()).number, await club.problems(game.id)) == (4, [])
 
 
+async def test_a_client_withdraws_a_sit_that_waits_for_the_wallet(room, club, database):
+    table_id, player = await club.table(), await club.player()
+    table = await player.watch(table_id)
+    await room.process("wallet").stop()
+    sitting = asyncio.create_task(player.sit(table_id, 500))
+    await table.wait_until(lambda: table.seat)
+    leaving = asyncio.create_task(table.leave())
+    with refused("SIT_WITHDRAWN"):
+        await sitting
+    await room.process("wallet").start()
+    assert (await leaving, await club.balance(player)) == (500, FUNDS)
+
+
 async def test_a_refused_settlement_freezes_that_table_alone(room, club, database):
     game, neighbour = await club.game(1000, 1000), await club.game(1000, 1000)
     await game.turn()

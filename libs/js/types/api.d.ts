@@ -27,7 +27,10 @@ export interface Calls {
     request: GetTableRequest;
     response: GetTableResponse;
   };
-  /** Take a seat. It answers once the buy-in has left the wallet. */
+  /**
+   * Take a seat. It answers once the buy-in has left the wallet. Until then, `Leave` or a kick
+   * withdraws it, and it is refused with `SIT_WITHDRAWN`.
+   */
   "TableService/Sit": {
     request: SitRequest;
     response: SitResponse;
@@ -37,7 +40,10 @@ export interface Calls {
     request: AddChipsRequest;
     response: AddChipsResponse;
   };
-  /** Give up a seat. A `PlayerLeft` event follows when the chips are back in the wallet. */
+  /**
+   * Give up a seat, or withdraw a `Sit` that waits for the wallet. A `PlayerLeft` event follows
+   * when the chips are back in the wallet.
+   */
   "TableService/Leave": {
     request: LeaveRequest;
     response: LeaveResponse;

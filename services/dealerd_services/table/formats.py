@@ -12,4 +12,7 @@ QUIET_FACTS: Final = 2
 RECEIPTS: Final = 2
 """Decks have pledges, hands have receipts, and a revealed cut can be stored before the deal."""
 
+WITHDRAWN_SITS: Final = 2
+"""A seat can say that its `Sit` was withdrawn, and has been answered."""
+
 NEWEST: Final = RECEIPTS

@@ -72,6 +72,10 @@ class AlreadyLeaving(Refused):
     """The player has given the seat up."""
 
 
+class SitWithdrawn(Refused):
+    """The player left or was kicked while the `Sit` waited for the wallet. The buy-in returns."""
+
+
 class BadBuyIn(InvalidArgument):
     """The amount is outside `smallest` to `largest` (rule C1)."""
 

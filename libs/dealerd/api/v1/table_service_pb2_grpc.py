@@ -166,7 +166,8 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Sit(self, request, context):
-        """Take a seat. It answers once the buy-in has left the wallet.
+        """Take a seat. It answers once the buy-in has left the wallet. Until then, `Leave` or a kick
+        withdraws it, and it is refused with `SIT_WITHDRAWN`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -180,7 +181,8 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Leave(self, request, context):
-        """Give up a seat. A `PlayerLeft` event follows when the chips are back in the wallet.
+        """Give up a seat, or withdraw a `Sit` that waits for the wallet. A `PlayerLeft` event follows
+        when the chips are back in the wallet.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

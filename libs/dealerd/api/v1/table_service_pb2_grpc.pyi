@@ -49,11 +49,15 @@ class TableServiceStub:
     share it. Give spectators a stream of their own.
     """
     Sit: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.SitRequest, _table_service_pb2.SitResponse]
-    """Take a seat. It answers once the buy-in has left the wallet."""
+    """Take a seat. It answers once the buy-in has left the wallet. Until then, `Leave` or a kick
+    withdraws it, and it is refused with `SIT_WITHDRAWN`.
+    """
     AddChips: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.AddChipsRequest, _table_service_pb2.AddChipsResponse]
     """Buy more chips. During a hand they join the stack when it ends."""
     Leave: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.LeaveRequest, _table_service_pb2.LeaveResponse]
-    """Give up a seat. A `PlayerLeft` event follows when the chips are back in the wallet."""
+    """Give up a seat, or withdraw a `Sit` that waits for the wallet. A `PlayerLeft` event follows
+    when the chips are back in the wallet.
+    """
     SitOut: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.SitOutRequest, _table_service_pb2.SitOutResponse]
     """Keep the seat, but play no hand after this one."""
     SitIn: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.SitInRequest, _table_service_pb2.SitInResponse]
@@ -97,11 +101,15 @@ class TableServiceAsyncStub(TableServiceStub):
     share it. Give spectators a stream of their own.
     """
     Sit: _aio.UnaryUnaryMultiCallable[_table_service_pb2.SitRequest, _table_service_pb2.SitResponse]  # type: ignore[assignment]
-    """Take a seat. It answers once the buy-in has left the wallet."""
+    """Take a seat. It answers once the buy-in has left the wallet. Until then, `Leave` or a kick
+    withdraws it, and it is refused with `SIT_WITHDRAWN`.
+    """
     AddChips: _aio.UnaryUnaryMultiCallable[_table_service_pb2.AddChipsRequest, _table_service_pb2.AddChipsResponse]  # type: ignore[assignment]
     """Buy more chips. During a hand they join the stack when it ends."""
     Leave: _aio.UnaryUnaryMultiCallable[_table_service_pb2.LeaveRequest, _table_service_pb2.LeaveResponse]  # type: ignore[assignment]
-    """Give up a seat. A `PlayerLeft` event follows when the chips are back in the wallet."""
+    """Give up a seat, or withdraw a `Sit` that waits for the wallet. A `PlayerLeft` event follows
+    when the chips are back in the wallet.
+    """
     SitOut: _aio.UnaryUnaryMultiCallable[_table_service_pb2.SitOutRequest, _table_service_pb2.SitOutResponse]  # type: ignore[assignment]
     """Keep the seat, but play no hand after this one."""
     SitIn: _aio.UnaryUnaryMultiCallable[_table_service_pb2.SitInRequest, _table_service_pb2.SitInResponse]  # type: ignore[assignment]
@@ -178,7 +186,9 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_service_pb2.SitRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_table_service_pb2.SitResponse, _abc.Awaitable[_table_service_pb2.SitResponse]]:
-        """Take a seat. It answers once the buy-in has left the wallet."""
+        """Take a seat. It answers once the buy-in has left the wallet. Until then, `Leave` or a kick
+        withdraws it, and it is refused with `SIT_WITHDRAWN`.
+        """
 
     @_abc_1.abstractmethod
     def AddChips(
@@ -194,7 +204,9 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_service_pb2.LeaveRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_table_service_pb2.LeaveResponse, _abc.Awaitable[_table_service_pb2.LeaveResponse]]:
-        """Give up a seat. A `PlayerLeft` event follows when the chips are back in the wallet."""
+        """Give up a seat, or withdraw a `Sit` that waits for the wallet. A `PlayerLeft` event follows
+        when the chips are back in the wallet.
+        """
 
     @_abc_1.abstractmethod
     def SitOut(

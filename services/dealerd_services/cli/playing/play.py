@@ -10,11 +10,11 @@ import typer
 
 from dealerd.api.v1 import tournament_service_pb2 as entries
 from dealerd.api.v1.ledger_pb2 import Currency
-from dealerd.api.v1.table_service_pb2 import GetTableRequest
+from dealerd.api.v1.table_service_pb2 import GetTableRequest, LeaveRequest
 from dealerd.api.v1.tables_pb2 import SEAT_STATUS_SITTING_OUT, TableInfo
 from dealerd.api.v1.tournaments_pb2 import TournamentInfo
 from dealerd.api.v1.wallet_pb2 import DepositRequest, GetBalanceRequest
-from dealerd.client import Player, Refused, Table
+from dealerd.client import Player, Refused, Table, Unavailable
 from dealerd.formats.story import printable
 from dealerd.runtime.errors import CannotStart
 from dealerd_services.cli.common.amounts import PLAY, BadAmount, format_amount, parse_amount
@@ -29,6 +29,7 @@ from dealerd_services.cli.playing.table_loop import TableLoop
 _GIFT = 100_000
 _PATIENCE_SECONDS = 20
 _LEAVING_SECONDS = 30
+_WITHDRAWING_SECONDS = 3
 
 app = typer.Typer()
 
@@ -159,6 +160,12 @@ class _PlaySession:
                 raise CannotStart(str(error)) from None
         try:
             return await self.player.sit(info.id, amount)
+        except (asyncio.CancelledError, Unavailable):
+            # The `Sit` may be waiting for the wallet, and would seat the player once they are gone.
+            with contextlib.suppress(Refused, TimeoutError):
+                leave = self.player.tables.Leave(LeaveRequest(table_id=info.id))
+                await asyncio.wait_for(leave, _WITHDRAWING_SECONDS)
+            raise
         except Refused as refused:
             if refused.reason != "TABLE_FULL":
                 raise

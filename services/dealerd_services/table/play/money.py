@@ -20,7 +20,7 @@ from dealerd_services.table.play.state import (
     SeatStatus,
 )
 from dealerd_services.table.play.step import Step
-from dealerd_services.table.refusals import BadBuyIn, TableBusy
+from dealerd_services.table.refusals import BadBuyIn, SitWithdrawn, TableBusy
 
 _MOST_INTENTS: Final = 64
 
@@ -58,8 +58,18 @@ def cash_out(step: Step, seat: Seat) -> None:
         return
     step.change_seat(seat, cashing_out=True)
     _open(step, IntentKind.CASH_OUT, seat.sitting, seat, -seat.stack)
-    if window := step.table.config.timing.return_window:
+    window = step.table.config.timing.return_window
+    if window and not seat.withdrawn:
         step.record(facts.DepartureSet(seat.player_id, Departure(seat.stack, step.now + window)))
+
+
+def withdraw_sit(step: Step, seat: Seat) -> None:
+    """Answer the seat's `Sit` now. Its buy-in may be booked, and so is posted and paid back."""
+    step.change_seat(seat, withdrawn=True)
+    withdrawn = SitWithdrawn("the seat was given up before it was paid for: the buy-in returns")
+    for intent in step.table.intents:
+        if intent.request is not None and intent.stakes[0].sitting == seat.sitting:
+            step.answers.append((intent.request, withdrawn))
 
 
 def _open(
@@ -98,7 +108,7 @@ def take_answer(step: Step, refusal: Refused | None) -> None:
         _credit(step, seat, intent.stakes[0].amount)
     else:
         _give_up(step, seat, intent)
-    if intent.request is not None:
+    if intent.request is not None and not seat.withdrawn:
         answer = step.done(seat=seat.number) if refusal is None else refusal
         step.answers.append((intent.request, answer))
 

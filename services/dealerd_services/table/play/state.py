@@ -64,11 +64,20 @@ class Seat(Stored, frozen=True, omit_defaults=True, gc=False):
     """The table decides for the seat at once (G6)."""
     idle_since: float = 0
     held_until: float = 0
+    withdrawn: bool = False
+    """It was given up before the wallet had answered its `Sit`. Since format 2."""
 
     @property
     def is_seated(self) -> bool:
         """Whether the player has paid for the seat, or it is held for them."""
-        return self.status is not SeatStatus.RESERVED or bool(self.held_until)
+        if self.status is SeatStatus.RESERVED:
+            return bool(self.held_until)
+        return not self.withdrawn
+
+    @property
+    def awaits_buy_in(self) -> bool:
+        """Whether its player's `Sit` is waiting for the wallet."""
+        return self.status is SeatStatus.RESERVED and not self.held_until
 
     @property
     def sitting(self) -> str:

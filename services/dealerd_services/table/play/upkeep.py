@@ -2,6 +2,7 @@
 
 import math
 
+from dealerd_services.table import formats
 from dealerd_services.table.play import facts, money
 from dealerd_services.table.play.state import LeaveCause, Seat, SeatStatus, Status
 from dealerd_services.table.play.step import Step
@@ -29,7 +30,10 @@ def tidy(step: Step) -> None:
 def start_leaving(step: Step, seat: Seat, cause: LeaveCause, *, absent: bool) -> None:
     if seat.status is SeatStatus.LEAVING:
         cause = seat.leave_cause
-    step.change_seat(seat, status=SeatStatus.LEAVING, leave_cause=cause, absent=absent)
+    leaving = step.change_seat(seat, status=SeatStatus.LEAVING, leave_cause=cause, absent=absent)
+    # In an older format the `Sit` gets the wallet's answer, and the seat is paid out as any other.
+    if seat.awaits_buy_in and step.format >= formats.WITHDRAWN_SITS:
+        money.withdraw_sit(step, leaving)
 
 
 def _due(step: Step, seat: Seat) -> float:

@@ -97,7 +97,7 @@ def kick(step: Step, command: commands.Kick) -> Answer:
     seats.check_cash_table(table)
     seats.stop_waiting(step, command.player_id, LeaveCause.KICKED)
     if not step.facts:
-        seat = seats.seat_of(table, command.player_id)
+        seat = seats.seat_to_give_up(table, command.player_id)
         upkeep.start_leaving(step, seat, LeaveCause.KICKED, absent=seat.absent)
     return _done(step, command, "kick_player", command.player_id, f"from {table.id}")
 

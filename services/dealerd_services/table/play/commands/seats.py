@@ -22,6 +22,7 @@ from dealerd_services.table.refusals import (
 )
 
 _LONGEST_WAITLIST: Final = 100
+_LEAVING: Final = "you are leaving this table: sit down again once you have left"
 
 
 def sit(step: Step, command: commands.Sit) -> None:
@@ -29,6 +30,8 @@ def sit(step: Step, command: commands.Sit) -> None:
     table = step.table
     _check_welcome(table, command.caller)
     held = table.seat_of(command.caller)
+    if held is not None and held.withdrawn:
+        raise AlreadyLeaving(_LEAVING)
     if held is not None and not held.held_until:
         raise AlreadySeated(f"you have seat {held.number} already", seat=held.number)
     number = held.number if held else choose_seat(table, command.seat)
@@ -89,7 +92,7 @@ def add_chips(step: Step, command: commands.AddChips) -> None:
 
 def leave(step: Step, command: commands.Leave) -> Answer:
     check_cash_table(step.table)
-    seat = seat_of(step.table, command.caller)
+    seat = seat_to_give_up(step.table, command.caller)
     start_leaving(step, seat, LeaveCause.LEFT, absent=seat.absent or not command.after_hand)
     return step.done()
 
@@ -147,6 +150,12 @@ def seat_of(table: HostedTable, player_id: str) -> Seat:
     return seat
 
 
+def seat_to_give_up(table: HostedTable, player_id: str) -> Seat:
+    """The player's seat, also while its buy-in is on its way."""
+    seat = table.seat_of(player_id)
+    return seat if seat is not None and seat.awaits_buy_in else seat_of(table, player_id)
+
+
 def check_cash_table(table: HostedTable) -> None:
     if table.tournament_id:
         raise WrongKindOfTable(f"the tournament {table.tournament_id} runs this table")
@@ -160,7 +169,7 @@ def check_not_ending(table: HostedTable) -> None:
 def _staying_seat(table: HostedTable, player_id: str) -> Seat:
     seat = seat_of(table, player_id)
     if seat.status is SeatStatus.LEAVING:
-        raise AlreadyLeaving("you are leaving this table: sit down again once you have left")
+        raise AlreadyLeaving(_LEAVING)
     return seat
 
 

@@ -31,13 +31,16 @@ export function drawSeatButtons(client, table, state, seat) {
     const take = () => takeSeat(table, state.info, seat.seat);
     return button("Take your seat", take, { class: "primary" });
   }
-  if (seat.status === "SEAT_STATUS_LEAVING" || seat.status === "SEAT_STATUS_RESERVED") {
+  if (seat.status === "SEAT_STATUS_LEAVING") {
     return null;
   }
   const tableId = table.id;
   const sitIn = () => client.command("TableService/SitIn", { tableId });
   const sitOut = () => client.command("TableService/SitOut", { tableId });
   const leave = () => client.command("TableService/Leave", { tableId, afterHand: true });
+  if (seat.status === "SEAT_STATUS_RESERVED") {
+    return button("Leave", leave);
+  }
 
   async function addChips() {
     const missing = fullStack(state.info) - (table.seat?.stack ?? 0n);
