@@ -26,6 +26,8 @@ tests:
       - { series: dealerd_frozen_tables, values: 1x20 }
       - { series: dealerd_stuck_tables, values: 2x20 }
       - { series: dealerd_faulted_tournaments, values: 1x20 }
+      - { series: dealerd_certificate_expiry_timestamp_seconds, values: 86400x20 }
+      - { series: dealerd_web_turned_away_total, values: 0+5x20 }
       - { series: dealerd_shards_held, values: 64x20 }
       - { series: dealerd_shards_unowned, values: 64x20 }
       - { series: dealerd_settlement_lag_seconds, values: 0+60x20 }
@@ -39,7 +41,7 @@ tests:
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 20m
-        exp_samples: [{ labels: "{}", value: 11 }]
+        exp_samples: [{ labels: "{}", value: 13 }]
 
   - name: silence is trouble too
     interval: 1m
@@ -50,3 +52,22 @@ tests:
         exp_samples:
           - { labels: '{alertname="DealerdLedgerUnchecked"}', value: 1 }
           - { labels: '{alertname="DealerdShardsUnowned"}', value: 1 }
+
+  - name: one replica with an old certificate is enough, and so is a web that stays full
+    interval: 1m
+    input_series:
+      - series: 'dealerd_certificate_expiry_timestamp_seconds{job="table",instance="a",certificate="tls"}'
+        values: 600000x20
+      - series: 'dealerd_certificate_expiry_timestamp_seconds{job="table",instance="b",certificate="tls"}'
+        values: 7000000x20
+      - series: 'dealerd_certificate_expiry_timestamp_seconds{job="table",instance="a",certificate="tls_ca"}'
+        values: 700000x20
+      - { series: dealerd_web_turned_away_total, values: 0+5x20 0x20 }
+    promql_expr_test:
+      - expr: count by (certificate) (ALERTS{alertname="DealerdCertificateExpiring",alertstate="firing"})
+        eval_time: 20m
+        exp_samples: [{ labels: '{certificate="tls"}', value: 1 }]
+      - expr: count(ALERTS{alertname="DealerdWebFull",alertstate="firing"})
+        eval_time: 20m
+        exp_samples: [{ labels: "{}", value: 1 }]
+      - { expr: 'ALERTS{alertname="DealerdWebFull"}', eval_time: 40m, exp_samples: [] }

@@ -85,3 +85,18 @@ groups:
         annotations:
           summary: A service cannot reach something that it uses.
           runbook: docs/runbook.md#dealerddependencydown
+      - alert: DealerdCertificateExpiring
+        expr: >-
+          min by (job, certificate) (dealerd_certificate_expiry_timestamp_seconds) - time() < 7 * 86400
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: A certificate that a service uses runs out within a week.
+          runbook: docs/runbook.md#dealerdcertificateexpiring
+      - alert: DealerdWebFull
+        expr: sum(rate(dealerd_web_turned_away_total[5m])) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The web service is at its limit of connections, and turns browsers away.
+          runbook: docs/runbook.md#dealerdwebfull

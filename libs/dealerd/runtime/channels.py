@@ -1,6 +1,7 @@
 """gRPC channels that spread calls over replicas and leave a dead one quickly."""
 
 import socket
+from collections.abc import Callable
 
 import grpc
 
@@ -32,12 +33,23 @@ def open_channel(
     server_name: str | None = None,
 ) -> grpc.aio.Channel:
     """To one `host:port`, whose name may have many records, or to a comma list of them."""
+    return channel_opener(addresses, server_name)(credentials)
+
+
+def channel_opener(
+    addresses: str, server_name: str | None
+) -> Callable[[grpc.ChannelCredentials | None], grpc.aio.Channel]:
+    """The same for many channels. Opening one neither blocks nor fails."""
     endpoints = [split_address(address) for address in addresses.split(",")]
     target = f"dns:///{addresses}" if len(endpoints) == 1 else _fixed_target(endpoints)
-    if credentials is None:
-        return grpc.aio.insecure_channel(target, _OPTIONS)
     name = ("grpc.ssl_target_name_override", server_name or endpoints[0][0])
-    return grpc.aio.secure_channel(target, credentials, [*_OPTIONS, name])
+
+    def open_one(credentials: grpc.ChannelCredentials | None) -> grpc.aio.Channel:
+        if credentials is None:
+            return grpc.aio.insecure_channel(target, _OPTIONS)
+        return grpc.aio.secure_channel(target, credentials, [*_OPTIONS, name])
+
+    return open_one
 
 
 def _fixed_target(endpoints: list[tuple[str, int]]) -> str:

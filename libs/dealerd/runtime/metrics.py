@@ -23,6 +23,11 @@ RPC_STREAMS = Gauge("dealerd_rpc_open_streams", "Streams that are open.", _RPC)
 DEPENDENCY_UP = Gauge(
     "dealerd_dependency_up", "Whether a dependency answered its last check.", ("dependency",)
 )
+CERTIFICATE_EXPIRY = Gauge(
+    "dealerd_certificate_expiry_timestamp_seconds",
+    "When a certificate that is in use runs out. For a file of several CAs, the last of them.",
+    ("certificate",),
+)
 LOOP_LAG = Histogram(
     "dealerd_event_loop_lag_seconds", "How late a timer fires.", buckets=LATENCY_BUCKETS
 )

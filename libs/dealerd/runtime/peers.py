@@ -11,9 +11,10 @@ from google.protobuf.descriptor import ServiceDescriptor
 from grpc_health.v1 import health_pb2
 
 from dealerd.runtime.calls import Context, Handler, current_caller
-from dealerd.runtime.channels import open_channel
+from dealerd.runtime.certificates import Certificates
 from dealerd.runtime.errors import CannotStart, Refused, Unavailable, error_info
 from dealerd.runtime.logs import REQUEST_ID_KEY, request_id
+from dealerd.runtime.peer_channel import PeerChannel
 from dealerd.runtime.settings import PeerSettings
 from dealerd.runtime.tokens import SERVICE_TOKEN_SECONDS, mint_service_token
 
@@ -31,21 +32,16 @@ _NOT_AN_ANSWER = (
 )
 
 
-def channel_credentials(settings: PeerSettings) -> grpc.ChannelCredentials | None:
-    """TLS towards peers is on when there is a CA to check them against."""
-    if settings.tls_ca is None:
-        return None
-    return grpc.ssl_channel_credentials(
-        settings.tls_ca.encode(),
-        settings.tls_key.get_secret_value().encode() if settings.tls_key else None,
-        settings.tls_cert.encode() if settings.tls_cert else None,
-    )
-
-
 class Peer:
     """All the replicas of the service `callee`, as the service `caller` reaches them."""
 
-    def __init__(self, settings: PeerSettings, caller: str, callee: str) -> None:
+    def __init__(
+        self,
+        settings: PeerSettings,
+        caller: str,
+        callee: str,
+        certificates: Certificates | None = None,
+    ) -> None:
         address = getattr(settings, f"{callee}_address")
         if address is None:
             raise CannotStart(
@@ -59,9 +55,8 @@ class Peer:
                 " one (`dealerd keys generate` makes it)"
             )
         self.name = callee
-        self.channel = open_channel(
-            address, channel_credentials(settings), settings.tls_server_name
-        )
+        identity = (certificates or Certificates(settings)).own
+        self.channel = PeerChannel(address, identity, settings.tls_server_name)
         self._caller = caller
         self._timeout = settings.peer_timeout_seconds
         self._token = ""

@@ -23,6 +23,7 @@ from dealerd.runtime.calls import (
     current_caller,
     renew_stream,
 )
+from dealerd.runtime.certificates import Certificates, Identity, Pems
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.health import Health
 from dealerd.runtime.logs import configure_logs
@@ -64,6 +65,7 @@ class Server:
         self.address = settings.listen
         self.public_address = settings.public_listen
         self._settings = settings
+        self._certificates = Certificates(settings)
         self._health = Health()
         self.depends_on = self._health.depends_on
         self._services: dict[str, dict[str, Handler]] = {}
@@ -85,7 +87,7 @@ class Server:
         self.add_handlers(service.full_name, peer.passing_on(service))
 
     def peer(self, callee: str) -> Peer:
-        peer = Peer(self._settings, self.name, callee)
+        peer = Peer(self._settings, self.name, callee, self._certificates)
         self._resources.push_async_callback(peer.close)
         return peer
 
@@ -137,10 +139,10 @@ class Server:
         names = [*self._services, "grpc.health.v1.Health", reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, server)
 
-        credentials = _credentials(settings, public=False)
+        credentials = _credentials(self._certificates.own, mutual=settings.tls_mutual)
         self.address = _bind(server, settings.listen, credentials, "DEALERD_LISTEN")
         if settings.public_listen is not None:
-            credentials = _credentials(settings, public=True)
+            credentials = _credentials(self._certificates.public, mutual=False)
             self.public_address = _bind(
                 server, settings.public_listen, credentials, "DEALERD_PUBLIC_LISTEN"
             )
@@ -183,16 +185,24 @@ class _Registration:
         """Generated code registers each handler both ways, and one is enough."""
 
 
-def _credentials(settings: ServerSettings, *, public: bool) -> grpc.ServerCredentials | None:
-    cert, key = settings.tls_cert, settings.tls_key
-    if public and settings.public_tls_cert:
-        cert, key = settings.public_tls_cert, settings.public_tls_key
-    if cert is None or key is None:
+def _credentials(identity: Identity, *, mutual: bool) -> grpc.ServerCredentials | None:
+    served = identity.pems
+    if served.cert is None:
         return None
-    identity = [(key.get_secret_value().encode(), cert.encode())]
-    if settings.tls_mutual and settings.tls_ca and not public:
-        return grpc.ssl_server_credentials(identity, settings.tls_ca.encode(), True)
-    return grpc.ssl_server_credentials(identity)
+
+    def configuration(pems: Pems) -> grpc.ServerCertificateConfiguration:
+        pair: Any = (pems.key, pems.cert)
+        return grpc.ssl_server_certificate_configuration([pair], pems.ca if mutual else None)
+
+    def renewal() -> Any:
+        """gRPC asks before each handshake, on a thread of its own. None keeps what it has."""
+        nonlocal served
+        if identity.pems is served:
+            return None
+        served = identity.pems
+        return configuration(served)
+
+    return grpc.dynamic_ssl_server_credentials(configuration(served), renewal, mutual)
 
 
 def _bind(
@@ -224,6 +234,7 @@ async def running(
         settings.require_privacy(settings.public_listen)
     server = Server(name, settings)
     try:
+        server.spawn(server._certificates.watch())
         await server._serve_health_alone()
         await wire(server, settings)
         listener = await server._listen()

@@ -111,11 +111,23 @@ class ProcessSettings(Settings):
     tls_key: SecretStr | None = None
     tls_ca: str | None = None
     tls_server_name: str | None = None
+    public_tls_cert: str | None = None
+    public_tls_key: SecretStr | None = None
+    # Where those came from, if from files, and so where their renewals will appear.
+    tls_cert_file: Path | None = None
+    tls_key_file: Path | None = None
+    tls_ca_file: Path | None = None
+    public_tls_cert_file: Path | None = None
+    public_tls_key_file: Path | None = None
 
     @model_validator(mode="after")
     def _check_identity(self) -> Self:
         if (self.tls_cert is None) != (self.tls_key is None):
             raise ValueError("DEALERD_TLS_CERT and DEALERD_TLS_KEY must be set together")
+        if (self.public_tls_cert is None) != (self.public_tls_key is None):
+            raise ValueError(
+                "DEALERD_PUBLIC_TLS_CERT and DEALERD_PUBLIC_TLS_KEY must be set together"
+            )
         return self
 
     def require_privacy(self, address: str) -> None:
@@ -155,8 +167,6 @@ class ServerSettings(PeerSettings):
     health_listen: Address | None = None
     tls_mutual: bool = False
     public_listen: Address | None = None
-    public_tls_cert: str | None = None
-    public_tls_key: SecretStr | None = None
 
     token_public_key: PublicKeys | None = None
     issuer: str | None = None
@@ -185,10 +195,6 @@ class ServerSettings(PeerSettings):
         if self.tls_mutual and not (self.tls_cert and self.tls_ca):
             raise ValueError(
                 "DEALERD_TLS_MUTUAL needs DEALERD_TLS_CERT, DEALERD_TLS_KEY and DEALERD_TLS_CA"
-            )
-        if (self.public_tls_cert is None) != (self.public_tls_key is None):
-            raise ValueError(
-                "DEALERD_PUBLIC_TLS_CERT and DEALERD_PUBLIC_TLS_KEY must be set together"
             )
         return self
 

@@ -4,14 +4,12 @@ import asyncio
 import contextlib
 import signal
 import socket
-import ssl
-import tempfile
-from pathlib import Path
 
 import structlog
 import uvicorn
 
 from dealerd.runtime.addresses import split_address
+from dealerd.runtime.certificates import Certificates, Identity
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.logs import configure_logs
 from dealerd.runtime.metrics import measure_loop_lag, serving_metrics
@@ -21,6 +19,7 @@ from dealerd_services.web.gateway import Gateway
 from dealerd_services.web.guests import Guests
 from dealerd_services.web.settings import WebSettings
 from dealerd_services.web.site import Site
+from dealerd_services.web.tls import renewing_context
 
 log = structlog.get_logger()
 
@@ -30,16 +29,24 @@ _GRACE_SECONDS = 1
 
 async def _serve(settings: WebSettings) -> None:
     async with contextlib.AsyncExitStack() as stack:
-        table = Peer(settings, "web", "table")
+        certificates = Certificates(settings)
+        stack.callback(asyncio.create_task(certificates.watch()).cancel)
+        table = Peer(settings, "web", "table", certificates)
         stack.push_async_callback(table.close)
         key = settings.guest_signing_key if settings.guest_sign_in else None
         guests = Guests(table.channel, key.get_secret_value()) if key else None
         origins = {origin.strip().rstrip("/") for origin in settings.cors_origins.split(",")}
-        site = Site(Gateway(table.channel, settings.max_user_message_bytes), guests, origins)
+
+        def is_full() -> bool:
+            return len(server.server_state.connections) >= settings.max_connections
+
+        gateway = Gateway(table.channel, settings.max_user_message_bytes)
+        site = Site(gateway, guests, origins, is_full)
+        server = uvicorn.Server(_configure(site, certificates.public))
         listener = stack.enter_context(_listen(settings.listen))
         stack.callback(asyncio.create_task(measure_loop_lag()).cancel)
         log.info("serving", address=settings.listen)
-        await uvicorn.Server(_configure(site, settings)).serve([listener])
+        await server.serve([listener])
 
 
 def _listen(address: str) -> socket.socket:
@@ -53,7 +60,7 @@ def _listen(address: str) -> socket.socket:
         ) from None
 
 
-def _configure(site: Site, settings: WebSettings) -> uvicorn.Config:
+def _configure(site: Site, identity: Identity) -> uvicorn.Config:
     config = uvicorn.Config(
         site,
         interface="asgi3",
@@ -63,31 +70,18 @@ def _configure(site: Site, settings: WebSettings) -> uvicorn.Config:
         log_level="warning",
         access_log=False,
         server_header=False,
-        limit_concurrency=settings.max_connections,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     config.load()
-    if settings.tls_cert and settings.tls_key:
-        config.ssl = _tls_context(settings.tls_cert, settings.tls_key.get_secret_value())
+    if identity.pems.cert:
+        config.ssl = renewing_context(identity)
     return config
-
-
-def _tls_context(certificate: str, key: str) -> ssl.SSLContext:
-    """Python reads keys only from files."""
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    with tempfile.TemporaryDirectory() as folder:
-        identity = Path(folder, "identity.pem")
-        identity.write_text(f"{key}\n{certificate}\n")
-        try:
-            context.load_cert_chain(identity)
-        except ssl.SSLError:
-            raise CannotStart("DEALERD_TLS_CERT and DEALERD_TLS_KEY must be a PEM pair") from None
-    return context
 
 
 def main() -> None:
     settings = load_settings(WebSettings)
-    settings.require_privacy(settings.listen)
+    if settings.public_tls_cert is None:
+        settings.require_privacy(settings.listen)
     configure_logs("web", settings.log_level)
     # Having drained, uvicorn raises the signal again. That must not count as a failure.
     for number in (signal.SIGTERM, signal.SIGINT):

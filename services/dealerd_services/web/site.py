@@ -6,6 +6,7 @@ from importlib.resources.abc import Traversable
 from typing import Any, Final
 
 import msgspec
+from prometheus_client import Counter
 
 from dealerd.runtime.errors import InvalidArgument, Refused
 from dealerd_services.web.gateway import PREFIX, Gateway
@@ -40,6 +41,11 @@ _PREFLIGHT: Final[Headers] = [
 ]
 _EXPOSED: Final = b"grpc-status, grpc-message, grpc-status-details-bin"
 _LARGEST_SIGN_IN: Final = 4096
+_FULL: Final = b'{"code": "unavailable", "message": "the server is full: try again in a moment"}'
+
+TURNED_AWAY = Counter(
+    "dealerd_web_turned_away", "Requests that `web` refused, being at its limit of connections."
+)
 
 
 class _SignIn(msgspec.Struct):
@@ -47,7 +53,14 @@ class _SignIn(msgspec.Struct):
 
 
 class Site:
-    def __init__(self, gateway: Gateway, guests: Guests | None, origins: Collection[str]) -> None:
+    def __init__(
+        self,
+        gateway: Gateway,
+        guests: Guests | None,
+        origins: Collection[str],
+        is_full: Callable[[], bool],
+    ) -> None:
+        self._is_full = is_full
         self._gateway: Any = gateway
         self._guests = guests
         self._origins = origins
@@ -56,12 +69,16 @@ class Site:
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         path = "/index.html" if scope["path"] == "/" else scope["path"]
-        if path.startswith(PREFIX):
+        if path == "/healthz":
+            # A full server is alive, and a restart would only cut off all who are in.
+            await _respond(send, 200, b"{}", close=self._is_full())
+        elif self._is_full():
+            TURNED_AWAY.inc()
+            await _respond(send, 503, _FULL, close=True)
+        elif path.startswith(PREFIX):
             await self._call_api(scope, receive, send)
         elif path == "/guest" and scope["method"] == "POST" and self._guests is not None:
             await self._sign_in(self._guests, scope, receive, send)
-        elif path == "/healthz":
-            await _respond(send, 200, b"{}")
         elif path in self._files and scope["method"] in ("GET", "HEAD"):
             await _respond(send, 200, self._files[path], path.rpartition(".")[2])
         else:
@@ -120,11 +137,15 @@ def _read_files(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, by
             yield path, entry.read_bytes()
 
 
-async def _respond(send: Send, status: int, body: bytes, kind: str = "json") -> None:
+async def _respond(
+    send: Send, status: int, body: bytes, kind: str = "json", *, close: bool = False
+) -> None:
     headers = [
         *_ALWAYS,
         (b"content-type", _TYPES[kind].encode()),
         (b"content-length", b"%d" % len(body)),
     ]
+    if close:
+        headers.append((b"connection", b"close"))
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": body})
