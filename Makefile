@@ -63,8 +63,9 @@ release: lint ## Store the contracts, the Python API and stored data, which late
 	$(BIN)/buf build --exclude-source-info -o $(RELEASED)
 
 lock: $(BIN)/uv ## Refresh the lock files from pyproject.toml
-	$(COMPILE) pyproject.toml -o requirements.lock $(ARGS)
-	$(COMPILE) pyproject.toml --group dev -c requirements.lock -o requirements-dev.lock $(ARGS)
+	$(COMPILE) pyproject.toml --all-extras -o requirements.lock $(ARGS)
+	$(COMPILE) pyproject.toml --all-extras --group dev -c requirements.lock \
+		-o requirements-dev.lock $(ARGS)
 
 test-long: $(READY) ## Run the tests that are too slow for `make test`; CI runs both
 	$(BIN)/pytest -q -n $(WORKERS) -m long --timeout 3600 $(ARGS)

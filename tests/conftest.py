@@ -12,7 +12,7 @@ sys.dont_write_bytecode = False
 
 # Before gRPC is imported, as in the CLI. A developer's own settings must not reach the tests.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-for variable in [name for name in os.environ if name.startswith("DEALERD_")]:
+for variable in [name for name in os.environ if name.startswith(("DEALERD_", "OTEL_"))]:
     if variable != "DEALERD_CACHE":
         del os.environ[variable]
 

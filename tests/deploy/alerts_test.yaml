@@ -25,6 +25,7 @@ tests:
       - { series: dealerd_ledger_checked_timestamp_seconds, values: 0x20 }
       - { series: dealerd_frozen_tables, values: 1x20 }
       - { series: dealerd_stuck_tables, values: 2x20 }
+      - { series: dealerd_spans_failed_total, values: 0+512x20 }
       - { series: dealerd_faulted_tournaments, values: 1x20 }
       - { series: dealerd_certificate_expiry_timestamp_seconds, values: 86400x20 }
       - { series: dealerd_web_turned_away_total, values: 0+5x20 }
@@ -41,7 +42,7 @@ tests:
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 20m
-        exp_samples: [{ labels: "{}", value: 13 }]
+        exp_samples: [{ labels: "{}", value: 14 }]
 
   - name: silence is trouble too
     interval: 1m

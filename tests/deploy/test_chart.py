@@ -97,6 +97,18 @@ def test_network_policies_allow_only_the_designs_arrows():
     assert policies["dealer"]["egress"] == []
 
 
+def test_the_manuals_values_for_traces_reach_every_service(tmp_path):
+    values = (ROOT / "docs/tracing.md").read_text().split("```yaml")[1].partition("```")[0]
+    (tmp_path / "values.yaml").write_text(values)
+    flag, wanted = f"--values={tmp_path / 'values.yaml'}", yaml.safe_load(values)
+    for service in SERVICES:
+        [container] = of_kind("Deployment", flag)[service]["template"]["spec"]["containers"]
+        assert {each["name"] for each in container["env"]} >= set(wanted["defaults"]["env"])
+        egress = of_kind("NetworkPolicy", flag)[service]["egress"]
+        assert {"port": 53, "protocol": "UDP"} in egress[0]["ports"]
+        assert egress[-1]["to"] == wanted["networkPolicy"]["tracesTo"]
+
+
 def test_the_compose_file_is_valid_and_runs_every_service():
     config = json.loads(
         run("docker-compose", "-f", ROOT / "deploy/compose/compose.yaml", "config", "--format=json")

@@ -100,3 +100,10 @@ groups:
         annotations:
           summary: The web service is at its limit of connections, and turns browsers away.
           runbook: docs/runbook.md#dealerdwebfull
+      - alert: DealerdTracesLost
+        expr: sum by (job) (rate(dealerd_spans_failed_total[5m])) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: A service cannot send its traces to the collector.
+          runbook: docs/runbook.md#dealerdtraceslost

@@ -81,6 +81,7 @@ networkPolicy:
   enabled: true
   outsidePorts: [443, 4222, 5432] # an issuer's JWKS, and NATS and PostgreSQL if not bundled
   metricsFrom: [{ namespaceSelector: {} }]
+  tracesTo: [] # where the collector of docs/tracing.md is, on port 4317 or 4318
 
 monitoring:
   serviceMonitor: false

@@ -4,13 +4,16 @@ import asyncio
 import contextvars
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
+from dealerd.runtime import tracing
 from dealerd.runtime.errors import Unavailable
 from dealerd.runtime.logs import request_id
 
 In = TypeVar("In")
 Out = TypeVar("Out")
+
+_Entry: TypeAlias = tuple[In, asyncio.Future[Out], str, tracing.Cause]
 
 _REQUEST_IDS_CARRIED = 4
 
@@ -23,23 +26,26 @@ class Batcher(Generic[In, Out]):
     batch in flight, items are sent in the order in which they were submitted.
 
     Work that nobody is waiting to see can rest between batches under load, to make them bigger.
+    Traces show each call under `name`.
     """
 
     def __init__(
         self,
         send: Callable[[list[In]], Awaitable[Sequence[Out | Exception]]],
         *,
+        name: str = "batch",
         largest: int = 256,
         in_flight: int = 1,
         most_waiting: int = 20_000,
         rest_seconds: float = 0,
     ) -> None:
         self._send = send
+        self._name = name
         self._largest = largest
         self._in_flight = in_flight
         self._most_waiting = most_waiting
         self._rest_seconds = rest_seconds
-        self._waiting: deque[tuple[In, asyncio.Future[Out], str]] = deque()
+        self._waiting: deque[_Entry[In, Out]] = deque()
         self._senders: set[asyncio.Task[None]] = set()
         self._sender_is_starting = False
 
@@ -48,7 +54,7 @@ class Batcher(Generic[In, Out]):
         if len(self._waiting) >= self._most_waiting:
             raise Unavailable("too much work is waiting: repeat the call in a moment")
         result: asyncio.Future[Out] = asyncio.get_running_loop().create_future()
-        self._waiting.append((item, result, request_id.get()))
+        self._waiting.append((item, result, request_id.get(), tracing.current()))
         self._start_sender()
         return result
 
@@ -81,21 +87,22 @@ class Batcher(Generic[In, Out]):
             # Not in a done callback: an item submitted before that ran would find no sender.
             self._senders.discard(asyncio.current_task())
 
-    async def _send_one(self, batch: list[tuple[In, asyncio.Future[Out], str]]) -> None:
+    async def _send_one(self, batch: list[_Entry[In, Out]]) -> None:
         ids = (entry[2].partition(",")[0] for entry in batch[:_REQUEST_IDS_CARRIED])
         request_id.set(",".join(filter(None, ids)))
         results: Sequence[Out | Exception]
         try:
-            results = await self._send([entry[0] for entry in batch])
+            with tracing.batch(self._name, (entry[3] for entry in batch)):
+                results = await self._send([entry[0] for entry in batch])
             if len(results) != len(batch):
                 raise RuntimeError(f"{len(batch)} items got {len(results)} results")
         except asyncio.CancelledError:
-            for _, future, _ in batch:
+            for _, future, _, _ in batch:
                 future.cancel()
             raise
         except Exception as error:
             results = [error] * len(batch)
-        for (_, future, _), result in zip(batch, results, strict=True):
+        for (_, future, _, _), result in zip(batch, results, strict=True):
             if future.done():
                 continue
             if isinstance(result, Exception):

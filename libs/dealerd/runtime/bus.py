@@ -14,6 +14,7 @@ from nats.aio.msg import Msg
 from nats.aio.subscription import Subscription
 from nats.js import api
 
+from dealerd.runtime import tracing
 from dealerd.runtime.errors import CannotStart, Unavailable
 from dealerd.runtime.settings import BusSettings
 
@@ -114,7 +115,8 @@ class Bus:
         if not self.connected:
             raise Unavailable("the bus is down: repeat the call in a moment", cause="disconnected")
         try:
-            return (await self.client.request(subject, payload, timeout)).data
+            reply = await self.client.request(subject, payload, timeout, headers=tracing.headers())
+            return reply.data
         except nats.errors.Error as error:
             raise Unavailable(
                 "no replica answered: repeat the call in a moment", cause=type(error).__name__

@@ -15,6 +15,7 @@ import structlog
 from google.protobuf.message import DecodeError
 from grpc_status import rpc_status
 
+from dealerd.runtime import tracing
 from dealerd.runtime.access import ACCESS, ANYONE, AccessControl, authorize
 from dealerd.runtime.auth import ANONYMOUS, Caller
 from dealerd.runtime.errors import (
@@ -109,11 +110,12 @@ class Method:
         """Requests arrive as bytes: gRPC's own decoding would answer bad ones with INTERNAL."""
         if self._handler.request_streaming and not self._handler.response_streaming:
             raise TypeError(f"{self._path}: client-streaming calls are not served")
+        stream = tracing.served(self._path, self._stream)
         if self._handler.request_streaming:
-            return grpc.stream_stream_rpc_method_handler(self._stream, None, self._encode)
+            return grpc.stream_stream_rpc_method_handler(stream, None, self._encode)
         if self._handler.response_streaming:
-            return grpc.unary_stream_rpc_method_handler(self._stream, None, self._encode)
-        return grpc.unary_unary_rpc_method_handler(self._unary)
+            return grpc.unary_stream_rpc_method_handler(stream, None, self._encode)
+        return grpc.unary_unary_rpc_method_handler(tracing.served(self._path, self._unary))
 
     async def _unary(self, data: bytes, context: Context) -> bytes:
         started = time.perf_counter()
@@ -229,6 +231,7 @@ class Method:
             RPC_CALLS.labels(*self._labels, "CANCELLED").inc()
             raise asyncio.CancelledError from error
         refused = self._as_refusal(error)
+        tracing.report(refused)
         RPC_CALLS.labels(*self._labels, refused.code.name).inc()
         log.debug("call refused", method=self._path, reason=refused.reason)
         await context.abort_with_status(rpc_status.to_status(refused.to_status()))

@@ -7,6 +7,8 @@ from contextvars import ContextVar
 import structlog
 from structlog.typing import EventDict, Processor
 
+from dealerd.runtime import tracing
+
 REQUEST_ID_KEY = "x-request-id"
 
 request_id: ContextVar[str] = ContextVar("request_id", default="")
@@ -19,6 +21,8 @@ def configure_logs(service: str, level: str = "info") -> None:
         event["service"] = service
         if current := request_id.get():
             event.setdefault("request_id", current)
+        if trace_id := tracing.trace_id():
+            event["trace_id"] = trace_id
         return event
 
     processors: list[Processor] = [

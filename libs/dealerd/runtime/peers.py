@@ -10,6 +10,7 @@ import structlog
 from google.protobuf.descriptor import ServiceDescriptor
 from grpc_health.v1 import health_pb2
 
+from dealerd.runtime import tracing
 from dealerd.runtime.calls import Context, Handler, current_caller
 from dealerd.runtime.certificates import Certificates
 from dealerd.runtime.errors import CannotStart, Refused, Unavailable, error_info
@@ -167,4 +168,8 @@ class Peer:
 
 
 def _metadata(token: str) -> tuple[tuple[str, str], ...]:
-    return ("authorization", f"Bearer {token}"), (REQUEST_ID_KEY, request_id.get())
+    return (
+        ("authorization", f"Bearer {token}"),
+        (REQUEST_ID_KEY, request_id.get()),
+        *tracing.metadata(),
+    )

@@ -13,6 +13,7 @@ import structlog
 from google.protobuf.descriptor import ServiceDescriptor
 from grpc_reflection.v1alpha import reflection
 
+from dealerd.runtime import tracing
 from dealerd.runtime.access import AccessControl
 from dealerd.runtime.addresses import join_address, split_address
 from dealerd.runtime.calls import (
@@ -250,7 +251,7 @@ def serve(name: str, kind: type[S], wire: Callable[[Server, S], Awaitable[None]]
     """Be the service until SIGTERM or SIGINT."""
     settings = load_settings(kind)
     configure_logs(name, settings.log_level)
-    with serving_metrics(settings.metrics_listen):
+    with serving_metrics(settings.metrics_listen), tracing.exporting(name):
         raise SystemExit(asyncio.run(_serve_until_signalled(name, settings, wire)))
 
 

@@ -102,7 +102,7 @@ class Repository:
         """`apply` may be called again on a newer state. A repeated request is not applied."""
         batcher = self._batchers.get(tournament_id)
         if batcher is None:
-            batcher = Batcher(partial(self._commit, tournament_id))
+            batcher = Batcher(partial(self._commit, tournament_id), name="change tournament")
             self._batchers[tournament_id] = batcher
         return await batcher.submit(_Change(apply, request))
 

@@ -6,12 +6,14 @@ Every replica may do this for every tournament, since each step is safe to repea
 import asyncio
 import contextvars
 import time
+from collections import deque
 from typing import Final
 
 import structlog
 from cachetools import LRUCache
 from prometheus_client import Counter, Gauge
 
+from dealerd.runtime import tracing
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.ledger import LedgerClient, may_be_booked
@@ -38,6 +40,7 @@ _MEASURE_SECONDS: Final = 5
 _MOST_ORDERS: Final = 1000
 _MOST_PAYMENTS: Final = 40
 _MOST_IN_DOUBT: Final = 100_000
+_MOST_CAUSES: Final = 128
 
 
 class Runner:
@@ -49,7 +52,7 @@ class Runner:
         self._seating = seating
         self._ledger = ledger
         self._running: dict[tuple[str, bool], asyncio.Task[None]] = {}
-        self._woken: set[tuple[str, bool]] = set()
+        self._woken: dict[tuple[str, bool], deque[tracing.Cause]] = {}
         self._in_doubt: LRUCache[str, bool] = LRUCache(_MOST_IN_DOUBT)
 
     def wake(self, tournament_id: str, cause: str) -> None:
@@ -92,7 +95,9 @@ class Runner:
 
     def _wake(self, tournament_id: str, *, for_money: bool) -> None:
         key = (tournament_id, for_money)
-        self._woken.add(key)
+        causes = self._woken.setdefault(key, deque(maxlen=_MOST_CAUSES))
+        if (cause := tracing.current()) is not None:
+            causes.append(cause)
         if key not in self._running:
             self._running[key] = asyncio.create_task(self._run(key), context=contextvars.Context())
 
@@ -101,16 +106,17 @@ class Runner:
         request_id.set(f"tournament/{tournament_id}")
         try:
             while key in self._woken:
-                self._woken.discard(key)
-                tournament = (await self._repository.read(tournament_id)).tournament
-                if await (self._pay(tournament) if for_money else self._direct(tournament)):
-                    self._wake(tournament_id, for_money=True)
-                    self._wake(tournament_id, for_money=False)
+                with tracing.batch("pay" if for_money else "direct", self._woken.pop(key)):
+                    tracing.describe(tournament_id=tournament_id)
+                    tournament = (await self._repository.read(tournament_id)).tournament
+                    if await (self._pay(tournament) if for_money else self._direct(tournament)):
+                        self._wake(tournament_id, for_money=True)
+                        self._wake(tournament_id, for_money=False)
         except Exception as error:
             if not (is_outage(error) or isinstance(error, TournamentNotFound)):
                 log.exception("a tournament cannot go on", tournament=tournament_id)
         finally:
-            self._woken.discard(key)
+            self._woken.pop(key, None)
             del self._running[key]
 
     async def _pay(self, tournament: Tournament) -> bool:

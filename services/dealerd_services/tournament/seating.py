@@ -7,6 +7,7 @@ from dealerd.api.v1 import seating_pb2 as seating
 from dealerd.api.v1.seating_pb2_grpc import SeatingServiceStub
 from dealerd.api.v1.tables_pb2 import TableConfig, Timing
 from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
+from dealerd.runtime import tracing
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.peers import Peer
 from dealerd_services.tournament.director.state import (
@@ -44,6 +45,7 @@ class SeatingClient:
             some = dict(cursors[start : start + _TABLES_A_CALL])
             request = seating.ReadResultsRequest(after_sequences=some)
             hands += (await self._peer.call(self._stub.ReadResults, request)).hands
+        tracing.take_over(hands)
         return [
             HandResult(
                 int(hand.table_id.rpartition(MARK)[2]),

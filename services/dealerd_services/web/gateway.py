@@ -21,6 +21,7 @@ from dealerd.api.v1 import (
     tournament_service_pb2,
     wallet_pb2,
 )
+from dealerd.runtime import tracing
 from dealerd.runtime.access import ACCESS, ANYONE
 from dealerd.runtime.errors import Refused, Unavailable, error_info
 from dealerd.runtime.logs import REQUEST_ID_KEY
@@ -82,7 +83,8 @@ def _endpoint(channel: grpc.aio.Channel, path: str, method: Any) -> Any:
     async def unary(request: Any, context: RequestContext[Any, Any]) -> Any:
         started = time.perf_counter()
         try:
-            response = await call(request, metadata=_metadata(context), timeout=_CALL_SECONDS)
+            with tracing.serving(path[1:], context.request_headers):
+                response = await call(request, metadata=_metadata(context), timeout=_CALL_SECONDS)
         except grpc.aio.AioRpcError as error:
             raise _passed_back(error, labels) from None
         finally:
@@ -91,7 +93,8 @@ def _endpoint(channel: grpc.aio.Channel, path: str, method: Any) -> Any:
         return response
 
     async def stream(request: Any, context: RequestContext[Any, Any]) -> AsyncIterator[Any]:
-        responses = call(request, metadata=_metadata(context))
+        with tracing.serving(path[1:], context.request_headers):
+            responses = call(request, metadata=_metadata(context))
         try:
             with RPC_STREAMS.labels(*labels).track_inprogress():
                 async for response in responses:
@@ -110,7 +113,7 @@ def _metadata(context: RequestContext[Any, Any]) -> list[tuple[str, str]]:
     values = ((key, context.request_headers.get(key)) for key in ("authorization", REQUEST_ID_KEY))
     return [
         (key, value) for key, value in values if value and value.isascii() and value.isprintable()
-    ]
+    ] + list(tracing.metadata())
 
 
 def _passed_back(error: grpc.aio.AioRpcError, labels: tuple[str, str]) -> ConnectError:

@@ -8,6 +8,7 @@ import socket
 import structlog
 import uvicorn
 
+from dealerd.runtime import tracing
 from dealerd.runtime.addresses import split_address
 from dealerd.runtime.certificates import Certificates, Identity
 from dealerd.runtime.errors import CannotStart
@@ -86,5 +87,5 @@ def main() -> None:
     # Having drained, uvicorn raises the signal again. That must not count as a failure.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: None)
-    with serving_metrics(settings.metrics_listen):
+    with serving_metrics(settings.metrics_listen), tracing.exporting("web"):
         asyncio.run(_serve(settings))

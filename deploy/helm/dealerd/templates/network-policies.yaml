@@ -36,7 +36,7 @@ spec:
     {{- end }}
     {{- end }}
   egress:
-    {{- if ne $service "dealer" }}
+    {{- if or (ne $service "dealer") $.Values.networkPolicy.tracesTo }}
     - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
     {{- end }}
     {{- range $design.calls }}
@@ -53,7 +53,12 @@ spec:
     - ports: [{ port: {{ . }} }]
     {{- end }}
     {{- end }}
+    {{- with $.Values.networkPolicy.tracesTo }}
+    - to: {{ toJson . }}
+      ports: [{ port: 4317 }, { port: 4318 }]
+    {{- else }}
     {{- if eq $service "dealer" }} []{{ end }}
+    {{- end }}
 {{- end }}
 {{- range $store, $port := $stores }}
 ---

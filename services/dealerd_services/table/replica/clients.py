@@ -63,8 +63,8 @@ class RemoteDealer:
         self._receipt_key = receipt_key
         self._peer = peer
         self._stub: Any = DealerServiceStub(peer.channel)
-        self._commits = Batcher(self._commit_all)
-        self._openings = Batcher(self._open_all)
+        self._commits = Batcher(self._commit_all, name="commit deck")
+        self._openings = Batcher(self._open_all, name="open cards")
 
     async def commit(self, statement: Statement) -> NewDeck:
         return _new_deck(await self._commits.submit(statement_to_proto(statement)))
@@ -111,7 +111,7 @@ class RemoteEvaluator:
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
         self._stub: Any = EvaluatorServiceStub(peer.channel)
-        self._showdowns = Batcher(self._rank_all)
+        self._showdowns = Batcher(self._rank_all, name="rank showdown")
 
     async def rank(self, hands: Sequence[HandToRank]) -> Sequence[RankedHand | None]:
         """The engine lists hands by board, half and seat, which is the answer's order too."""
@@ -139,7 +139,9 @@ class RemoteEvaluator:
 class RemoteWallet:
     def __init__(self, ledger: LedgerClient) -> None:
         self._ledger = ledger
-        self._postings = Batcher(self._post_all, rest_seconds=_WALLET_REST_SECONDS)
+        self._postings = Batcher(
+            self._post_all, name="post to ledger", rest_seconds=_WALLET_REST_SECONDS
+        )
 
     async def post(self, table_id: str, currency: str, intent: Intent) -> Refused | None:
         [refusal] = await self._postings.submit(transaction_of(table_id, currency, intent))

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Final, NamedTuple
 
+from dealerd.runtime import tracing
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.logs import request_id
 from dealerd_services.table.play.answers import Reply
@@ -21,6 +22,7 @@ class Envelope(NamedTuple):
     reply: Reply
     request_id: str
     arrived: float
+    cause: tracing.Cause
 
 
 class Mailbox:
@@ -34,7 +36,10 @@ class Mailbox:
         if len(self.envelopes) >= _SIZE:
             reply(TableBusy("the table has too much to do: repeat the call in a moment"))
             return
-        self.envelopes.append(Envelope(command, reply, request_id.get(), time.perf_counter()))
+        arrived = time.perf_counter()
+        self.envelopes.append(
+            Envelope(command, reply, request_id.get(), arrived, tracing.current())
+        )
         self.wake()
 
     def wake(self) -> None:

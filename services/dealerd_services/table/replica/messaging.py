@@ -9,6 +9,7 @@ from typing import Final, TypeVar
 import structlog
 from nats.aio.msg import Msg
 
+from dealerd.runtime import tracing
 from dealerd.runtime.bus import Bus
 from dealerd.runtime.keys import Keyring, SealBroken
 from dealerd.runtime.stored import Codec, Unreadable
@@ -54,6 +55,7 @@ class SealedChannel:
         """A handler for a subscription. Where `answer` gives None, nothing is sent."""
 
         async def respond(message: Msg, question: _Question) -> None:
+            tracing.resume_from(message.headers)
             response = await answer(question)
             if response is not None:
                 sealed = self._seal(response, message.data[-_TAG_BYTES:])

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from typing import Final
 
+from dealerd.runtime import tracing
 from dealerd.runtime.bus import Bus
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.keys import Keyring, SealBroken
@@ -118,7 +119,8 @@ class Router:
         forwarded = ForwardedCommand(table_id, command, request_id.get())
         question = FORWARDED_COMMAND.encode(forwarded, format=self.format)
         try:
-            reply = await self._channel.ask(replica_subject(owner), question, _ATTEMPT_SECONDS)
+            with tracing.span("forward", tracing.current()):
+                reply = await self._channel.ask(replica_subject(owner), question, _ATTEMPT_SECONDS)
             return decode_outcome(reply, command)
         except (Unavailable, SealBroken, Unreadable):
             return TableMoving(MOVING)

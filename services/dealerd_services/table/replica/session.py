@@ -4,6 +4,7 @@ import math
 import time
 from typing import Final
 
+from dealerd.runtime import tracing
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.logs import request_id
 from dealerd.runtime.repeats import id_reused, is_final
@@ -18,6 +19,7 @@ from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import Intent, IntentKind
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import MOVING, PromptEnded, TableBusy, TableFrozen, TableMoving
+from dealerd_services.table.replica import step_spans
 from dealerd_services.table.replica.commit import finish_commit, prepare_commit
 from dealerd_services.table.replica.context import ActorContext
 from dealerd_services.table.replica.mailbox import Envelope, Mailbox
@@ -52,6 +54,7 @@ class Session:
         self._envelope: Envelope | None = None
         self._not_before = 0.0
         self._has_news = False
+        self._news_cause: tracing.Cause = None
         self._parked: dict[object, list[Reply]] = {}
         """Those who wait for the wallet, by their request, and for the cut, by their name."""
         self._cutters: list[str] = []
@@ -73,7 +76,9 @@ class Session:
         envelopes = self._mailbox.envelopes
         while await self._await_work():
             self._envelope = envelopes.popleft() if envelopes else None
-            await self._step(self._envelope)
+            cause = self._envelope.cause if self._envelope else self._news_cause
+            with tracing.span("step", cause):
+                await self._step(self._envelope)
 
     def end(self, refusal: Refused) -> None:
         """Whoever still waits is told to ask again. The command in hand gets `refusal`."""
@@ -110,6 +115,7 @@ class Session:
         was_frozen = step.table.frozen
         outcome = None
         request_id.set(envelope.request_id if envelope else "")
+        step_spans.describe_start(step, envelope)
         if envelope is not None:
             outcome = await self._take_up(step, envelope)
             if outcome is None:
@@ -124,6 +130,7 @@ class Session:
             self.stalled_since = self.stalled_since or step.now
             self._not_before = self._clock() + _RETRY_SECONDS
         await self._commit(step, was_frozen)
+        step_spans.describe_end(step, outcome)
         self._envelope = None
         if envelope is not None and outcome is not None:
             envelope.reply(outcome)
@@ -131,7 +138,7 @@ class Session:
                 metrics.ACTION_SECONDS.observe(time.perf_counter() - envelope.arrived)
 
     def _take_wallet_answers(self, step: Step) -> None:
-        self._has_news = False
+        self._has_news, self._news_cause = False, None
         while self.wallet_queue.answered:
             money.take_answer(step, self.wallet_queue.answered.popleft()[1])
 
@@ -221,7 +228,7 @@ class Session:
         """During a hand, the last one's settlement is journaled with whatever happens next."""
         refused = self.wallet_queue.answered[-1][1] is not None
         if refused or intent.kind is not IntentKind.HAND or self.loaded.hand is None:
-            self._has_news = True
+            self._has_news, self._news_cause = True, tracing.current()
             self._mailbox.wake()
 
     def _audit(self, reply: Reply) -> None:

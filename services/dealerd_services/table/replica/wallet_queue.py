@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 
 import structlog
 
+from dealerd.runtime import tracing
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.logs import request_id
 from dealerd_services.table.play.answers import Answer, Outcome, Reply
@@ -38,6 +39,7 @@ class WalletQueue:
         self._currency = currency
         self._on_answer = on_answer
         self._queue: deque[Intent | _Audit] = deque()
+        self._causes: dict[str, tracing.Cause] = {}
         self._task: asyncio.Task[None] | None = None
         self._halted = False
 
@@ -47,7 +49,9 @@ class WalletQueue:
 
     def post(self, intents: Iterable[Intent]) -> None:
         """Only what is in the journal may be posted."""
-        self._queue.extend(intents)
+        for intent in intents:
+            self._queue.append(intent)
+            self._causes[intent.id] = tracing.current()
         self._start()
 
     def audit(self, expected: dict[str, int], reply: Reply) -> None:
@@ -83,6 +87,7 @@ class WalletQueue:
 
     async def _book(self, intent: Intent) -> None:
         request_id.set(intent.request.request_id if intent.request else intent.id)
+        tracing.resume(self._causes.get(intent.id))
         try:
             refusal = await self._wallet.post(self._table_id, self._currency, intent)
         except Exception as error:
@@ -91,6 +96,7 @@ class WalletQueue:
             await asyncio.sleep(_RETRY_SECONDS)
             return
         self._queue.popleft()
+        self._causes.pop(intent.id, None)
         self.answered.append((intent, refusal))
         if refusal is not None and is_given_up(intent, refusal):
             for later in self._queue:

@@ -94,7 +94,7 @@ class PostgresJournal:
         self._writer = writer
         self._replica_id = replica_id
         self._on_notice = on_notice
-        self._appends = Batcher(self._commit)
+        self._appends = Batcher(self._commit, name="append to journal")
         self._connection: Any = None
 
     async def aclose(self) -> None:

@@ -9,6 +9,7 @@ from typing import Final
 import structlog
 
 from dealerd.api.v1 import table_service_pb2 as api
+from dealerd.runtime import tracing
 from dealerd.runtime.access import AccessControl, authorize
 from dealerd.runtime.auth import Caller
 from dealerd.runtime.checks import check_batch, check_slug
@@ -44,6 +45,7 @@ class PlayCommands:
         self._access = access
         self._players = {opener.id: opener}
         self._expiries: dict[str, asyncio.TimerHandle] = {}
+        self._span = tracing.current()
 
     async def read(self, requests: AsyncIterator[api.PlayRequest]) -> None:
         """A client that stops sending still gets its updates."""
@@ -69,16 +71,18 @@ class PlayCommands:
         kind = command.WhichOneof("command")
         caller = self._player(command.player_id)
         reply = partial(self._answer, command.tag)
+        tracing.resume(self._span)
         if kind == "act":
             act = command.act
             authorize(caller, _ACT)
             table_id, action = check_slug(act.table_id, "table_id"), act_from(act, caller.id)
             request_id.set(action.request_id)
-            self._router.submit(table_id, action, reply)
+            self._router.submit(table_id, action, tracing.until_reply("Play/act", reply))
         elif kind == "cut":
             authorize(caller, _CUT)
             table_id = check_slug(command.cut.table_id, "table_id")
-            self._router.submit(table_id, cut_from(command.cut, caller.id), reply)
+            cut = cut_from(command.cut, caller.id)
+            self._router.submit(table_id, cut, tracing.until_reply("Play/cut", reply))
         elif kind == "watch":
             check_batch(command.also_player_ids, "also_player_ids", largest=MOST_COMMANDS)
             callers = [caller, *map(self._player, command.also_player_ids)]
