@@ -8,6 +8,7 @@ tests:
       - { series: dealerd_ledger_checked_timestamp_seconds, values: 0+60x20 }
       - { series: dealerd_frozen_tables, values: 0x20 }
       - { series: dealerd_stuck_tables, values: 0x20 }
+      - { series: 'dealerd_stream_missing_replicas{stream="DEALERD_LEDGER"}', values: 0x20 }
       - { series: dealerd_shards_held, values: 128x20 }
       - { series: dealerd_shards_unowned, values: 0x10 64 0x9 }
       - { series: dealerd_settlement_lag_seconds, values: 0x10 30 0x9 }
@@ -33,6 +34,7 @@ tests:
       - { series: dealerd_shards_unowned, values: 64x20 }
       - { series: dealerd_settlement_lag_seconds, values: 0+60x20 }
       - { series: 'dealerd_outbox_lag_seconds{schema="tables"}', values: 0+60x20 }
+      - { series: 'dealerd_stream_missing_replicas{stream="DEALERD_LEDGER"}', values: 2x20 }
       - { series: 'dealerd_dependency_up{job="table",dependency="nats"}', values: 0x20 }
       - { series: 'dealerd_rpc_calls_total{job="table",grpc_code="OK"}', values: 0+100x20 }
       - { series: 'dealerd_rpc_calls_total{job="table",grpc_code="INTERNAL"}', values: 0+5x20 }
@@ -42,7 +44,7 @@ tests:
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 20m
-        exp_samples: [{ labels: "{}", value: 14 }]
+        exp_samples: [{ labels: "{}", value: 15 }]
 
   - name: silence is trouble too
     interval: 1m

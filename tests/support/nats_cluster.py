@@ -1,4 +1,4 @@
-"""A JetStream cluster of real servers. `DEALERD_TEST_NATS_SERVER` names another build to run."""
+"""A JetStream cluster of real servers. `TEST_NATS_SERVER` names another build to run."""
 
 import asyncio
 import contextlib
@@ -28,7 +28,7 @@ class NatsCluster:
         self.password = secrets.token_hex(16)
         self.url = ",".join(nats_url(address, self.password) for address in addresses)
         self.nodes = []
-        program = os.environ.get("DEALERD_TEST_NATS_SERVER") or str(nats_server())
+        program = os.environ.get("TEST_NATS_SERVER") or str(nats_server())
         for index, (address, route) in enumerate(zip(addresses, routes, strict=True)):
             name = f"nats-{index}"
             home = folder / name

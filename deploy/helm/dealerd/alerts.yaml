@@ -61,6 +61,13 @@ groups:
         annotations:
           summary: Events are not reaching JetStream.
           runbook: docs/runbook.md#dealerdoutboxlag
+      - alert: DealerdStreamReplicas
+        expr: max by (stream) (dealerd_stream_missing_replicas) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A JetStream stream has fewer replicas than the settings ask for.
+          runbook: docs/runbook.md#dealerdstreamreplicas
       - alert: DealerdErrors
         expr: >-
           sum by (job) (rate(dealerd_rpc_calls_total{grpc_code=~"INTERNAL|UNKNOWN|UNAVAILABLE"}[5m]))

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import ssl
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
@@ -9,13 +10,13 @@ from typing import NamedTuple
 import nats.errors
 import nats.js.errors
 import structlog
-from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.aio.subscription import Subscription
 from nats.js import api
 
 from dealerd.runtime import tracing
 from dealerd.runtime.errors import CannotStart, Unavailable
+from dealerd.runtime.nats_client import NatsClient
 from dealerd.runtime.settings import BusSettings
 
 log = structlog.get_logger()
@@ -40,10 +41,11 @@ class Bus:
     """Connects in `run`, so a service starts without NATS, and reconnects for ever."""
 
     def __init__(self, settings: BusSettings, name: str) -> None:
-        self.client = Client()
+        self.client = NatsClient(functools.partial(_tls_context, settings))
+        self.stream_replicas = settings.stream_replicas
         self._settings = settings
         self._name = name
-        self._tls = _tls_context(settings)
+        self._tls = _required_tls(settings)
         self._up = asyncio.Event()
         self._closed = asyncio.Event()
         self._listeners: list[Callable[[bool], object]] = []
@@ -122,11 +124,14 @@ class Bus:
                 "no replica answered: repeat the call in a moment", cause=type(error).__name__
             ) from None
 
-    async def ensure_stream(self, stream: Stream) -> None:
-        """Create the stream if it is missing. One that exists keeps its operator's settings."""
+    async def ensure_stream(self, stream: Stream) -> int:
+        """Create the stream if it is missing, and say how many replicas it has.
+
+        One that exists keeps its operator's settings.
+        """
         jetstream = self.client.jetstream(timeout=2)
         try:
-            await jetstream.stream_info(stream.name)
+            info = await jetstream.stream_info(stream.name)
         except nats.js.errors.NotFoundError:
             configured = self._settings.stream_max_bytes
             config = api.StreamConfig(
@@ -135,10 +140,11 @@ class Bus:
                 storage=api.StorageType.FILE,
                 max_age=self._settings.stream_max_days * 86400,
                 max_bytes=min(configured, stream.max_bytes or configured),
-                num_replicas=self._settings.stream_replicas,
+                num_replicas=self.stream_replicas,
                 duplicate_window=_DUPLICATE_WINDOW_SECONDS,
             )
-            await jetstream.add_stream(config)
+            info = await jetstream.add_stream(config)
+        return info.config.num_replicas or 1
 
     async def _on_up(self) -> None:
         log.info("connected to NATS")
@@ -165,15 +171,20 @@ class Bus:
             log.warning("NATS error", error=text)
 
 
-def _tls_context(settings: BusSettings) -> ssl.SSLContext | None:
+def _tls_context(settings: BusSettings) -> ssl.SSLContext:
+    context = ssl.create_default_context(cafile=settings.nats_tls_ca_file)
+    if settings.nats_tls_cert_file is not None:
+        context.load_cert_chain(settings.nats_tls_cert_file, settings.nats_tls_key_file)
+    return context
+
+
+def _required_tls(settings: BusSettings) -> ssl.SSLContext | None:
+    """Naming a file forbids plain text, whatever the URL's scheme."""
     if settings.nats_tls_ca_file is None and settings.nats_tls_cert_file is None:
         return None
     try:
-        context = ssl.create_default_context(cafile=settings.nats_tls_ca_file)
-        if settings.nats_tls_cert_file is not None:
-            context.load_cert_chain(settings.nats_tls_cert_file, settings.nats_tls_key_file)
+        return _tls_context(settings)
     except OSError as error:
         raise CannotStart(
             f"the DEALERD_NATS_TLS_*_FILE settings must name PEM files ({error.strerror})"
         ) from None
-    return context

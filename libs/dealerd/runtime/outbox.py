@@ -1,4 +1,4 @@
-"""Relays a schema's outbox table to JetStream: at least once, and in order.
+"""Relays a schema's outbox table to JetStream: at least once, and in order for each key.
 
 A service inserts rows in the transaction that makes them true. Rows go out in the order of their
 ids, so a key keeps its order if its writers take turns before they insert.
@@ -6,30 +6,32 @@ ids, so a key keeps its order if its writers take turns before they insert.
 
 import asyncio
 import contextlib
-import itertools
-import json
-from collections.abc import Sequence
+import time
 
 import asyncpg
 import structlog
-from nats.aio.msg import Msg
 from prometheus_client import Counter, Gauge
 
 from dealerd.runtime.bus import Bus, Stream
 from dealerd.runtime.database import Pool
 from dealerd.runtime.outages import is_outage
+from dealerd.runtime.publishing import Event, publish_in_order
 
 log = structlog.get_logger()
 
 LAG = Gauge("dealerd_outbox_lag_seconds", "Age of the oldest event not yet relayed.", ("schema",))
 RELAYED = Counter("dealerd_outbox_relayed", "Events that JetStream has stored.", ("schema",))
+MISSING_REPLICAS = Gauge(
+    "dealerd_stream_missing_replicas",
+    "How many fewer replicas a JetStream stream has than the settings ask for.",
+    ("stream",),
+)
 
 _BATCH = 500
 _POLL_SECONDS = 1
 # Under load, a short rest makes batches big and transactions few.
 _REST_SECONDS = 0.05
-# Shorter than the time for which the database lets a transaction idle.
-_ACK_SECONDS = 2
+_CHECK_STREAM_SECONDS = 60
 
 
 class OutboxRelay:
@@ -44,7 +46,8 @@ class OutboxRelay:
         self._schema = schema
         self._table = f'"{schema}".{self.table}'
         self._stream = stream
-        self._stream_exists = False
+        self._check_stream_at = 0.0
+        self._missing_replicas = 0
         self._nudged = asyncio.Event()
         self._failing = False
 
@@ -55,6 +58,10 @@ class OutboxRelay:
     def payload(self, row: asyncpg.Record) -> bytes:
         stored: bytes = row["payload"]
         return stored
+
+    def keys(self, subject: str, payload: bytes) -> set[str]:
+        """Events that share a key keep their order. By default, subjects that differ at the end."""
+        return {subject.rpartition(".")[0]}
 
     async def run(self) -> None:
         self._bus.on_change(lambda _connected: self.nudge())
@@ -77,7 +84,7 @@ class OutboxRelay:
                         await self._nudged.wait()
 
     async def _round(self) -> bool:
-        """Relay one batch, and say whether a full one went."""
+        """Relay one batch, and say whether more may be waiting."""
         age = await self._pool.fetchval(
             "SELECT extract(epoch FROM clock_timestamp() - created_at)::float8"
             f" FROM {self._table} ORDER BY id LIMIT 1"
@@ -85,9 +92,8 @@ class OutboxRelay:
         LAG.labels(self._schema).set(age or 0)
         if not self._bus.connected:
             return False
-        if not self._stream_exists:
-            await self._bus.ensure_stream(self._stream)
-            self._stream_exists = True
+        if time.monotonic() >= self._check_stream_at:
+            await self._check_stream()
         if age is None:
             return False
 
@@ -103,45 +109,32 @@ class OutboxRelay:
                 f"SELECT id, subject, message_id, {self.payload_columns}"
                 f" FROM {self._table} ORDER BY id LIMIT {_BATCH}"
             )
-            stored = await self._publish(rows) if rows else 0
+            events = map(self._event, rows)
+            stored, failure = await publish_in_order(self._bus.client, self._stream.name, events)
             await connection.execute(
                 f"DELETE FROM {self._table} WHERE id = ANY($1)",
-                [row["id"] for row in rows[:stored]],
+                [rows[place]["id"] for place in stored],
             )
-        RELAYED.labels(self._schema).inc(stored)
-        if stored < len(rows):
-            self._stream_exists = False
+        RELAYED.labels(self._schema).inc(len(stored))
+        if failure is not None:
+            self._check_stream_at = 0
             self.nudge()
-            raise ConnectionError(f"JetStream stored {stored} of {len(rows)} events")
-        return stored == _BATCH
+            raise ConnectionError(failure)
+        return len(stored) < len(rows) or len(rows) == _BATCH
 
-    async def _publish(self, rows: Sequence[asyncpg.Record]) -> int:
-        """Send all without waiting, and count those from the start that were stored.
+    def _event(self, row: asyncpg.Record) -> Event:
+        subject, payload = row["subject"], self.payload(row)
+        return Event(subject, row["message_id"], payload, self.keys(subject, payload))
 
-        Each message names the one before it, so JetStream refuses all that follow a lost one.
-        """
-        client = self._bus.client
-        inbox = client.new_inbox()
-        stored: dict[int, bool] = {}
-        answered = asyncio.Event()
-
-        async def on_ack(ack: Msg) -> None:
-            index = int(ack.subject.rpartition(".")[2])
-            stored[index] = bool(ack.data) and "error" not in json.loads(ack.data)
-            if len(stored) == len(rows):
-                answered.set()
-
-        subscription = await client.subscribe(f"{inbox}.*", cb=on_ack)
-        try:
-            for index, row in enumerate(rows):
-                headers = {"Nats-Msg-Id": row["message_id"]}
-                if index:
-                    headers["Nats-Expected-Last-Msg-Id"] = rows[index - 1]["message_id"]
-                await client.publish(row["subject"], self.payload(row), f"{inbox}.{index}", headers)
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_ACK_SECONDS):
-                    await answered.wait()
-        finally:
-            if not client.is_closed:
-                await subscription.unsubscribe()
-        return len(list(itertools.takewhile(stored.get, range(len(rows)))))
+    async def _check_stream(self) -> None:
+        name = self._stream.name
+        missing = max(0, self._bus.stream_replicas - await self._bus.ensure_stream(self._stream))
+        MISSING_REPLICAS.labels(name).set(missing)
+        if missing and missing != self._missing_replicas:
+            log.warning(
+                "a stream has fewer replicas than DEALERD_STREAM_REPLICAS: raise them in NATS",
+                stream=name,
+                missing=missing,
+            )
+        self._missing_replicas = missing
+        self._check_stream_at = time.monotonic() + _CHECK_STREAM_SECONDS

@@ -2,7 +2,7 @@
 
 import asyncpg
 
-from dealerd.api.v1.ledger_pb2 import PostedTransaction
+from dealerd.api.v1.ledger_pb2 import ACCOUNT_KIND_OUTSIDE, ACCOUNT_KIND_PLAYER, PostedTransaction
 from dealerd.runtime.outbox import OutboxRelay
 
 
@@ -21,3 +21,18 @@ class LedgerRelay(OutboxRelay):
         stamp.time.FromMicroseconds(row["micros"])
         # Protobuf reads messages that follow each other as one, so the rest need not be parsed.
         return stamp.SerializeToString() + stored
+
+    def keys(self, subject: str, payload: bytes) -> set[str]:
+        """Its accounts. All those of one table, or of one tournament, count as one."""
+        transaction = PostedTransaction.FromString(payload).transaction
+        keys = set()
+        for entry in transaction.entries:
+            if entry.account == ACCOUNT_KIND_PLAYER:
+                keys.add(f"player {entry.player_id}")
+            elif entry.account == ACCOUNT_KIND_OUTSIDE:
+                keys.add(f"outside {transaction.currency}")
+        if transaction.table_id:
+            keys.add(f"table {transaction.table_id}")
+        if transaction.tournament_id:
+            keys.add(f"tournament {transaction.tournament_id}")
+        return keys
