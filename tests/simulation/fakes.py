@@ -1,6 +1,7 @@
 """The database, the wallet and the other services, behind a network that misbehaves."""
 
 import asyncio
+import itertools
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
@@ -97,6 +98,7 @@ class Database:
 
     def __init__(self, without):
         self.tables = defaultdict(StoredTable)
+        self.generation = 0
         self._without = without
 
     def load(self, table_id, epoch):
@@ -117,7 +119,7 @@ class Database:
         head = (table.epoch, table.sequence, table.quiet_steps)
         if head != (append.epoch, append.after, append.quiet_steps) and self._without != "fence":
             raise Fenced
-        table.sequence = append.after + (append.entry is not None)
+        table.sequence = append.sequence
         if append.entry is not None:
             table.entries[table.sequence] = append.entry
             table.quiet_steps, table.quiet = 0, None
@@ -133,9 +135,8 @@ class Database:
 
     def read(self, table_id, after, limit):
         table = self.tables[table_id]
-        return [
-            (n, table.entries[n]) for n in range(after + 1, min(table.sequence, after + limit) + 1)
-        ]
+        later = list(itertools.takewhile(lambda n: n > after, reversed(table.entries)))
+        return [(n, table.entries[n]) for n in later[::-1][:limit] if n <= table.sequence]
 
     def find(self, table_id, request):
         if self._without != "idempotency":

@@ -24,6 +24,7 @@ class Replica:
 
     def __init__(self, room, epoch):
         self.epoch = epoch
+        self.generation = room.database.generation
         self._room = room
         services, to = room.network.to(room.services), room.network.to
         ports = Ports(

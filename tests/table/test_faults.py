@@ -15,6 +15,7 @@ from dealerd.api.v1.tables_pb2 import TABLE_STATUS_FROZEN
 from dealerd.client import Refused
 from dealerd.fairness import verify
 from dealerd.formats.proofs import proof_from_json
+from dealerd.runtime.generations import Generations
 from dealerd_services.local_room.rotation import RotationStep, rotate
 from dealerd_services.table import formats
 from dealerd_services.table.store.journal import PostgresJournal
@@ -113,7 +114,9 @@ async def test_the_fence_needs_the_epoch_the_sequence_and_a_live_lease(database)
         "INSERT INTO replicas VALUES ('mine', 'infinity', true, $1)", formats.NEWEST
     )
     replica = "mine"
-    journal = PostgresJournal(database, database, lambda: replica, lambda: None)
+    journal = PostgresJournal(
+        database, database, Generations("tables"), lambda: replica, lambda: None
+    )
     await journal.reserve("fenced", 5)
     await journal.append(Append("fenced", 5, 0, b"first"))
     await journal.load("fenced", 6)

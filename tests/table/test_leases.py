@@ -6,6 +6,7 @@ import asyncpg
 import pytest
 from prometheus_client import REGISTRY
 
+from dealerd.runtime.generations import Generations
 from dealerd.runtime.migrations import migrate
 from dealerd_services.table import formats
 from dealerd_services.table.replica.leases import Leases
@@ -37,7 +38,7 @@ async def test_a_replica_that_is_swept_away_just_before_it_claims_shards_joins_a
                 swept.append(await pool.fetchval("DELETE FROM replicas RETURNING id"))
             return takers
 
-    leases = Stalling(pool, 3)
+    leases = Stalling(pool, Generations("tables"), 3)
     running = asyncio.create_task(leases.run(nothing, nothing, nothing))
     await wait_until(lambda: running.done() or leases.epoch_of(0))
     assert running.cancel()
@@ -58,7 +59,7 @@ RELEASED_JOIN = "INSERT INTO replicas VALUES ($1, clock_timestamp() + interval '
 )
 async def test_the_format_rises_once_no_older_replica_lives_and_then_none_can_join(pool, departure):
     await pool.execute(RELEASED_JOIN, "old")
-    leases = Leases(pool, 60)
+    leases = Leases(pool, Generations("tables"), 60)
     running = asyncio.create_task(leases.run(nothing, nothing, nothing))
     await leases.next_tick()
     assert (leases.is_live(), leases.format) == (True, 1)
@@ -86,7 +87,7 @@ async def test_the_format_does_not_rise_past_an_older_replica_that_is_just_joini
 
 async def test_quiet_facts_are_fenced_and_kept_until_the_next_entry(pool):
     await pool.execute(RELEASED_JOIN, "mine")
-    journal = PostgresJournal(pool, pool, lambda: "mine", lambda: None)
+    journal = PostgresJournal(pool, pool, Generations("tables"), lambda: "mine", lambda: None)
 
     async def loaded():
         rows = await journal.load("t", 1)

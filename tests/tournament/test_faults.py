@@ -5,7 +5,7 @@ from prometheus_client import REGISTRY
 
 from dealerd.api.v1 import ledger_pb2 as ledger
 from dealerd.api.v1 import tournaments_pb2 as pb
-from dealerd.runtime.ledger import LedgerClient
+from dealerd.api.v1.ledger_pb2_grpc import LedgerServiceStub
 from tests.support.club import FUNDS, refused
 from tests.support.waiting import wait_until
 from tests.tournament.calls import create, listed, problems, send, view_of
@@ -35,8 +35,12 @@ async def book_entry(club, peer, name, player):
     )
     transaction.entries.add(account=ledger.ACCOUNT_KIND_PLAYER, player_id=player.id, amount=-110)
     transaction.entries.add(account=ledger.ACCOUNT_KIND_PRIZE_POOL, amount=110)
-    client = LedgerClient(peer("tournament", "wallet", *club.room.addresses("wallet")))
-    assert await client.post([transaction]) == [None]
+    wallet = peer("tournament", "wallet", *club.room.addresses("wallet"))
+    request = ledger.PostTransactionsRequest(transactions=[transaction])
+    [answer] = (
+        await wallet.call(LedgerServiceStub(wallet.channel).PostTransactions, request)
+    ).answers
+    assert not answer.HasField("refusal")
 
 
 async def test_an_entry_whose_id_the_ledger_has_used_is_kept_for_an_operator(own_club, peer):

@@ -8,6 +8,7 @@ from unittest.mock import Mock
 import pytest
 
 from dealerd.runtime.errors import Unavailable
+from dealerd.runtime.generations import Generations
 from dealerd.runtime.repeats import Request
 from dealerd_services.tournament import repository as repository_module
 from dealerd_services.tournament import store
@@ -28,7 +29,7 @@ def request_of(caller, request_id="in"):
 
 
 async def create(pool, *names):
-    repository = Repository(pool)
+    repository = Repository(pool, Generations("tournaments"))
     for name in names:
         await repository.create(Tournament(name, terms_of(9, 9)), request_of("boss"), "")
     return repository
@@ -65,13 +66,18 @@ async def test_a_refusal_leaves_the_row_alone_and_only_a_callers_latest_are_kept
 async def test_of_two_replicas_that_answer_one_request_the_first_to_store_wins(pool):
     repository = await create(pool, "cup")
     accepted = await register(repository, "ann")
-    assert await Repository(pool).refuse("cup", request_of("ann"), FULL) == accepted
+    assert (
+        await Repository(pool, Generations("tournaments")).refuse("cup", request_of("ann"), FULL)
+        == accepted
+    )
 
     # One replica has judged the request and is about to save, when another stores a refusal.
     revision = await repository.read("cup")
     step = Step(store.TOURNAMENT.decode(revision.encoded), 0, None)
     step.receipts.append(commands.register(step, request_of("bob"), ""))
-    refusal = await Repository(pool).refuse("cup", request_of("bob"), FULL)
+    refusal = await Repository(pool, Generations("tournaments")).refuse(
+        "cup", request_of("bob"), FULL
+    )
     state = store.TOURNAMENT.encode(step.tournament)
     assert not await store.save(pool, step, state, revision.version)
     assert await register(repository, "bob") == refusal

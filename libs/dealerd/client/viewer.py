@@ -15,7 +15,7 @@ from dealerd.client.calls import Connection
 from dealerd.client.checking import FinishedHand
 from dealerd.client.checking.check import check_hand, unchecked_hand
 from dealerd.client.checking.memory import TableMemory
-from dealerd.client.checking.seen_hand import SeenHand
+from dealerd.client.checking.seen_hand import REWOUND, SeenHand, ends_in_rewind
 from dealerd.client.checking.witness import Witness
 from dealerd.client.retries import is_retryable
 from dealerd.client.state import TableState
@@ -202,12 +202,17 @@ class Viewer:
         hands = HandServiceStub(self.connection.channel_for(self.token))
         request = GetHandRequest(table_id=memory.table_id, number=hand.started.number)
         try:
-            hand.replace_updates(list((await hands.GetHand(request)).updates))
+            updates = list((await hands.GetHand(request)).updates)
         except Refused as refused:
             why = f"the end of the hand was missed, and cannot be fetched: {refused}"
             self.notify(self.on_hand, unchecked_hand(hand, why))
         else:
-            self._finish(hand, memory)
+            if ends_in_rewind(updates):
+                hand.updates = updates
+                self.notify(self.on_hand, unchecked_hand(hand, REWOUND))
+            else:
+                hand.replace_updates(updates)
+                self._finish(hand, memory)
         finally:
             self._fetches -= 1
             self.wake()

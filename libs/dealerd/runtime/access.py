@@ -38,7 +38,7 @@ _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
         USERS: "ListCurrencies GetBalance GetStatement GetPlayerLimits",
         PLAYER: "ExcludeSelf SetDepositLimit",
         ADMIN: "CreateCurrency Deposit Withdraw ReverseTransaction FreezePlayer",
-        STAFF: "GetTransaction GetReport ListWalletActions AuditLedger",
+        STAFF: "GetTransaction GetReport ListWalletActions ListLostTransactions AuditLedger",
     },
     "LedgerService": {TABLE | TOURNAMENT: "PostTransactions ListEscrowBalances CheckCurrency"},
     "DealerService": {TABLE: "CommitDecks OpenCards Reshuffle RevealSeed ListKeys"},

@@ -6,6 +6,7 @@ from typing import Any
 from dealerd.api.v1 import ledger_pb2 as api
 from dealerd.api.v1.ledger_pb2_grpc import LedgerServiceStub
 from dealerd.runtime.errors import Refused
+from dealerd.runtime.incarnation_fence import IncarnationFence
 from dealerd.runtime.peers import Peer
 
 
@@ -20,14 +21,26 @@ def may_be_booked(refusal: Refused) -> bool:
 class LedgerClient:
     """Any call may raise `Unavailable`, which leaves its outcome unknown."""
 
-    def __init__(self, peer: Peer) -> None:
+    def __init__(self, peer: Peer, fence: IncarnationFence) -> None:
         self._peer = peer
+        self._fence = fence
         self._stub: Any = LedgerServiceStub(peer.channel)
 
-    async def post(self, transactions: Sequence[api.LedgerTransaction]) -> list[Refused | None]:
-        """For each transaction its refusal, or None if it is booked."""
-        request = api.PostTransactionsRequest(transactions=transactions)
-        response = await self._peer.call(self._stub.PostTransactions, request)
+    async def post(
+        self, transactions: Sequence[api.LedgerTransaction], decided_in: int
+    ) -> list[Refused | None]:
+        """For each transaction its refusal, or None if it is booked.
+
+        `decided_in` is the caller's incarnation, from before it read or stored the transactions.
+        """
+
+        async def send(incarnation: int) -> Any:
+            request = api.PostTransactionsRequest(
+                transactions=transactions, incarnation=incarnation
+            )
+            return await self._peer.call(self._stub.PostTransactions, request)
+
+        response = await self._fence.call(decided_in, send)
         return [
             Refused.from_refusal(answer.refusal) if answer.HasField("refusal") else None
             for answer in response.answers

@@ -1510,7 +1510,9 @@ export interface RebuyTerms {
 export interface Receipt {
   /** The table. */
   tableId?: string;
-  /** 0 until the table's history has had to start anew. A change is never verified. */
+  /**
+   * The table's, which rises when its database has gone back in time. A change is never verified.
+   */
   generation?: Int64;
   /** The hand's number. */
   handNumber?: Int64;
@@ -1866,6 +1868,11 @@ export interface TableInfo {
   hands?: Int64;
   /** A moving average over about the last 20 hands. */
   averagePot?: Int64;
+  /**
+   * 0 until the room's database has gone back in time. When it rises, what you were told last may
+   * have been lost, the hand in play is void, and hand and sequence numbers jump.
+   */
+  generation?: Int64;
 }
 
 /** One thing that a watcher is told. */

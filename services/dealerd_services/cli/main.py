@@ -32,6 +32,7 @@ COMMANDS = {
         "hands": _Subcommand("operating", "List, show and export finished hands."),
         "report": _Subcommand("operating", "Report players' results, rake and a trial balance."),
         "audit": _Subcommand("operating", "Check the books."),
+        "rewinds": _Subcommand("operating", "Show what a failover or a restore has lost."),
         "token": _Subcommand("operating", "Mint a token."),
     },
     "Deploy": {

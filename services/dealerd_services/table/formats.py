@@ -15,4 +15,7 @@ RECEIPTS: Final = 2
 WITHDRAWN_SITS: Final = 2
 """A seat can say that its `Sit` was withdrawn, and has been answered."""
 
-NEWEST: Final = RECEIPTS
+GENERATIONS: Final = 2
+"""A table has a generation. Starting one raises the room's format to this, in SQL."""
+
+NEWEST: Final = GENERATIONS

@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import Collection
 from datetime import timedelta
+from functools import partial
 
 from nats.aio.msg import Msg
 
@@ -16,9 +17,13 @@ from dealerd.api.v1.seating_pb2_grpc import add_SeatingServiceServicer_to_server
 from dealerd.api.v1.table_service_pb2_grpc import add_TableServiceServicer_to_server
 from dealerd.runtime.bus import TABLES_STREAM, Bus
 from dealerd.runtime.database import Pool, open_database
+from dealerd.runtime.generations import Generations
+from dealerd.runtime.incarnation_fence import IncarnationFence
 from dealerd.runtime.keys import Keyring
 from dealerd.runtime.ledger import LedgerClient
+from dealerd.runtime.lost_events import LostEventSearch
 from dealerd.runtime.outbox import OutboxRelay
+from dealerd.runtime.peers import Peer
 from dealerd.runtime.serving import Server, serve
 from dealerd_services.table.api.admin_handlers import AdminHandlers
 from dealerd_services.table.api.hand_handlers import HandHandlers
@@ -53,19 +58,21 @@ _WRITER = {"enable_seqscan": "off", "plan_cache_mode": "force_generic_plan"}
 async def wire(server: Server, settings: TableSettings) -> None:
     keyring = Keyring(settings.journal_keys.get_secret_value())
     signer = ReceiptSigner(keyring)
-    dealer, evaluator, ledger = _connect_peers(server, settings, signer.public_key)
-    pool = await server.enter(open_database(settings, "tables", _PACKAGE))
-    writer = await server.enter(
-        open_database(settings, "tables", _PACKAGE, server_settings=_WRITER)
-    )
+    dealer, evaluator, wallet_peer = _connect_peers(server, settings, signer.public_key)
+    generations = Generations("tables")
+    connect = partial(open_database, settings, "tables", _PACKAGE, on_connect=generations.check)
+    pool = await server.enter(connect())
+    writer = await server.enter(connect(server_settings=_WRITER))
+    await generations.start(pool)
+    ledger = LedgerClient(wallet_peer, IncarnationFence(generations, pool))
     bus = Bus(settings, "table")
     sealer = Sealer(keyring)
     relay = OutboxRelay(pool, bus, "tables", TABLES_STREAM)
-    leases = Leases(writer, settings.lease_seconds)
-    journal = PostgresJournal(pool, writer, lambda: leases.id, relay.nudge)
+    leases = Leases(writer, generations, settings.lease_seconds)
+    journal = PostgresJournal(pool, writer, generations, lambda: leases.id, relay.nudge)
     fanout = Fanout(bus, leases, journal, sealer)
     presence = RoomPresence(fanout, leases, bus, keyring)
-    wallet = RemoteWallet(ledger)
+    wallet = RemoteWallet(ledger, lambda: leases.incarnation)
     ports = Ports(dealer, evaluator, wallet, presence, signer, time.time, _lot, settings.fast)
     host = Host(ActorContext(ports, journal, sealer, leases, fanout, settings.idle_seconds))
     router = Router(host, leases, bus, keyring)
@@ -88,6 +95,8 @@ async def wire(server: Server, settings: TableSettings) -> None:
     for work in (
         bus.run(),
         relay.run(),
+        generations.run(pool),
+        LostEventSearch(pool, bus, generations, TABLES_STREAM).run(),
         _share_shards(leases, host, fanout, bus, pool),
         router.serve(),
         presence.serve(),
@@ -103,7 +112,7 @@ async def wire(server: Server, settings: TableSettings) -> None:
 
 def _connect_peers(
     server: Server, settings: TableSettings, receipt_key: bytes
-) -> tuple[RemoteDealer, RemoteEvaluator, LedgerClient]:
+) -> tuple[RemoteDealer, RemoteEvaluator, Peer]:
     """Without a peer, tables wait and clients stay connected, so none decides readiness."""
     dealer, evaluator, wallet = map(server.peer, ("dealer", "evaluator", "wallet"))
     for peer in (dealer, evaluator, wallet):
@@ -113,7 +122,7 @@ def _connect_peers(
     if settings.tournament_address:
         service = tournament_service_pb2.DESCRIPTOR.services_by_name["TournamentService"]
         server.pass_on(service, server.peer("tournament"))
-    return RemoteDealer(dealer, receipt_key), RemoteEvaluator(evaluator), LedgerClient(wallet)
+    return RemoteDealer(dealer, receipt_key), RemoteEvaluator(evaluator), wallet
 
 
 async def _share_shards(leases: Leases, host: Host, fanout: Fanout, bus: Bus, pool: Pool) -> None:

@@ -3,6 +3,8 @@
 from dealerd.api.v1.tournament_service_pb2_grpc import add_TournamentServiceServicer_to_server
 from dealerd.runtime.bus import Bus
 from dealerd.runtime.database import open_database, ping_database
+from dealerd.runtime.generations import Generations
+from dealerd.runtime.incarnation_fence import IncarnationFence
 from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.serving import Server, serve
 from dealerd_services.tournament.consumer import listen_for_hands
@@ -12,13 +14,21 @@ from dealerd_services.tournament.runner import Runner
 from dealerd_services.tournament.seating import SeatingClient
 from dealerd_services.tournament.settings import TournamentSettings
 
+_PACKAGE = "dealerd_services.tournament"
+
 
 async def wire(server: Server, settings: TournamentSettings) -> None:
     table_peer, wallet_peer = server.peer("table"), server.peer("wallet")
-    pool = await server.enter(open_database(settings, "tournaments", "dealerd_services.tournament"))
+    generations = Generations("tournaments")
+    pool = await server.enter(
+        open_database(settings, "tournaments", _PACKAGE, on_connect=generations.check)
+    )
+    await generations.start(pool)
     bus = Bus(settings, "tournament")
-    repository, ledger = Repository(pool), LedgerClient(wallet_peer)
-    runner = Runner(pool, repository, SeatingClient(table_peer), ledger)
+    repository = Repository(pool, generations)
+    ledger = LedgerClient(wallet_peer, IncarnationFence(generations, pool))
+    seating = SeatingClient(table_peer, IncarnationFence(generations, pool))
+    runner = Runner(pool, repository, seating, ledger)
 
     server.add(
         add_TournamentServiceServicer_to_server,
@@ -30,6 +40,7 @@ async def wire(server: Server, settings: TournamentSettings) -> None:
     server.depends_on("table", table_peer.ping, required=False)
     server.depends_on("wallet", wallet_peer.ping, required=False)
     server.spawn(bus.run())
+    server.spawn(generations.run(pool))
     server.spawn(listen_for_hands(bus, runner.wake))
     server.spawn(runner.poll())
     server.spawn(runner.measure_periodically())

@@ -15,6 +15,7 @@ from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.batching import Batcher
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import Refused, Unavailable
+from dealerd.runtime.generations import Generations, first_sequence
 from dealerd.runtime.repeats import Request, check_repeat, encode_refusal, is_final
 from dealerd.runtime.stored import Unreadable
 from dealerd_services.tournament import store
@@ -34,6 +35,7 @@ _LOG_AGAIN_SECONDS: Final = 300
 class _Change(NamedTuple):
     apply: Callable[[Step], Receipt | None]
     request: Request | None
+    learnt_in: int | None
 
 
 @dataclass(slots=True)
@@ -41,19 +43,26 @@ class _Cached:
     version: int
     content: Revision | Unreadable
     read_at: float
+    incarnation: int
+    """In another, the same version may be another state."""
 
 
 class Repository:
     """A replica's access to the tournaments. Data too new for it makes a call `Unavailable`."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, generations: Generations) -> None:
         self._pool = pool
+        self._generations = generations
         self._cache: LRUCache[str, _Cached] = LRUCache(_MOST_CACHED)
         # Apart from the cache, so that none is evicted: each lives as long as a caller waits on it.
         self._batchers: WeakValueDictionary[str, Batcher[_Change, Receipt | None]] = (
             WeakValueDictionary()
         )
         self._logged: TTLCache[str, bool] = TTLCache(_MOST_CACHED, _LOG_AGAIN_SECONDS)
+
+    @property
+    def incarnation(self) -> int:
+        return self._generations.incarnation
 
     async def read(self, tournament_id: str, *, max_age: float = 0) -> Revision:
         """Its tournament is shared with other readers, and must not be changed."""
@@ -69,6 +78,9 @@ class Repository:
 
     async def try_read(self, tournament_id: str, *, max_age: float = 0) -> Revision | Unreadable:
         cached, now = self._cache.get(tournament_id), time.monotonic()
+        incarnation = self.incarnation
+        if cached is not None and cached.incarnation != incarnation:
+            cached = None
         if cached is not None:
             if now < cached.read_at + max_age:
                 return cached.content
@@ -77,8 +89,10 @@ class Repository:
         version, state = await store.load(
             self._pool, tournament_id, cached.version if cached else 0
         )
+        if incarnation != self.incarnation:
+            return await self.try_read(tournament_id)
         if state is not None:
-            cached = _Cached(version, self._decode(tournament_id, version, state), now)
+            cached = _Cached(version, self._decode(tournament_id, version, state), now, incarnation)
             self._cache[tournament_id] = cached
         if cached is None or not version:
             self._cache.pop(tournament_id, None)
@@ -89,7 +103,7 @@ class Repository:
         receipt = Receipt(request)
         record = AdminRecord(request.caller, "create_tournament", tournament.id, reason)
         step = Step(tournament, time.time(), secrets.randbelow, [receipt], [record])
-        if not await store.save(self._pool, step, store.TOURNAMENT.encode(tournament), after=0):
+        if not await self._save(step, store.TOURNAMENT.encode(tournament), 0, self.incarnation):
             raise TournamentExists(f"there is a tournament {tournament.id} already")
         return receipt
 
@@ -98,13 +112,18 @@ class Repository:
         tournament_id: str,
         apply: Callable[[Step], Receipt | None],
         request: Request | None = None,
+        *,
+        learnt_in: int | None = None,
     ) -> Receipt | None:
-        """`apply` may be called again on a newer state. A repeated request is not applied."""
+        """`apply` may be called again on a newer state. A repeated request is not applied.
+
+        News from another service is applied only in the incarnation that it was `learnt_in`.
+        """
         batcher = self._batchers.get(tournament_id)
         if batcher is None:
             batcher = Batcher(partial(self._commit, tournament_id), name="change tournament")
             self._batchers[tournament_id] = batcher
-        return await batcher.submit(_Change(apply, request))
+        return await batcher.submit(_Change(apply, request, learnt_in))
 
     async def receipt(self, tournament_id: str, request: Request) -> Receipt | None:
         known = await store.receipts(self._pool, tournament_id, [request])
@@ -140,25 +159,35 @@ class Repository:
     ) -> Sequence[Receipt | Exception | None]:
         requests = [change.request for change in changes if change.request]
         for _ in range(_MOST_CONFLICTS):
+            incarnation = self.incarnation
             revision = await self.read(tournament_id)
             known = await store.receipts(self._pool, tournament_id, requests)
             step = Step(store.TOURNAMENT.decode(revision.encoded), time.time(), secrets.randbelow)
+            step.tournament.skip_ids_to(first_sequence(self._generations.generation))
             outcomes = [self._apply(step, change, known) for change in changes]
             advance(step)
             state = store.TOURNAMENT.encode(step.tournament)
             if state == revision.encoded and not step.receipts:
                 return outcomes
-            if await store.save(self._pool, step, state, revision.version):
+            if await self._save(step, state, revision.version, incarnation):
                 saved = Revision(revision.version + 1, state, step.tournament)
-                self._cache[tournament_id] = _Cached(saved.version, saved, time.monotonic())
+                now = time.monotonic()
+                self._cache[tournament_id] = _Cached(saved.version, saved, now, incarnation)
                 return outcomes
         raise Unavailable(f"{tournament_id} is busy: repeat the call in a moment")
+
+    async def _save(self, step: Step, state: bytes, after: int, incarnation: int) -> bool:
+        async with self._pool.acquire() as connection:
+            self._generations.confirm(incarnation)
+            return await store.save(connection, step, state, after)
 
     def _apply(
         self, step: Step, change: _Change, known: store.Receipts
     ) -> Receipt | Refused | None:
         request = change.request
         try:
+            if change.learnt_in is not None:
+                self._generations.confirm(change.learnt_in)
             if request and (earlier := self._receipt_in(known, step.tournament.id, request)):
                 return earlier
             receipt = change.apply(step)

@@ -108,8 +108,9 @@ class Runner:
             while key in self._woken:
                 with tracing.batch("pay" if for_money else "direct", self._woken.pop(key)):
                     tracing.describe(tournament_id=tournament_id)
+                    incarnation = self._repository.incarnation
                     tournament = (await self._repository.read(tournament_id)).tournament
-                    if await (self._pay(tournament) if for_money else self._direct(tournament)):
+                    if await (self._pay if for_money else self._direct)(tournament, incarnation):
                         self._wake(tournament_id, for_money=True)
                         self._wake(tournament_id, for_money=False)
         except Exception as error:
@@ -119,7 +120,7 @@ class Runner:
             self._woken.pop(key, None)
             del self._running[key]
 
-    async def _pay(self, tournament: Tournament) -> bool:
+    async def _pay(self, tournament: Tournament, incarnation: int) -> bool:
         """True if there may be more to do."""
         due = [
             each for each in tournament.payments if not self.waits_for_operator(tournament, each)
@@ -127,23 +128,24 @@ class Runner:
         payments = (await self._repository.answerable(tournament.id, due))[:_MOST_PAYMENTS]
         if not payments:
             return False
-        answers = await self._ledger.post([transaction_for(tournament, each) for each in payments])
+        transactions = [transaction_for(tournament, each) for each in payments]
+        answers = await self._ledger.post(transactions, incarnation)
 
         def take_answers(step: Step) -> None:
             for payment, refusal in zip(payments, answers, strict=True):
                 money.take_answer(step, payment.id, refusal)
 
-        await self._repository.change(tournament.id, take_answers)
+        await self._repository.change(tournament.id, take_answers, learnt_in=incarnation)
         for payment, refusal in zip(payments, answers, strict=True):
             if refusal is not None and may_be_booked(refusal):
                 self._in_doubt[payment.id] = True
         now = (await self._repository.read(tournament.id, max_age=_POLL_SECONDS)).tournament
         return now.payments != tournament.payments
 
-    async def _direct(self, tournament: Tournament) -> bool:
+    async def _direct(self, tournament: Tournament, incarnation: int) -> bool:
         """True if there may be more to do."""
         orders = tournament.orders[:_MOST_ORDERS]
-        outcomes = await self._seating.direct(tournament, orders) if orders else []
+        outcomes = await self._seating.direct(tournament, orders, incarnation) if orders else []
         results = await self._seating.results(tournament)
 
         def take_in(step: Step) -> None:
@@ -155,7 +157,7 @@ class Runner:
             for result in results:
                 tables.take_result(step, result)
 
-        await self._repository.change(tournament.id, take_in)
+        await self._repository.change(tournament.id, take_in, learnt_in=incarnation)
         now = (await self._repository.read(tournament.id, max_age=_POLL_SECONDS)).tournament
         more_to_pay = now.last_payment != tournament.last_payment
         return more_to_pay or bool(now.orders and now.orders != tournament.orders)

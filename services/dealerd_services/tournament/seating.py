@@ -9,6 +9,7 @@ from dealerd.api.v1.tables_pb2 import TableConfig, Timing
 from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
 from dealerd.runtime import tracing
 from dealerd.runtime.errors import Refused
+from dealerd.runtime.incarnation_fence import IncarnationFence
 from dealerd.runtime.peers import Peer
 from dealerd_services.tournament.director.state import (
     MARK,
@@ -23,14 +24,22 @@ _DIRECT_SECONDS: Final = 30
 
 
 class SeatingClient:
-    def __init__(self, peer: Peer) -> None:
+    def __init__(self, peer: Peer, fence: IncarnationFence) -> None:
         self._peer = peer
+        self._fence = fence
         self._stub: Any = SeatingServiceStub(peer.channel)
 
-    async def direct(self, tournament: Tournament, orders: Sequence[Order]) -> list[int | Refused]:
+    async def direct(
+        self, tournament: Tournament, orders: Sequence[Order], decided_in: int
+    ) -> list[int | Refused]:
         """For each order, the stack that it freed, or its refusal."""
-        request = seating.DirectTableRequest(directions=[_direction(tournament, o) for o in orders])
-        response = await self._peer.call(self._stub.DirectTable, request, timeout=_DIRECT_SECONDS)
+        directions = [_direction(tournament, order) for order in orders]
+
+        async def send(incarnation: int) -> Any:
+            request = seating.DirectTableRequest(directions=directions, incarnation=incarnation)
+            return await self._peer.call(self._stub.DirectTable, request, timeout=_DIRECT_SECONDS)
+
+        response = await self._fence.call(decided_in, send)
         return [
             Refused.from_refusal(result.refusal) if result.HasField("refusal") else result.stack
             for result in response.results

@@ -5,7 +5,7 @@ from typing import Final, TypeAlias
 
 import asyncpg
 
-from dealerd.runtime.database import Pool
+from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.repeats import Request
 from dealerd.runtime.stored import Codec, Unreadable
 from dealerd_services.tournament.director.lifecycle import next_due
@@ -72,14 +72,14 @@ async def load(pool: Pool, tournament_id: str, known: int) -> tuple[int, bytes |
     return (row[0], row[1]) if row else (0, None)
 
 
-async def save(pool: Pool, step: Step, state: bytes, after: int) -> bool:
+async def save(connection: Connection, step: Step, state: bytes, after: int) -> bool:
     """False if the tournament is no longer at version `after`, which is 0 for a new one, or if
     one of the step's requests has been refused meanwhile.
     """
     tournament, successor, records = step.tournament, step.successor, step.admin_records
     receipts = {(each.request.caller, each.request.request_id): each for each in step.receipts}
     try:
-        saved = await pool.fetchval(
+        saved = await connection.fetchval(
             _SAVE,
             tournament.id,
             after,

@@ -32,6 +32,7 @@ from dealerd_services.wallet.currencies import (
     check_new_currency,
     require_currency,
 )
+from dealerd_services.wallet.lost import lost_page
 from dealerd_services.wallet.messages import ACCOUNTS, KINDS, posted_message
 from dealerd_services.wallet.reports import PageCursor, report
 from dealerd_services.wallet.requests import once
@@ -221,6 +222,11 @@ class WalletHandlers(WalletServiceServicer):
         )
         return pb.ListWalletActionsResponse(actions=actions, next_page_token=token)
 
+    async def ListLostTransactions(
+        self, request: pb.ListLostTransactionsRequest, context: Context
+    ) -> pb.ListLostTransactionsResponse:
+        return await lost_page(self._pool, _page_size(request), request.page_token)
+
     async def AuditLedger(
         self, request: pb.AuditLedgerRequest, context: Context
     ) -> pb.AuditLedgerResponse:
@@ -269,7 +275,9 @@ def _visible_player(player_id: str) -> str:
     return check_player_id(player_id or caller.id)
 
 
-def _page_size(request: pb.GetStatementRequest | pb.ListWalletActionsRequest) -> int:
+def _page_size(
+    request: pb.GetStatementRequest | pb.ListWalletActionsRequest | pb.ListLostTransactionsRequest,
+) -> int:
     return page_size(request.page_size, default=100, largest=1000)
 
 

@@ -9,6 +9,8 @@ from msgspec import Struct
 from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import Refused, Unavailable
+from dealerd.runtime.generations import Commit, Generations
+from dealerd.runtime.incarnation_fence import check_incarnation
 from dealerd_services.wallet import metrics
 from dealerd_services.wallet.currencies import Currencies
 from dealerd_services.wallet.messages import unstamped
@@ -43,9 +45,16 @@ class Posting(Struct, frozen=True, gc=False):
 
 
 class Ledger:
-    def __init__(self, pool: Pool, currencies: Currencies, on_posted: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        pool: Pool,
+        currencies: Currencies,
+        generations: Generations,
+        on_posted: Callable[[], None],
+    ) -> None:
         self._pool = pool
         self._currencies = currencies
+        self._generations = generations
         self._on_posted = on_posted
 
     async def prepare(self, transaction: Transaction) -> Posting:
@@ -56,7 +65,9 @@ class Ledger:
             return refused_posting(transaction, refused)
         return Posting(transaction, fingerprint(transaction), places)
 
-    async def post(self, postings: Sequence[Posting]) -> list[Refused | None]:
+    async def post(
+        self, postings: Sequence[Posting], incarnation: int | None = None
+    ) -> list[Refused | None]:
         """Answers each in order: with its refusal, or with None where it is posted."""
         answers: dict[int, Refused | None] = {}
         waiting = list(range(len(postings)))
@@ -66,7 +77,8 @@ class Ledger:
             for index in waiting:
                 firsts.setdefault(postings[index].transaction.id, index)
             batch = [postings[index] for index in firsts.values()]
-            answers.update(zip(firsts.values(), await self._run(POST, batch), strict=True))
+            answered = await self._run(POST, batch, incarnation=incarnation)
+            answers.update(zip(firsts.values(), answered, strict=True))
             waiting = [index for index in waiting if index not in answers]
         return [answers[index] for index in range(len(postings))]
 
@@ -74,26 +86,39 @@ class Ledger:
         answers = await self._run(_POST_AND_RECORD, [posting], *action)
         return answers[0]
 
-    async def _run(self, statement: str, batch: list[Posting], *more: str) -> list[Refused | None]:
+    async def _run(
+        self, statement: str, batch: list[Posting], *more: str, incarnation: int | None = None
+    ) -> list[Refused | None]:
         metrics.BATCH_SIZE.observe(len(batch))
         with metrics.POST_SECONDS.time():
-            refusals, sequences = await self._commit(statement, [*arguments(batch), *more])
+            values = [*arguments(batch), *more]
+            refusals, sequences = await self._commit(statement, values, incarnation)
         self._on_posted()
 
         answers: list[Refused | None] = []
+        commit = None
         for posting, stored, sequence in zip(batch, refusals, sequences, strict=True):
             refused = from_stored(stored, posting.decimal_places) if stored else None
             if refused:
                 metrics.REFUSED.labels(refused.reason).inc()
             elif sequence is not None:
                 metrics.POSTED.labels(posting.transaction.kind).inc()
+            if sequence is not None:
+                commit = Commit(sequence, posting.transaction.id, posting.fingerprint)
             answers.append(refused)
+        if commit is not None:
+            self._generations.note(commit)
         return answers
 
-    async def _commit(self, statement: str, values: list[Any]) -> asyncpg.Record:
+    async def _commit(
+        self, statement: str, values: list[Any], incarnation: int | None
+    ) -> asyncpg.Record:
         for _ in range(_ATTEMPTS):
             try:
-                return (await self._pool.fetch(statement, *values))[0]
+                async with self._pool.acquire() as connection:
+                    # Not before, since it may be this very connection that finds a new database.
+                    check_incarnation(incarnation, self._generations.incarnation)
+                    return (await connection.fetch(statement, *values))[0]
             except (asyncpg.UniqueViolationError, asyncpg.DeadlockDetectedError):
                 # Two uses of one id that share no account met. The next attempt sees the winner.
                 continue

@@ -32,7 +32,9 @@ class LedgerHandlers(LedgerServiceServicer):
                 limit=MOST_ENTRIES_IN_BATCH,
             )
         judged = [await self._prepare(message) for message in request.transactions]
-        answers = iter(await self._ledger.post([p for p in judged if isinstance(p, Posting)]))
+        postings = [each for each in judged if isinstance(each, Posting)]
+        incarnation = request.incarnation if request.HasField("incarnation") else None
+        answers = iter(await self._ledger.post(postings, incarnation))
 
         response = ledger_pb2.PostTransactionsResponse()
         for item in judged:

@@ -6,6 +6,8 @@ from dealerd.api.v1.ledger_pb2_grpc import add_LedgerServiceServicer_to_server
 from dealerd.api.v1.wallet_pb2_grpc import add_WalletServiceServicer_to_server
 from dealerd.runtime.bus import LEDGER_STREAM, Bus
 from dealerd.runtime.database import open_database, ping_database
+from dealerd.runtime.generations import Generations
+from dealerd.runtime.lost_events import LostEventSearch
 from dealerd.runtime.serving import Server, serve
 from dealerd_services.wallet.audit import RollingAudit
 from dealerd_services.wallet.cashier import Cashier
@@ -19,11 +21,15 @@ from dealerd_services.wallet.settings import WalletSettings
 
 
 async def wire(server: Server, settings: WalletSettings) -> None:
-    pool = await server.enter(open_database(settings, "wallet", "dealerd_services.wallet"))
+    generations = Generations("wallet")
+    pool = await server.enter(
+        open_database(settings, "wallet", "dealerd_services.wallet", on_connect=generations.check)
+    )
+    await generations.start(pool)
     bus = Bus(settings, "wallet")
     relay = LedgerRelay(pool, bus, "wallet", LEDGER_STREAM)
     currencies = Currencies(pool)
-    ledger = Ledger(pool, currencies, on_posted=relay.nudge)
+    ledger = Ledger(pool, currencies, generations, on_posted=relay.nudge)
     cooling_off = timedelta(hours=settings.cooling_off_hours)
 
     server.add(add_LedgerServiceServicer_to_server, LedgerHandlers(pool, ledger, currencies))
@@ -36,6 +42,8 @@ async def wire(server: Server, settings: WalletSettings) -> None:
     server.depends_on("nats", bus.ping, required=False)
     server.spawn(bus.run())
     server.spawn(relay.run())
+    server.spawn(generations.run(pool))
+    server.spawn(LostEventSearch(pool, bus, generations, LEDGER_STREAM).run())
     audit = RollingAudit(pool, settings.ledger_check_rows)
     server.spawn(check_periodically(audit, settings.ledger_check_seconds))
 

@@ -672,6 +672,7 @@ class GetRoomStatusResponse(_message.Message):
     SEATS_TAKEN_FIELD_NUMBER: _builtins.int
     FROZEN_TABLES_FIELD_NUMBER: _builtins.int
     REPLICAS_FIELD_NUMBER: _builtins.int
+    REWINDS_FIELD_NUMBER: _builtins.int
     hands: _builtins.int
     """The hands finished so far."""
     tables: _builtins.int
@@ -682,6 +683,10 @@ class GetRoomStatusResponse(_message.Message):
     """The tables that a fault has stopped."""
     replicas: _builtins.int
     """The table replicas that are alive."""
+    @_builtins.property
+    def rewinds(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Rewind]:
+        """The latest 100 times that the tables went back in time, newest first."""
+
     def __init__(
         self,
         *,
@@ -690,10 +695,11 @@ class GetRoomStatusResponse(_message.Message):
         seats_taken: _builtins.int = ...,
         frozen_tables: _builtins.int = ...,
         replicas: _builtins.int = ...,
+        rewinds: _abc.Iterable[_common_pb2.Rewind] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["frozen_tables", b"frozen_tables", "hands", b"hands", "replicas", b"replicas", "seats_taken", b"seats_taken", "tables", b"tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["frozen_tables", b"frozen_tables", "hands", b"hands", "replicas", b"replicas", "rewinds", b"rewinds", "seats_taken", b"seats_taken", "tables", b"tables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -120,3 +120,43 @@ class AdminAction(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AdminAction: _TypeAlias = AdminAction  # noqa: Y015
+
+@_typing.final
+class Rewind(_message.Message):
+    """A time at which a service's database went back in time, so that commits may have been lost."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GENERATION_FIELD_NUMBER: _builtins.int
+    CAUSE_FIELD_NUMBER: _builtins.int
+    KEPT_UNTIL_FIELD_NUMBER: _builtins.int
+    LOST_EVENTS_FIELD_NUMBER: _builtins.int
+    SEARCHING_FIELD_NUMBER: _builtins.int
+    generation: _builtins.int
+    """The generation that began, which is the Unix time at which the rewind was noticed."""
+    cause: _builtins.str
+    """`restore`, `failover`, `lost commit` or `operator`."""
+    lost_events: _builtins.int
+    """How many events had reached JetStream, and are lost."""
+    searching: _builtins.bool
+    """Whether JetStream is still being read for those."""
+    @_builtins.property
+    def kept_until(self) -> _timestamp_pb2.Timestamp:
+        """Nothing that was done before this was lost."""
+
+    def __init__(
+        self,
+        *,
+        generation: _builtins.int = ...,
+        cause: _builtins.str = ...,
+        kept_until: _timestamp_pb2.Timestamp | None = ...,
+        lost_events: _builtins.int = ...,
+        searching: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["kept_until", b"kept_until"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "generation", b"generation", "kept_until", b"kept_until", "lost_events", b"lost_events", "searching", b"searching"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rewind: _TypeAlias = Rewind  # noqa: Y015

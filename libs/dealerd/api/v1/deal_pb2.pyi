@@ -248,7 +248,7 @@ class Receipt(_message.Message):
     table_id: _builtins.str
     """The table."""
     generation: _builtins.int
-    """0 until the table's history has had to start anew. A change is never verified."""
+    """The table's, which rises when its database has gone back in time. A change is never verified."""
     hand_number: _builtins.int
     """The hand's number."""
     previous: _builtins.bytes

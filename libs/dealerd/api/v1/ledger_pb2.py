@@ -26,17 +26,17 @@ from dealerd.api.v1 import common_pb2 as dealerd_dot_api_dot_v1_dot_common__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64\x65\x61lerd/api/v1/ledger.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x1b\x64\x65\x61lerd/api/v1/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"0\n\x08\x43urrency\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x16\n\x0e\x64\x65\x63imal_places\x18\x02 \x01(\x05\"r\n\x0bLedgerEntry\x12,\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0e\x32\x1b.dealerd.api.v1.AccountKind\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x12\n\nsitting_id\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\"\xb7\x01\n\x11LedgerTransaction\x12\n\n\x02id\x18\x01 \x01(\t\x12-\n\x04kind\x18\x02 \x01(\x0e\x32\x1f.dealerd.api.v1.TransactionKind\x12\x10\n\x08\x63urrency\x18\x03 \x01(\t\x12\x10\n\x08table_id\x18\x04 \x01(\t\x12\x15\n\rtournament_id\x18\x05 \x01(\t\x12,\n\x07\x65ntries\x18\x06 \x03(\x0b\x32\x1b.dealerd.api.v1.LedgerEntry\"\x99\x01\n\x11PostedTransaction\x12\x10\n\x08sequence\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x36\n\x0btransaction\x18\x03 \x01(\x0b\x32!.dealerd.api.v1.LedgerTransaction\x12\x10\n\x08reverses\x18\x04 \x01(\t\"R\n\x17PostTransactionsRequest\x12\x37\n\x0ctransactions\x18\x01 \x03(\x0b\x32!.dealerd.api.v1.LedgerTransaction\"9\n\rPostingAnswer\x12(\n\x07refusal\x18\x01 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\"J\n\x18PostTransactionsResponse\x12.\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.PostingAnswer\"F\n\x19ListEscrowBalancesRequest\x12\x11\n\ttable_ids\x18\x01 \x03(\t\x12\x16\n\x0etournament_ids\x18\x02 \x03(\t\"\x81\x01\n\rEscrowBalance\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nsitting_id\x18\x02 \x01(\t\x12\x11\n\tplayer_id\x18\x03 \x01(\t\x12\x15\n\rtournament_id\x18\x04 \x01(\t\x12\x10\n\x08\x63urrency\x18\x05 \x01(\t\x12\x0e\n\x06\x61mount\x18\x06 \x01(\x03\"M\n\x1aListEscrowBalancesResponse\x12/\n\x08\x62\x61lances\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.EscrowBalance\"$\n\x14\x43heckCurrencyRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\"C\n\x15\x43heckCurrencyResponse\x12*\n\x08\x63urrency\x18\x01 \x01(\x0b\x32\x18.dealerd.api.v1.Currency*\xa9\x01\n\x0b\x41\x63\x63ountKind\x12\x1c\n\x18\x41\x43\x43OUNT_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14\x41\x43\x43OUNT_KIND_OUTSIDE\x10\x01\x12\x17\n\x13\x41\x43\x43OUNT_KIND_PLAYER\x10\x02\x12\x15\n\x11\x41\x43\x43OUNT_KIND_SEAT\x10\x03\x12\x15\n\x11\x41\x43\x43OUNT_KIND_RAKE\x10\x04\x12\x1b\n\x17\x41\x43\x43OUNT_KIND_PRIZE_POOL\x10\x05*\xe8\x02\n\x0fTransactionKind\x12 \n\x1cTRANSACTION_KIND_UNSPECIFIED\x10\x00\x12\x1c\n\x18TRANSACTION_KIND_DEPOSIT\x10\x01\x12\x1f\n\x1bTRANSACTION_KIND_WITHDRAWAL\x10\x02\x12\x1d\n\x19TRANSACTION_KIND_REVERSAL\x10\x03\x12\x1b\n\x17TRANSACTION_KIND_BUY_IN\x10\x04\x12\x19\n\x15TRANSACTION_KIND_HAND\x10\x05\x12\x1d\n\x19TRANSACTION_KIND_CASH_OUT\x10\x06\x12%\n!TRANSACTION_KIND_TOURNAMENT_ENTRY\x10\x07\x12\x1b\n\x17TRANSACTION_KIND_REFUND\x10\x08\x12\x1e\n\x1aTRANSACTION_KIND_GUARANTEE\x10\t\x12\x1a\n\x16TRANSACTION_KIND_PRIZE\x10\n2\xc1\x02\n\rLedgerService\x12\x65\n\x10PostTransactions\x12\'.dealerd.api.v1.PostTransactionsRequest\x1a(.dealerd.api.v1.PostTransactionsResponse\x12k\n\x12ListEscrowBalances\x12).dealerd.api.v1.ListEscrowBalancesRequest\x1a*.dealerd.api.v1.ListEscrowBalancesResponse\x12\\\n\rCheckCurrency\x12$.dealerd.api.v1.CheckCurrencyRequest\x1a%.dealerd.api.v1.CheckCurrencyResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64\x65\x61lerd/api/v1/ledger.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x1b\x64\x65\x61lerd/api/v1/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"0\n\x08\x43urrency\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x16\n\x0e\x64\x65\x63imal_places\x18\x02 \x01(\x05\"r\n\x0bLedgerEntry\x12,\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0e\x32\x1b.dealerd.api.v1.AccountKind\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x12\n\nsitting_id\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\"\xb7\x01\n\x11LedgerTransaction\x12\n\n\x02id\x18\x01 \x01(\t\x12-\n\x04kind\x18\x02 \x01(\x0e\x32\x1f.dealerd.api.v1.TransactionKind\x12\x10\n\x08\x63urrency\x18\x03 \x01(\t\x12\x10\n\x08table_id\x18\x04 \x01(\t\x12\x15\n\rtournament_id\x18\x05 \x01(\t\x12,\n\x07\x65ntries\x18\x06 \x03(\x0b\x32\x1b.dealerd.api.v1.LedgerEntry\"\x99\x01\n\x11PostedTransaction\x12\x10\n\x08sequence\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x36\n\x0btransaction\x18\x03 \x01(\x0b\x32!.dealerd.api.v1.LedgerTransaction\x12\x10\n\x08reverses\x18\x04 \x01(\t\"|\n\x17PostTransactionsRequest\x12\x37\n\x0ctransactions\x18\x01 \x03(\x0b\x32!.dealerd.api.v1.LedgerTransaction\x12\x18\n\x0bincarnation\x18\x02 \x01(\x04H\x00\x88\x01\x01\x42\x0e\n\x0c_incarnation\"9\n\rPostingAnswer\x12(\n\x07refusal\x18\x01 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\"J\n\x18PostTransactionsResponse\x12.\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.PostingAnswer\"F\n\x19ListEscrowBalancesRequest\x12\x11\n\ttable_ids\x18\x01 \x03(\t\x12\x16\n\x0etournament_ids\x18\x02 \x03(\t\"\x81\x01\n\rEscrowBalance\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nsitting_id\x18\x02 \x01(\t\x12\x11\n\tplayer_id\x18\x03 \x01(\t\x12\x15\n\rtournament_id\x18\x04 \x01(\t\x12\x10\n\x08\x63urrency\x18\x05 \x01(\t\x12\x0e\n\x06\x61mount\x18\x06 \x01(\x03\"M\n\x1aListEscrowBalancesResponse\x12/\n\x08\x62\x61lances\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.EscrowBalance\"$\n\x14\x43heckCurrencyRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\"C\n\x15\x43heckCurrencyResponse\x12*\n\x08\x63urrency\x18\x01 \x01(\x0b\x32\x18.dealerd.api.v1.Currency*\xa9\x01\n\x0b\x41\x63\x63ountKind\x12\x1c\n\x18\x41\x43\x43OUNT_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14\x41\x43\x43OUNT_KIND_OUTSIDE\x10\x01\x12\x17\n\x13\x41\x43\x43OUNT_KIND_PLAYER\x10\x02\x12\x15\n\x11\x41\x43\x43OUNT_KIND_SEAT\x10\x03\x12\x15\n\x11\x41\x43\x43OUNT_KIND_RAKE\x10\x04\x12\x1b\n\x17\x41\x43\x43OUNT_KIND_PRIZE_POOL\x10\x05*\xe8\x02\n\x0fTransactionKind\x12 \n\x1cTRANSACTION_KIND_UNSPECIFIED\x10\x00\x12\x1c\n\x18TRANSACTION_KIND_DEPOSIT\x10\x01\x12\x1f\n\x1bTRANSACTION_KIND_WITHDRAWAL\x10\x02\x12\x1d\n\x19TRANSACTION_KIND_REVERSAL\x10\x03\x12\x1b\n\x17TRANSACTION_KIND_BUY_IN\x10\x04\x12\x19\n\x15TRANSACTION_KIND_HAND\x10\x05\x12\x1d\n\x19TRANSACTION_KIND_CASH_OUT\x10\x06\x12%\n!TRANSACTION_KIND_TOURNAMENT_ENTRY\x10\x07\x12\x1b\n\x17TRANSACTION_KIND_REFUND\x10\x08\x12\x1e\n\x1aTRANSACTION_KIND_GUARANTEE\x10\t\x12\x1a\n\x16TRANSACTION_KIND_PRIZE\x10\n2\xc1\x02\n\rLedgerService\x12\x65\n\x10PostTransactions\x12\'.dealerd.api.v1.PostTransactionsRequest\x1a(.dealerd.api.v1.PostTransactionsResponse\x12k\n\x12ListEscrowBalances\x12).dealerd.api.v1.ListEscrowBalancesRequest\x1a*.dealerd.api.v1.ListEscrowBalancesResponse\x12\\\n\rCheckCurrency\x12$.dealerd.api.v1.CheckCurrencyRequest\x1a%.dealerd.api.v1.CheckCurrencyResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dealerd.api.v1.ledger_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ACCOUNTKIND']._serialized_start=1227
-  _globals['_ACCOUNTKIND']._serialized_end=1396
-  _globals['_TRANSACTIONKIND']._serialized_start=1399
-  _globals['_TRANSACTIONKIND']._serialized_end=1759
+  _globals['_ACCOUNTKIND']._serialized_start=1269
+  _globals['_ACCOUNTKIND']._serialized_end=1438
+  _globals['_TRANSACTIONKIND']._serialized_start=1441
+  _globals['_TRANSACTIONKIND']._serialized_end=1801
   _globals['_CURRENCY']._serialized_start=109
   _globals['_CURRENCY']._serialized_end=157
   _globals['_LEDGERENTRY']._serialized_start=159
@@ -46,21 +46,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_POSTEDTRANSACTION']._serialized_start=462
   _globals['_POSTEDTRANSACTION']._serialized_end=615
   _globals['_POSTTRANSACTIONSREQUEST']._serialized_start=617
-  _globals['_POSTTRANSACTIONSREQUEST']._serialized_end=699
-  _globals['_POSTINGANSWER']._serialized_start=701
-  _globals['_POSTINGANSWER']._serialized_end=758
-  _globals['_POSTTRANSACTIONSRESPONSE']._serialized_start=760
-  _globals['_POSTTRANSACTIONSRESPONSE']._serialized_end=834
-  _globals['_LISTESCROWBALANCESREQUEST']._serialized_start=836
-  _globals['_LISTESCROWBALANCESREQUEST']._serialized_end=906
-  _globals['_ESCROWBALANCE']._serialized_start=909
-  _globals['_ESCROWBALANCE']._serialized_end=1038
-  _globals['_LISTESCROWBALANCESRESPONSE']._serialized_start=1040
-  _globals['_LISTESCROWBALANCESRESPONSE']._serialized_end=1117
-  _globals['_CHECKCURRENCYREQUEST']._serialized_start=1119
-  _globals['_CHECKCURRENCYREQUEST']._serialized_end=1155
-  _globals['_CHECKCURRENCYRESPONSE']._serialized_start=1157
-  _globals['_CHECKCURRENCYRESPONSE']._serialized_end=1224
-  _globals['_LEDGERSERVICE']._serialized_start=1762
-  _globals['_LEDGERSERVICE']._serialized_end=2083
+  _globals['_POSTTRANSACTIONSREQUEST']._serialized_end=741
+  _globals['_POSTINGANSWER']._serialized_start=743
+  _globals['_POSTINGANSWER']._serialized_end=800
+  _globals['_POSTTRANSACTIONSRESPONSE']._serialized_start=802
+  _globals['_POSTTRANSACTIONSRESPONSE']._serialized_end=876
+  _globals['_LISTESCROWBALANCESREQUEST']._serialized_start=878
+  _globals['_LISTESCROWBALANCESREQUEST']._serialized_end=948
+  _globals['_ESCROWBALANCE']._serialized_start=951
+  _globals['_ESCROWBALANCE']._serialized_end=1080
+  _globals['_LISTESCROWBALANCESRESPONSE']._serialized_start=1082
+  _globals['_LISTESCROWBALANCESRESPONSE']._serialized_end=1159
+  _globals['_CHECKCURRENCYREQUEST']._serialized_start=1161
+  _globals['_CHECKCURRENCYREQUEST']._serialized_end=1197
+  _globals['_CHECKCURRENCYRESPONSE']._serialized_start=1199
+  _globals['_CHECKCURRENCYRESPONSE']._serialized_end=1266
+  _globals['_LEDGERSERVICE']._serialized_start=1804
+  _globals['_LEDGERSERVICE']._serialized_end=2125
 # @@protoc_insertion_point(module_scope)

@@ -29,6 +29,9 @@ class DirectTableRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     DIRECTIONS_FIELD_NUMBER: _builtins.int
+    INCARNATION_FIELD_NUMBER: _builtins.int
+    incarnation: _builtins.int
+    """If set, the call fails with `WRONG_INCARNATION` unless the tables' database is at this one."""
     @_builtins.property
     def directions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Direction]:
         """Up to 1,000."""
@@ -37,12 +40,15 @@ class DirectTableRequest(_message.Message):
         self,
         *,
         directions: _abc.Iterable[Global___Direction] | None = ...,
+        incarnation: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_incarnation", b"_incarnation", "incarnation", b"incarnation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["directions", b"directions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_incarnation", b"_incarnation", "directions", b"directions", "incarnation", b"incarnation"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__incarnation: _TypeAlias = _typing.Literal["incarnation"]  # noqa: Y015
+    _WhichOneofArgType__incarnation: _TypeAlias = _typing.Literal["_incarnation", b"_incarnation"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__incarnation) -> _WhichOneofReturnType__incarnation | None: ...
 
 Global___DirectTableRequest: _TypeAlias = DirectTableRequest  # noqa: Y015
 
@@ -204,7 +210,7 @@ class DealDirection(_message.Message):
     STAKES_FIELD_NUMBER: _builtins.int
     LAST_TWO_FIELD_NUMBER: _builtins.int
     hand_number: _builtins.int
-    """One more than the table's last hand, voids included."""
+    """One more than the count of the table's hands, voids included. Until a rewind, its number."""
     last_two: _builtins.bool
     """Whether only two entrants are left (rule B12)."""
     @_builtins.property

@@ -326,6 +326,7 @@ class TableInfo(_message.Message):
     WAITING_FIELD_NUMBER: _builtins.int
     HANDS_FIELD_NUMBER: _builtins.int
     AVERAGE_POT_FIELD_NUMBER: _builtins.int
+    GENERATION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Lower-case letters, digits, `-` and `_`."""
     status: Global___TableStatus.ValueType
@@ -342,6 +343,10 @@ class TableInfo(_message.Message):
     """The hands finished so far."""
     average_pot: _builtins.int
     """A moving average over about the last 20 hands."""
+    generation: _builtins.int
+    """0 until the room's database has gone back in time. When it rises, what you were told last may
+    have been lost, the hand in play is void, and hand and sequence numbers jump.
+    """
     @_builtins.property
     def config(self) -> Global___TableConfig:
         """How it plays, with the defaults filled in."""
@@ -358,10 +363,11 @@ class TableInfo(_message.Message):
         waiting: _builtins.int = ...,
         hands: _builtins.int = ...,
         average_pot: _builtins.int = ...,
+        generation: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["average_pot", b"average_pot", "config", b"config", "currency_decimals", b"currency_decimals", "hands", b"hands", "id", b"id", "seats_taken", b"seats_taken", "status", b"status", "tournament_id", b"tournament_id", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["average_pot", b"average_pot", "config", b"config", "currency_decimals", b"currency_decimals", "generation", b"generation", "hands", b"hands", "id", b"id", "seats_taken", b"seats_taken", "status", b"status", "tournament_id", b"tournament_id", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

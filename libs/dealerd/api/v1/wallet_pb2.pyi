@@ -1123,6 +1123,66 @@ class ListWalletActionsResponse(_message.Message):
 Global___ListWalletActionsResponse: _TypeAlias = ListWalletActionsResponse  # noqa: Y015
 
 @_typing.final
+class ListLostTransactionsRequest(_message.Message):
+    """Asks for a page of lost transactions."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    page_size: _builtins.int
+    """The most transactions wanted: 100 if 0, and at most 1,000."""
+    page_token: _builtins.str
+    """The previous page's `next_page_token`."""
+    def __init__(
+        self,
+        *,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLostTransactionsRequest: _TypeAlias = ListLostTransactionsRequest  # noqa: Y015
+
+@_typing.final
+class ListLostTransactionsResponse(_message.Message):
+    """What the ledger has lost. It knows only of transactions that had reached JetStream."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRANSACTIONS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    REWINDS_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page. An earlier page may have no transactions."""
+    @_builtins.property
+    def transactions(self) -> _containers.RepeatedCompositeFieldContainer[_ledger_pb2.PostedTransaction]:
+        """Oldest first, as they were published."""
+
+    @_builtins.property
+    def rewinds(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Rewind]:
+        """The latest 100 rewinds, newest first."""
+
+    def __init__(
+        self,
+        *,
+        transactions: _abc.Iterable[_ledger_pb2.PostedTransaction] | None = ...,
+        next_page_token: _builtins.str = ...,
+        rewinds: _abc.Iterable[_common_pb2.Rewind] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "rewinds", b"rewinds", "transactions", b"transactions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLostTransactionsResponse: _TypeAlias = ListLostTransactionsResponse  # noqa: Y015
+
+@_typing.final
 class AuditLedgerRequest(_message.Message):
     """Asks for an audit of the whole ledger."""
 

@@ -106,6 +106,11 @@ class WalletServiceStub:
                 request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListWalletActionsRequest.SerializeToString,
                 response_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListWalletActionsResponse.FromString,
                 _registered_method=True)
+        self.ListLostTransactions = channel.unary_unary(
+                '/dealerd.api.v1.WalletService/ListLostTransactions',
+                request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListLostTransactionsRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListLostTransactionsResponse.FromString,
+                _registered_method=True)
         self.AuditLedger = channel.unary_unary(
                 '/dealerd.api.v1.WalletService/AuditLedger',
                 request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.AuditLedgerRequest.SerializeToString,
@@ -216,6 +221,14 @@ class WalletServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListLostTransactions(self, request, context):
+        """When the ledger went back in time, and the deposits, withdrawals and reversals that it lost
+        and has not been sent again. For admins and auditors.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def AuditLedger(self, request, context):
         """Checks the whole ledger in one snapshot, also during play. For admins and auditors.
         """
@@ -295,6 +308,11 @@ def add_WalletServiceServicer_to_server(servicer, server):
                     servicer.ListWalletActions,
                     request_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListWalletActionsRequest.FromString,
                     response_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListWalletActionsResponse.SerializeToString,
+            ),
+            'ListLostTransactions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLostTransactions,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListLostTransactionsRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListLostTransactionsResponse.SerializeToString,
             ),
             'AuditLedger': grpc.unary_unary_rpc_method_handler(
                     servicer.AuditLedger,
@@ -682,6 +700,33 @@ class WalletService:
             '/dealerd.api.v1.WalletService/ListWalletActions',
             dealerd_dot_api_dot_v1_dot_wallet__pb2.ListWalletActionsRequest.SerializeToString,
             dealerd_dot_api_dot_v1_dot_wallet__pb2.ListWalletActionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLostTransactions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.WalletService/ListLostTransactions',
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.ListLostTransactionsRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.ListLostTransactionsResponse.FromString,
             options,
             channel_credentials,
             insecure,

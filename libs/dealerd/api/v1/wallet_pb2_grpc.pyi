@@ -63,6 +63,10 @@ class WalletServiceStub:
     """Results, rake and a trial balance for a period. For admins and auditors."""
     ListWalletActions: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ListWalletActionsRequest, _wallet_pb2.ListWalletActionsResponse]
     """What admins did to money, newest first. For admins and auditors."""
+    ListLostTransactions: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ListLostTransactionsRequest, _wallet_pb2.ListLostTransactionsResponse]
+    """When the ledger went back in time, and the deposits, withdrawals and reversals that it lost
+    and has not been sent again. For admins and auditors.
+    """
     AuditLedger: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.AuditLedgerRequest, _wallet_pb2.AuditLedgerResponse]
     """Checks the whole ledger in one snapshot, also during play. For admins and auditors."""
 
@@ -101,6 +105,10 @@ class WalletServiceAsyncStub(WalletServiceStub):
     """Results, rake and a trial balance for a period. For admins and auditors."""
     ListWalletActions: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ListWalletActionsRequest, _wallet_pb2.ListWalletActionsResponse]  # type: ignore[assignment]
     """What admins did to money, newest first. For admins and auditors."""
+    ListLostTransactions: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ListLostTransactionsRequest, _wallet_pb2.ListLostTransactionsResponse]  # type: ignore[assignment]
+    """When the ledger went back in time, and the deposits, withdrawals and reversals that it lost
+    and has not been sent again. For admins and auditors.
+    """
     AuditLedger: _aio.UnaryUnaryMultiCallable[_wallet_pb2.AuditLedgerRequest, _wallet_pb2.AuditLedgerResponse]  # type: ignore[assignment]
     """Checks the whole ledger in one snapshot, also during play. For admins and auditors."""
 
@@ -220,6 +228,16 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.ListWalletActionsResponse, _abc.Awaitable[_wallet_pb2.ListWalletActionsResponse]]:
         """What admins did to money, newest first. For admins and auditors."""
+
+    @_abc_1.abstractmethod
+    def ListLostTransactions(
+        self,
+        request: _wallet_pb2.ListLostTransactionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.ListLostTransactionsResponse, _abc.Awaitable[_wallet_pb2.ListLostTransactionsResponse]]:
+        """When the ledger went back in time, and the deposits, withdrawals and reversals that it lost
+        and has not been sent again. For admins and auditors.
+        """
 
     @_abc_1.abstractmethod
     def AuditLedger(

@@ -1,5 +1,6 @@
 """All that one viewer was told of one hand, whichever way it came."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
@@ -8,6 +9,7 @@ from dealerd.api.v1.tables_pb2 import TableConfig
 from dealerd.api.v1.updates_pb2 import PrivateUpdate, TableUpdate
 
 REWRITTEN: Final = "the room changed its story of this hand"
+REWOUND: Final = "the room went back in time during the hand, and voided it"
 
 
 @dataclass(slots=True)
@@ -98,6 +100,15 @@ class SeenHand:
         # On a shared stream, updates lack a player's parts until the room has taken up their watch.
         own = self.own_parts(earlier)
         return earlier.events == later.events and (not own or own == self.own_parts(later))
+
+
+def ends_in_rewind(updates: Sequence[TableUpdate]) -> bool:
+    """Whether a stored hand was voided by a rewind, and so may lack updates that were sent."""
+    events = updates[-1].events if updates else ()
+    ends = [event.hand_ended.summary for event in events if event.HasField("hand_ended")]
+    return any(event.table_changed.generation for event in events) and any(
+        end.voided and not end.HasField("receipt") for end in ends
+    )
 
 
 def shows_play(private: PrivateUpdate) -> bool:

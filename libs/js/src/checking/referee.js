@@ -4,7 +4,7 @@ import { readMessage } from "../messages/reader.js";
 import { eventsOf, seenBy } from "../messages/updates.js";
 import { checkHand, describeError, uncheckedHand } from "./check.js";
 import { recordsOf } from "./records.js";
-import { endOf, replaceUpdates } from "./seen-hand.js";
+import { endOf, endsInRewind, REWOUND, replaceUpdates } from "./seen-hand.js";
 import { Witness } from "./witness.js";
 
 /** @import * as api from "dealerd/api" */
@@ -157,7 +157,13 @@ export class Referee {
   async #fetchAndCheck(hand) {
     try {
       if (!endOf(hand)) {
-        replaceUpdates(hand, await this.#fetch(hand));
+        const updates = await this.#fetch(hand);
+        if (endsInRewind(updates)) {
+          hand.updates = updates;
+          this.#release(hand);
+          return uncheckedHand(hand, REWOUND);
+        }
+        replaceUpdates(hand, updates);
       }
     } catch (error) {
       this.#release(hand);

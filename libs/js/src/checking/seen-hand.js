@@ -33,6 +33,7 @@ import { eventsOf } from "../messages/updates.js";
  */
 
 export const REWRITTEN = "the room changed its story of this hand";
+export const REWOUND = "the room went back in time during the hand, and voided it";
 
 /**
  * @param {{tableId: string, playerId: string}} viewer
@@ -62,6 +63,18 @@ export function newHand({ tableId, playerId }, started, config) {
     absences: {},
     faults: [],
   };
+}
+
+/**
+ * Whether a stored hand was voided by a rewind, and so may lack updates that were sent.
+ * @param {api.TableUpdate[]} updates
+ */
+export function endsInRewind(updates) {
+  const last = updates.slice(-1);
+  return (
+    eventsOf(last, "tableChanged").some(({ generation = "0" }) => generation !== "0") &&
+    eventsOf(last, "handEnded").some(({ summary }) => summary?.voided && !summary.receipt)
+  );
 }
 
 /** @param {SeenHand} hand */

@@ -217,6 +217,7 @@ export const MESSAGES = {
     waiting: "uint32",
     hands: "uint64",
     averagePot: "int64",
+    generation: "uint64",
   },
   TableMessage: {
     update: "TableUpdate",

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from dealerd.runtime.database import open_database
+from dealerd.runtime.generations import Cause, start_generation
 from dealerd.runtime.logs import configure_logs
 from dealerd.runtime.settings import DatabaseSettings, load_settings
 from dealerd_services import SCHEMAS
@@ -19,6 +20,14 @@ def migrate(
         list[str] | None,
         typer.Argument(metavar="[SERVICE]...", help=f"{', '.join(SCHEMAS)}; all by default."),
     ] = None,
+    rewound: Annotated[
+        bool,
+        typer.Option(
+            "--rewound",
+            help="Also start a new generation, after the database was put back to an earlier"
+            " state from a copy of its disk.",
+        ),
+    ] = False,
 ) -> None:
     """Apply the missing migrations to the database of DEALERD_DATABASE_URL.
 
@@ -29,11 +38,14 @@ def migrate(
     settings = load_settings(DatabaseSettings)
     configure_logs("migrate", "warning")
     for service in services or SCHEMAS:
-        version = asyncio.run(_migrate(settings, service))
-        print(f"The schema {SCHEMAS[service]} is at version {version}.")
+        version = asyncio.run(_migrate(settings, service, rewound))
+        more = ", and has begun a new generation" if rewound else ""
+        print(f"The schema {SCHEMAS[service]} is at version {version}{more}.")
 
 
-async def _migrate(settings: DatabaseSettings, service: str) -> int:
+async def _migrate(settings: DatabaseSettings, service: str, rewound: bool) -> int:
     package = f"dealerd_services.{service}"
     async with open_database(settings, SCHEMAS[service], package, wait=False) as pool:
+        if rewound:
+            await start_generation(pool, Cause.OPERATOR)
         return int(await pool.fetchval("SELECT max(version) FROM migrations"))

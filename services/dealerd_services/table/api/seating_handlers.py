@@ -10,6 +10,7 @@ from dealerd.runtime.auth import LONGEST_NAME
 from dealerd.runtime.checks import check_batch, check_player_id, check_slug, check_text
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import InvalidArgument, Refused, Unavailable
+from dealerd.runtime.incarnation_fence import check_incarnation
 from dealerd.runtime.serving import Context
 from dealerd_services.table.api.table_handlers import identity
 from dealerd_services.table.play import commands
@@ -34,17 +35,23 @@ class SeatingHandlers(SeatingServiceServicer):
         by_table: dict[str, list[tuple[api.Direction, api.DirectionResult]]] = {}
         for direction in request.directions:
             by_table.setdefault(direction.table_id, []).append((direction, response.results.add()))
-        await asyncio.gather(*map(self._direct, by_table.values()))
+        incarnation = request.incarnation if request.HasField("incarnation") else None
+        await asyncio.gather(*(self._direct(each, incarnation) for each in by_table.values()))
+        # Those that were stopped on the way have this refusal too, and it is no table's.
+        check_incarnation(incarnation, self._router.incarnation)
         return response
 
-    async def _direct(self, directions: list[tuple[api.Direction, api.DirectionResult]]) -> None:
+    async def _direct(
+        self, directions: list[tuple[api.Direction, api.DirectionResult]], incarnation: int | None
+    ) -> None:
         stopped = False
         for direction, result in directions:
             try:
                 if stopped:
                     raise Unavailable("an earlier direction for this table was refused")
                 table_id = check_slug(direction.table_id, "table_id")
-                result.stack = (await self._router.ask(table_id, _command_from(direction))).chips
+                answer = await self._router.ask(table_id, _command_from(direction), incarnation)
+                result.stack = answer.chips
             except Refused as refused:
                 stopped = True
                 result.refusal.CopyFrom(refused.to_refusal())

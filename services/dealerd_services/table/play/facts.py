@@ -190,6 +190,12 @@ class ReceiptSigned(_Fact, frozen=True, tag="ReceiptSigned"):
     receipt: Receipt
 
 
+class GenerationBegan(_Fact, frozen=True, tag="GenerationBegan"):
+    """Steps after the last may have been told, and lost. No hand is in play."""
+
+    generation: int
+
+
 Fact: TypeAlias = (
     Configured
     | StatusSet
@@ -215,6 +221,7 @@ Fact: TypeAlias = (
     | ShowAsked
     | HandClosed
     | ReceiptSigned
+    | GenerationBegan
 )
 
 QuietFact: TypeAlias = PreActionSet | ShowAsked | CutRevealed

@@ -21,7 +21,7 @@ def sign_receipt(step: Step, hand: LiveHand, signer: ReceiptSigner) -> None:
     earlier = TableUpdate.FromString(b"".join([view.public for view in hand.views]))
     unsigned = Receipt(
         step.table.id,
-        generation=0,
+        generation=step.table.generation,
         hand_number=hand.number,
         previous=step.table.last_receipt or NO_RECEIPT,
         transcript=transcript_hash(chain(earlier.events, step.update.public.events)),

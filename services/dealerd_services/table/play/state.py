@@ -154,6 +154,7 @@ class HostedTable(Stored, omit_defaults=True):
     average_pot: int = 0
     last_receipt: bytes = b""
     """The hash of the head of its chain."""
+    generation: int = 0
 
     def seat_of(self, player_id: str) -> Seat | None:
         for seat in self.seats.values():

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from dealerd.poker.events import Event
 from dealerd.runtime.admin_log import AdminRecord
+from dealerd.runtime.generations import first_sequence
 from dealerd.runtime.repeats import Request
 from dealerd_services.table import formats
 from dealerd_services.table.play.answers import Answer, Outcome
@@ -39,13 +40,13 @@ class Step:
         "update",
     )
 
-    def __init__(self, loaded: LoadedTable, now: float, format: int) -> None:
+    def __init__(self, loaded: LoadedTable, now: float, format: int, generation: int = 0) -> None:
         self.loaded = loaded
         self.table = loaded.table
         self.now = now
         self.format = format
         """The room's. The step may store nothing that is newer."""
-        self.sequence = loaded.sequence + 1
+        self.sequence = max(loaded.sequence, first_sequence(generation)) + 1
         self.facts: list[Fact] = []
         self.update = UpdateBuilder(loaded.table, self.sequence)
         self.ended: LiveHand | None = None

@@ -7,6 +7,7 @@ from typing import Final
 import structlog
 
 from dealerd.runtime.errors import Internal, Refused, Unavailable
+from dealerd.runtime.generations import first_hand
 from dealerd.runtime.outages import is_outage
 from dealerd_services.table.metrics import RELOADS
 from dealerd_services.table.play import commands
@@ -107,6 +108,9 @@ class Actor:
             else:
                 envelopes.popleft().reply(TableNotFound(f"there is no table {self.table_id}"))
                 continue
+            # A table of this id may have been lost, with numbers that must not come again.
+            table.generation = self._context.leases.generation
+            table.last_hand = first_hand(table.generation)
             await self._context.journal.reserve(self.table_id, self.epoch)
             return LoadedTable(table)
         return None

@@ -1,6 +1,6 @@
 """The dealer, the evaluator and the wallet over gRPC. Calls from all tables share batches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Final, Protocol, TypeVar
 
 from dealerd.api.v1 import deal_pb2, dealer_pb2, evaluator_pb2, ledger_pb2
@@ -137,8 +137,11 @@ class RemoteEvaluator:
 
 
 class RemoteWallet:
-    def __init__(self, ledger: LedgerClient) -> None:
+    """`incarnation` gives the one in which this replica's tables were loaded."""
+
+    def __init__(self, ledger: LedgerClient, incarnation: Callable[[], int]) -> None:
         self._ledger = ledger
+        self._incarnation = incarnation
         self._postings = Batcher(
             self._post_all, name="post to ledger", rest_seconds=_WALLET_REST_SECONDS
         )
@@ -154,8 +157,9 @@ class RemoteWallet:
     async def _post_all(
         self, transactions: list[ledger_pb2.LedgerTransaction]
     ) -> Sequence[tuple[Refused | None]]:
+        refusals = await self._ledger.post(transactions, self._incarnation())
         # A refusal is an answer here, and the batcher would raise a bare one.
-        return [(refusal,) for refusal in await self._ledger.post(transactions)]
+        return [(refusal,) for refusal in refusals]
 
 
 def transaction_of(table_id: str, currency: str, intent: Intent) -> ledger_pb2.LedgerTransaction:

@@ -39,6 +39,7 @@ def prepare_commit(step: Step, epoch: int, sealer: Sealer) -> tuple[Append, View
         hand.views.append(view)
     entry = JournalEntry(step.now, [*loaded.quiet_facts, *step.facts], view)
     append.entry = sealer.seal_entry(table, entry, step.format)
+    append.skipped = step.sequence - loaded.sequence - 1
     if loaded.hand is None:
         state = sealer.seal_checkpoint(table, step.sequence, step.format)
         append.checkpoint = CheckpointRow(table.hands_ended, table.average_pot, state)

@@ -12,6 +12,7 @@ from dealerd_services.table.view import View
 class ShardLeases(Protocol):
     format: int
     """The room's: the newest that every live replica can read."""
+    generation: int
 
     def epoch_of(self, shard: int) -> int | None:
         """The epoch under which this replica holds the shard, if it does at this moment."""

@@ -10,6 +10,7 @@ from nats.aio.msg import Msg
 from nats.aio.subscription import Subscription
 
 from dealerd.runtime.bus import Bus
+from dealerd.runtime.generations import first_sequence
 from dealerd.runtime.keys import SealBroken
 from dealerd.runtime.outages import is_outage
 from dealerd.runtime.stored import Unreadable
@@ -91,8 +92,14 @@ class Fanout:
                 await self._bus.publish(live_subject(table_id), payload)
 
     async def follow_peers(self) -> None:
+        generation = self._leases.generation
         while True:
             self._to_follow.clear()
+            if generation != self._leases.generation:
+                generation = self._leases.generation
+                # Also those of a table that is idle, or lost whole, must look again.
+                for table_id in list(self._watchers):
+                    self.hint(table_id, first_sequence(generation))
             remote = set(filter(self._is_remote, self._watchers))
             try:
                 if self._bus.connected:

@@ -1,6 +1,7 @@
 """This replica's lease, and its share of the shards. The database's clock decides.
 
-A replica whose lease has run out never gets it back: it joins again under a new id.
+A replica whose lease has run out never gets it back: it joins again under a new id. Every lease
+ends with the database's incarnation, and so nothing that a table had in memory outlives that.
 """
 
 import asyncio
@@ -16,6 +17,7 @@ import asyncpg
 import structlog
 
 from dealerd.runtime.database import Pool
+from dealerd.runtime.generations import Generations
 from dealerd.runtime.outages import is_outage
 from dealerd_services.table import formats, metrics
 from dealerd_services.table.store.rows import SHARDS
@@ -58,15 +60,19 @@ def share_out(replicas: tuple[str, ...]) -> list[str | None]:
 
 
 class Leases:
-    def __init__(self, pool: Pool, seconds: float) -> None:
+    def __init__(self, pool: Pool, generations: Generations, seconds: float) -> None:
         self.id = ""
         self.owners: list[str | None] = [None] * SHARDS
         self.has_peers = False
         self.format = 1
         """The room's: the newest that every live replica can read."""
+        self.generation = generations.generation
+        self.incarnation = generations.incarnation
+        """The one in which the lease was taken, as is the generation."""
         self.troubled_at = 0.0
         """When players may last have been cut off: by a stall here, or by another's death."""
         self._pool = pool
+        self._generations = generations
         self._seconds = seconds
         self._epochs: dict[int, int] = {}
         self._asleep: set[int] = set()
@@ -76,10 +82,11 @@ class Leases:
         self._ticked = asyncio.Event()
 
     def epoch_of(self, shard: int) -> int | None:
-        return self._epochs.get(shard) if time.monotonic() < self._valid_until else None
+        return self._epochs.get(shard) if self.is_live() else None
 
     def is_live(self) -> bool:
-        return time.monotonic() < self._valid_until
+        is_current = self.incarnation == self._generations.incarnation
+        return is_current and time.monotonic() < self._valid_until
 
     def nudge(self) -> None:
         self._nudged.set()
@@ -178,6 +185,11 @@ class Leases:
         self.id = secrets.token_hex(8)
         asked = time.monotonic()
         await self._pool.execute(_JOIN, self.id, self._seconds, self._draining, formats.NEWEST)
+        # After the join, so that any later incarnation ends the lease.
+        await self._generations.refresh(self._pool)
+        self.generation = self._generations.generation
+        self.incarnation = self._generations.incarnation
+        self.owners = [None] * SHARDS
         self._valid_until = asked + self._seconds
         log.info("joined the replicas", replica=self.id)
         return True

@@ -2,11 +2,13 @@
 
 import asyncio
 import contextlib
+from functools import partial
 from typing import Final
 
 from dealerd.runtime import tracing
 from dealerd.runtime.bus import Bus
 from dealerd.runtime.errors import Refused, Unavailable
+from dealerd.runtime.incarnation_fence import check_incarnation
 from dealerd.runtime.keys import Keyring, SealBroken
 from dealerd.runtime.logs import request_id
 from dealerd.runtime.stored import Codec, Stored, Unreadable
@@ -51,6 +53,10 @@ class Router:
         """The room's. A command may use nothing newer, since its table's owner may be older."""
         return self._leases.format
 
+    @property
+    def incarnation(self) -> int:
+        return self._leases.incarnation
+
     def submit(self, table_id: str, command: Command, reply: Reply) -> None:
         """`reply` is called once. For a table of our own this costs no task."""
 
@@ -62,11 +68,15 @@ class Router:
 
         self._host.post(table_id, command, first_reply)
 
-    async def ask(self, table_id: str, command: Command) -> Answer:
-        """Raises the table's refusal, or `Unavailable` if the outcome is unknown."""
+    async def ask(self, table_id: str, command: Command, incarnation: int | None = None) -> Answer:
+        """Raises the table's refusal, or `Unavailable` if the outcome is unknown.
+
+        With an `incarnation`, the command reaches no table that was loaded in another.
+        """
         try:
             async with asyncio.timeout(_PATIENCE_SECONDS):
                 while True:
+                    check_incarnation(incarnation, self._leases.incarnation)
                     with contextlib.suppress(TableMoving):
                         return await self._attempt(table_id, command)
                     await asyncio.sleep(_PAUSE_SECONDS)
@@ -77,9 +87,9 @@ class Router:
 
     async def serve(self) -> None:
         """Take other replicas' commands, under whichever id this one has."""
-        handler = self._channel.answering(FORWARDED_COMMAND, self._answer)
         while True:
             replica_id = self._leases.id
+            handler = self._channel.answering(FORWARDED_COMMAND, partial(self._answer, replica_id))
             subscription = await self._bus.subscribe(replica_subject(replica_id or "-"), handler)
             while self._leases.id == replica_id:
                 await self._leases.next_tick()
@@ -135,6 +145,9 @@ class Router:
         self._host.post(table_id, command, reply)
         return outcome
 
-    async def _answer(self, forwarded: ForwardedCommand) -> bytes:
+    async def _answer(self, replica_id: str, forwarded: ForwardedCommand) -> bytes:
+        if replica_id != self._leases.id:
+            # It was sent to a lease that is over, perhaps with its incarnation.
+            return encode_outcome(TableMoving(MOVING))
         request_id.set(forwarded.request_id)
         return encode_outcome(await self._ask_here(forwarded.table_id, forwarded.command))

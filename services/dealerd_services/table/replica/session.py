@@ -10,7 +10,7 @@ from dealerd.runtime.logs import request_id
 from dealerd.runtime.repeats import id_reused, is_final
 from dealerd.runtime.stored import Unreadable
 from dealerd_services.table import metrics
-from dealerd_services.table.play import advance, commands, facts, money, timeouts
+from dealerd_services.table.play import advance, commands, facts, money, rewind, timeouts
 from dealerd_services.table.play.answers import Answer, Outcome, Reply
 from dealerd_services.table.play.commands.judge import judge
 from dealerd_services.table.play.commands.look import look
@@ -47,6 +47,7 @@ class Session:
         self.stalled_since: float | None = None
         self.wallet_queue = self._new_wallet_queue(context)
         self._epoch = epoch
+        self._generation = context.leases.generation
         self._shard = shard_of(loaded.table.id)
         self._context = context
         self._clock = context.ports.clock
@@ -63,6 +64,8 @@ class Session:
     async def begin(self, *, freeze: bool) -> None:
         table = self.loaded.table
         step = self._new_step()
+        if table.generation < self._generation:
+            rewind.begin_generation(step, self._generation)
         if freeze and not table.frozen:
             step.record(facts.StatusSet(table.status, frozen=True))
         if not table.frozen:
@@ -90,7 +93,7 @@ class Session:
             self._release(key, TableMoving(MOVING))
 
     def _new_step(self) -> Step:
-        return Step(self.loaded, self._clock(), self._context.leases.format)
+        return Step(self.loaded, self._clock(), self._context.leases.format, self._generation)
 
     async def _await_work(self) -> bool:
         table = self.loaded.table

@@ -8,6 +8,7 @@ import msgspec
 
 from dealerd.runtime.batching import Batcher
 from dealerd.runtime.database import Pool
+from dealerd.runtime.generations import Commit, Generations
 from dealerd.runtime.outages import is_outage
 from dealerd.runtime.repeats import Request
 from dealerd_services.table.metrics import JOURNAL_BATCH, JOURNAL_SECONDS
@@ -17,11 +18,12 @@ from dealerd_services.table.store.rows import Append, Fenced, FirstAnswer, Loade
 _FENCE: Final = """
 WITH won AS (
     UPDATE heads SET
-        sequence = a.after + (a.entry IS NOT NULL)::int,
+        sequence = a.sequence,
         quiet_steps = (a.entry IS NULL)::int * (a.quiet_steps + (a.quiet IS NOT NULL)::int),
         quiet = CASE WHEN a.entry IS NULL THEN coalesce(a.quiet, heads.quiet) END
-    FROM unnest($2::text[], $3::bigint[], $4::bigint[], $5::bytea[], $6::int[], $7::bytea[])
-        a(table_id, epoch, after, entry, quiet_steps, quiet)
+    FROM unnest(
+        $2::text[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bytea[], $7::int[], $8::bytea[]
+    ) a(table_id, epoch, after, sequence, entry, quiet_steps, quiet)
     WHERE heads.table_id = a.table_id AND heads.epoch = a.epoch AND heads.sequence = a.after
         AND heads.quiet_steps = a.quiet_steps
         AND EXISTS (SELECT FROM replicas WHERE id = $1 AND expires_at > clock_timestamp())
@@ -33,43 +35,43 @@ WITH won AS (
 _HAND_ENDS: Final = """, checkpoint AS (
     INSERT INTO snapshots
     SELECT table_id, sequence, hands, average_pot, state
-    FROM unnest($8::text[], $9::bigint[], $10::bigint[], $11::bytea[])
+    FROM unnest($9::text[], $10::bigint[], $11::bigint[], $12::bytea[])
         s(table_id, hands, average_pot, state) JOIN won USING (table_id)
     ON CONFLICT (table_id) DO UPDATE SET (sequence, hands, average_pot, state)
         = (excluded.sequence, excluded.hands, excluded.average_pot, excluded.state)
 ), hand AS (
     INSERT INTO hands (table_id, number, sequence, ended_at, summary, record)
     SELECT table_id, number, sequence, to_timestamp(ended_at), summary, record
-    FROM unnest($12::text[], $13::bigint[], $14::float8[], $15::bytea[], $16::bytea[])
+    FROM unnest($13::text[], $14::bigint[], $15::float8[], $16::bytea[], $17::bytea[])
         h(table_id, number, ended_at, summary, record) JOIN won USING (table_id)
     RETURNING id, table_id
 ), players AS (
     INSERT INTO hand_players
-    SELECT player_id, id FROM unnest($17::text[], $18::text[]) p(table_id, player_id)
+    SELECT player_id, id FROM unnest($18::text[], $19::text[]) p(table_id, player_id)
         JOIN hand USING (table_id)
 ), notices AS (
     INSERT INTO outbox (subject, message_id, payload)
     SELECT subject, table_id || '/' || sequence, payload
-    FROM unnest($19::text[], $20::text[], $21::bytea[]) n(table_id, subject, payload)
+    FROM unnest($20::text[], $21::text[], $22::bytea[]) n(table_id, subject, payload)
         JOIN won USING (table_id)
 )"""
 
 _COMMANDS: Final = """, answers AS (
     INSERT INTO requests (table_id, caller, request_id, digest, answer)
     SELECT table_id, caller, request_id, digest, answer
-    FROM unnest($22::text[], $23::text[], $24::text[], $25::bytea[], $26::bytea[])
+    FROM unnest($23::text[], $24::text[], $25::text[], $26::bytea[], $27::bytea[])
         r(table_id, caller, request_id, digest, answer) JOIN won USING (table_id)
     ON CONFLICT (table_id, caller, request_id) DO UPDATE SET answer = excluded.answer
 ), admin_record AS (
     INSERT INTO deeds (table_id, actor, action, target, reason, detail)
     SELECT table_id, actor, action, target, reason, detail
-    FROM unnest($27::text[], $28::text[], $29::text[], $30::text[], $31::text[], $32::text[])
+    FROM unnest($28::text[], $29::text[], $30::text[], $31::text[], $32::text[], $33::text[])
         d(table_id, actor, action, target, reason, detail) JOIN won USING (table_id)
 ), listing AS (
     INSERT INTO lobby
     SELECT table_id, shard, tournament_id, game_id, betting_limit, currency, stake, seats,
         seats_taken, closed, frozen, busy, seated, admitted, decode(info, 'base64')
-    FROM json_to_recordset($33::json) l(
+    FROM json_to_recordset($34::json) l(
         table_id text, shard int, tournament_id text, game_id text, betting_limit int,
         currency text, stake bigint, seats int, seats_taken int, closed bool, frozen bool,
         busy bool, seated text[], admitted text[], info text
@@ -83,15 +85,23 @@ _COMMANDS: Final = """, answers AS (
 
 _WINNERS: Final = " SELECT array_agg(table_id) FROM won"
 
+_TAG_BYTES: Final = 16
+
 
 class PostgresJournal:
     """`writer` is a pool of its own, so that no reader can hold up play."""
 
     def __init__(
-        self, pool: Pool, writer: Pool, replica_id: Callable[[], str], on_notice: Callable[[], None]
+        self,
+        pool: Pool,
+        writer: Pool,
+        generations: Generations,
+        replica_id: Callable[[], str],
+        on_notice: Callable[[], None],
     ) -> None:
         self._pool = pool
         self._writer = writer
+        self._generations = generations
         self._replica_id = replica_id
         self._on_notice = on_notice
         self._appends = Batcher(self._commit, name="append to journal")
@@ -195,7 +205,18 @@ class PostgresJournal:
         JOURNAL_SECONDS.observe(time.perf_counter() - started)
         if any(append.notice for append in appends):
             self._on_notice()
+        self._note_commit(appends, won)
+        if len(won) < len(appends):
+            # The connection may lead to a database that the lease has left.
+            await self._let_go()
         return [None if append.table_id in won else Fenced() for append in appends]
+
+    def _note_commit(self, appends: list[Append], won: set[str]) -> None:
+        for append in appends:
+            if append.entry is not None and append.table_id in won:
+                tag = append.entry[-_TAG_BYTES:]
+                self._generations.note(Commit(append.sequence, append.table_id, tag))
+                return
 
 
 def _statement(appends: list[Append]) -> tuple[str, list[Any]]:
@@ -204,9 +225,8 @@ def _statement(appends: list[Append]) -> tuple[str, list[Any]]:
     heads, checkpoints, hands, players, notices, answers, admin_records, lobby = lists
     for append in appends:
         table_id = append.table_id
-        heads.append(
-            (table_id, append.epoch, append.after, append.entry, append.quiet_steps, append.quiet)
-        )
+        fence = table_id, append.epoch, append.after, append.sequence
+        heads.append((*fence, append.entry, append.quiet_steps, append.quiet))
         if saved := append.checkpoint:
             checkpoints.append((table_id, saved.hands, saved.average_pot, saved.state))
         if hand := append.hand:
@@ -221,7 +241,7 @@ def _statement(appends: list[Append]) -> tuple[str, list[Any]]:
         if append.lobby:
             lobby.append(append.lobby)
 
-    statement, arguments = _FENCE, _columns(heads, 6)
+    statement, arguments = _FENCE, _columns(heads, 7)
     commands = answers or admin_records or lobby
     if commands or checkpoints or notices:
         statement += _HAND_ENDS

@@ -6,6 +6,7 @@ from dealerd.api.v1 import admin_pb2, tables_pb2
 from dealerd.api.v1.table_service_pb2 import ListTablesRequest
 from dealerd.runtime.auth import Caller
 from dealerd.runtime.database import Pool
+from dealerd.runtime.generations import list_rewinds
 
 
 async def list_tables(
@@ -93,4 +94,4 @@ async def room_status(pool: Pool) -> admin_pb2.GetRoomStatusResponse:
         FROM lobby JOIN heads USING (table_id) WHERE NOT closed
         """
     )
-    return admin_pb2.GetRoomStatusResponse(**row)
+    return admin_pb2.GetRoomStatusResponse(**row, rewinds=await list_rewinds(pool))

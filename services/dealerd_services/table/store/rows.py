@@ -76,6 +76,13 @@ class Append(Struct, gc=False):
     hand: HandRow | None = None
     notice: OutboxRow | None = None
     admin_record: AdminRecord | None = None
+    skipped: int = 0
+    """How many sequence numbers the entry jumps over, as a generation's first does."""
+
+    @property
+    def sequence(self) -> int:
+        """The head's afterwards."""
+        return self.after + self.skipped + (self.entry is not None)
 
 
 class LoadedRows(Struct, frozen=True):

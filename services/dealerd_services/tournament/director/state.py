@@ -161,6 +161,11 @@ class Tournament(Stored, omit_defaults=True):
     def table_id(self, number: int) -> str:
         return f"{self.id}{MARK}{number}"
 
+    def skip_ids_to(self, first: int) -> None:
+        """After a rewind, orders and payments must not take the ids of lost ones."""
+        self.last_order = max(self.last_order, first)
+        self.last_payment = max(self.last_payment, first)
+
     def entry_of(self, player_id: str) -> TournamentEntry | None:
         """The player's latest."""
         return next((e for e in reversed(self.entries.values()) if e.player_id == player_id), None)

@@ -39,9 +39,9 @@ def take_result(step: Step, result: HandResult) -> None:
     """The cursor moves together with the effects, so a result counts once."""
     tournament = step.tournament
     table = tournament.tables.get(result.table)
-    if table is None or not table.dealing or result.number != table.hands + 1:
+    if table is None or not table.dealing or result.sequence <= table.cursor:
         return
-    table.hands, table.cursor, table.dealing = result.number, result.sequence, False
+    table.hands, table.cursor, table.dealing = table.hands + 1, result.sequence, False
     table.big_blind = result.big_blind
     table.hands_at_level += 1
     tournament.last_deal += 1

@@ -11,9 +11,10 @@ import structlog
 
 from dealerd.api.v1.updates_pb2 import TableMessage
 from dealerd.runtime.auth import Caller
-from dealerd.runtime.errors import Refused, Unavailable
+from dealerd.runtime.errors import NotFound, PermissionDenied, Refused, Unavailable
 from dealerd.runtime.outages import is_outage
 from dealerd_services.table.api.streams.send_buffer import SendBuffer, message_of
+from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.commands import Look
 from dealerd_services.table.refusals import NotInvited, TooSlow
 from dealerd_services.table.replica.fanout import Fanout
@@ -27,6 +28,7 @@ log = structlog.get_logger()
 _UPDATE: Final = TableMessage.UPDATE_FIELD_NUMBER
 _SNAPSHOT: Final = TableMessage.SNAPSHOT_FIELD_NUMBER
 _LONGEST_RESUME: Final = 1000
+_LONGEST_CATCH_UP: Final = 2 * _LONGEST_RESUME
 _PAGE: Final = 100
 _MOST_EARLY: Final = 256
 _RETRY_SECONDS: Final = 0.25
@@ -125,14 +127,36 @@ class Watch:
                 self._head = max(self._head, head)
                 return ()
         answer = await ask(self.table_id, Look(viewers, entering))
-        if self.viewers:
+        if self.viewers and self._is_near(answer.sequence):
             # Those who watch already must not miss what the snapshot skips.
             await self._read_up_to(answer.sequence)
         self._admit(callers)
+        self._send_snapshot(answer)
+        return answer.seated
+
+    def _is_near(self, sequence: int) -> bool:
+        return sequence - self.sequence <= _LONGEST_CATCH_UP
+
+    def _send_snapshot(self, answer: Answer) -> None:
         self.sequence = answer.sequence
         release_time = time.time() + answer.delay if answer.delay else 0
         self._send(message_of(_SNAPSHOT, answer.snapshot), release_time)
-        return answer.seated
+
+    async def _start_afresh(self) -> None:
+        """A snapshot in place of updates that are too many, or that a rewind has jumped over."""
+        look = Look(tuple(self.viewers), entering=tuple(self.viewers - self._staff))
+        try:
+            answer = await self._sources.router.ask(self.table_id, look)
+        except NotFound as missing:
+            self._on_left(self, set(self.viewers))
+            self._end(missing)
+        except PermissionDenied:
+            raise TooSlow("the table has changed: each viewer must ask for it again") from None
+        else:
+            if answer.sequence < self._head:
+                raise Unavailable("the table's owner is behind its journal")
+            self._send_snapshot(answer)
+            self._on_left(self, self.viewers.difference(answer.seated))
 
     def _admit(self, callers: Sequence[Caller]) -> None:
         if self._closed:
@@ -160,7 +184,10 @@ class Watch:
     async def _catch_up(self) -> None:
         try:
             async with self._lock:
-                await self._read_up_to(self._head)
+                if self._is_near(self._head):
+                    await self._read_up_to(self._head)
+                else:
+                    await self._start_afresh()
         except Exception as error:
             if isinstance(error, TooSlow):
                 self._end(error)
@@ -179,7 +206,7 @@ class Watch:
         while self.sequence < sequence and not self._closed:
             missing = sequence - self.sequence
             page = await sources.journal.read(self.table_id, self.sequence, min(missing, _PAGE))
-            if missing > 2 * _LONGEST_RESUME or not page or page[0][0] != self.sequence + 1:
+            if not page or page[0][0] != self.sequence + 1:
                 raise TooSlow("the watch fell too far behind: ask for it again")
             for number, entry in page:
                 self._pass_on(sources.sealer.open_view(self.table_id, number, entry))

@@ -6,6 +6,7 @@ from typing import Any, Final
 from msgspec.structs import replace
 
 from dealerd.fairness.decks import SALT_BYTES
+from dealerd.runtime.generations import first_hand
 from dealerd_services.table.play import facts
 from dealerd_services.table.play.apply.effects import NO_EFFECTS, Effects
 from dealerd_services.table.play.apply.events import apply_event
@@ -189,6 +190,16 @@ def _receipt_signed(loaded: LoadedTable, fact: facts.ReceiptSigned, now: float) 
     loaded.table.last_receipt = fact.receipt.hash
 
 
+def _generation_began(loaded: LoadedTable, fact: facts.GenerationBegan, now: float) -> None:
+    table = loaded.table
+    table.generation = fact.generation
+    table.last_hand = max(table.last_hand, first_hand(fact.generation))
+    # A cut on file may have been revealed in a lost hand, so its seat is given time to seal anew.
+    cutters = table.sealed_cuts.keys() | loaded.seals_due.keys()
+    loaded.seals_due = dict.fromkeys(cutters, now + table.config.timing.cut)
+    table.sealed_cuts.clear()
+
+
 def _return_to_seats(table: HostedTable, hand: LiveHand) -> None:
     """The hand's stacks, the chips bought during it (C1), and the blinds that are now owed."""
     debts = {} if hand.voided else hand.began.lineup.debts
@@ -230,4 +241,5 @@ _APPLIERS: Final[dict[type, Callable[[LoadedTable, Any, float], Effects | None]]
     facts.ShowAsked: _show_asked,
     facts.HandClosed: _hand_closed,
     facts.ReceiptSigned: _receipt_signed,
+    facts.GenerationBegan: _generation_began,
 }

@@ -65,8 +65,10 @@ def give_chips(step: Step, command: commands.GiveChips) -> Answer:
 
 def permit_hand(step: Step, command: commands.PermitHand) -> Answer:
     table = _running(step)
-    if command.hand_number != table.last_hand + 1:
-        raise WrongHand(f"the next hand is {table.last_hand + 1}", hand_number=table.last_hand + 1)
+    # By count, since numbers jump at a rewind.
+    due = table.hands_ended + (step.loaded.hand is not None) + 1
+    if command.hand_number != due:
+        raise WrongHand(f"the next hand is {due}", hand_number=due)
     config = replace(table.config, stakes=command.stakes)
     try:
         rotation_of(config)

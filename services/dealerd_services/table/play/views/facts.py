@@ -132,6 +132,7 @@ _PROJECTIONS: Final[dict[type, Callable[[UpdateBuilder, LoadedTable, Any, Effect
     facts.StatusSet: _table_changed,
     facts.WaitlistSet: _table_changed,
     facts.InvitationSet: _table_changed,
+    facts.GenerationBegan: _table_changed,
     facts.SeatSet: _seat_set,
     facts.SeatFreed: _seat_freed,
     facts.HandBegan: _hand_began,

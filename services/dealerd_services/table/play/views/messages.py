@@ -41,6 +41,7 @@ def table_info(table: HostedTable) -> tables_pb2.TableInfo:
         waiting=len(table.waitlist),
         hands=table.hands_ended,
         average_pot=table.average_pot,
+        generation=table.generation,
     )
 
 

@@ -1,0 +1,80 @@
+"""`dealerd rewinds`: when the database went back in time, and what that lost."""
+
+from collections.abc import Mapping, Sequence
+
+import typer
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from dealerd.api.v1.admin_pb2 import GetRoomStatusRequest
+from dealerd.api.v1.common_pb2 import Rewind
+from dealerd.api.v1.ledger_pb2 import ACCOUNT_KIND_PLAYER, Currency, PostedTransaction
+from dealerd.api.v1.wallet_pb2 import ListLostTransactionsRequest
+from dealerd.client import pages
+from dealerd_services.cli.common.amounts import format_amount
+from dealerd_services.cli.common.clients import open_operator
+from dealerd_services.cli.common.connection import RoomConnection, reaches_room
+from dealerd_services.cli.common.lists import currencies_of
+from dealerd_services.cli.common.options import Json
+from dealerd_services.cli.common.output import clock_time, print_json, print_table, say
+
+app = typer.Typer()
+
+
+@app.command()
+@reaches_room
+async def rewinds(room: RoomConnection, as_json: Json = False) -> None:
+    """Show when the tables and the ledger went back in time, and the deposits, withdrawals and
+    reversals that were lost and have not been repeated.
+    """
+    lost: list[PostedTransaction] = []
+    async with open_operator(room) as staff:
+        found = {"tables": (await staff.admin.GetRoomStatus(GetRoomStatusRequest())).rewinds}
+        async for page in pages(staff.wallet.ListLostTransactions, ListLostTransactionsRequest()):
+            found["ledger"] = page.rewinds
+            lost += page.transactions
+        currencies = {currency.code: currency for currency in await currencies_of(staff)}
+    if as_json:
+        print_json({**{name: list(each) for name, each in found.items()}, "to_repeat": lost})
+    elif not any(found.values()):
+        say("The room has never gone back in time.")
+    else:
+        _print_rewinds(found)
+        print()
+        _print_lost(lost, currencies)
+
+
+def _print_rewinds(found: Mapping[str, Sequence[Rewind]]) -> None:
+    rows = [
+        (
+            clock_time(Timestamp(seconds=each.generation)),
+            name,
+            each.cause,
+            clock_time(each.kept_until),
+            f"{each.lost_events:,}{' so far' if each.searching else ''}",
+        )
+        for name, listed in found.items()
+        for each in listed
+    ]
+    heads = ("Noticed", "What", "Cause", "Kept until", "Lost events")
+    print_table(heads, sorted(rows, reverse=True), right=("Lost events",))
+
+
+def _print_lost(lost: Sequence[PostedTransaction], currencies: Mapping[str, Currency]) -> None:
+    if lost:
+        say("Lost, and not yet repeated:")
+        heads = ("Time", "Kind", "Player", "Amount", "Currency", "Request id", "Undid")
+        print_table(heads, [_row(each, currencies) for each in lost], right=("Amount",))
+    else:
+        say("JetStream shows no lost deposit, withdrawal or reversal that is still to be repeated.")
+    say("Check your cashier's own records too, from the time until which the ledger was kept.")
+
+
+def _row(posted: PostedTransaction, currencies: Mapping[str, Currency]) -> Sequence[str]:
+    transaction = posted.transaction
+    kind, _, request_id = transaction.id.partition("/")
+    [entry] = [each for each in transaction.entries if each.account == ACCOUNT_KIND_PLAYER]
+    # The currency may be lost too, and its amounts are then in its smallest unit.
+    currency = currencies.get(transaction.currency, Currency(code=transaction.currency))
+    amount = format_amount(abs(entry.amount), currency)
+    when = clock_time(posted.time)
+    return when, kind, entry.player_id, amount, currency.code, request_id, posted.reverses

@@ -1,0 +1,35 @@
+"""The transactions with the outside world that a rewind has lost, for the cashier to repeat."""
+
+from typing import Final
+
+from dealerd.api.v1.ledger_pb2 import PostedTransaction
+from dealerd.api.v1.wallet_pb2 import ListLostTransactionsResponse
+from dealerd.runtime.database import Pool
+from dealerd.runtime.generations import list_rewinds
+from dealerd.runtime.paging import decode_page_token, encode_page_token
+from dealerd_services.wallet.shapes import SHAPES
+
+_SUBJECTS: Final = [
+    f"dealerd.v1.ledger.{kind}" for kind, shape in SHAPES.items() if shape.poster == "admin"
+]
+
+
+async def lost_page(pool: Pool, size: int, token: str) -> ListLostTransactionsResponse:
+    [after] = decode_page_token(token, int) or [0]
+    rows = await pool.fetch(
+        "SELECT id, payload FROM lost_events WHERE id > $1 AND subject = ANY($2)"
+        " ORDER BY id LIMIT $3",
+        after,
+        _SUBJECTS,
+        size,
+    )
+    lost = [PostedTransaction.FromString(row["payload"]) for row in rows]
+    repeated = await pool.fetchval(
+        "SELECT ARRAY(SELECT id FROM transactions WHERE id = ANY($1) AND refusal IS NULL)",
+        [each.transaction.id for each in lost],
+    )
+    return ListLostTransactionsResponse(
+        transactions=[each for each in lost if each.transaction.id not in repeated],
+        next_page_token=encode_page_token(rows[-1]["id"]) if len(rows) == size else "",
+        rewinds=await list_rewinds(pool),
+    )
