@@ -99,6 +99,7 @@ export type SeenHand = {
  * @property {string[]} faults What the room was caught at along the way.
  */
 export declare const REWRITTEN = "the room changed its story of this hand";
+export declare const REWOUND = "the room went back in time during the hand, and voided it";
 /**
  * @param {{tableId: string, playerId: string}} viewer
  * @param {api.HandStarted} started
@@ -109,6 +110,11 @@ export declare function newHand({ tableId, playerId }: {
     tableId: string;
     playerId: string;
 }, started: api.HandStarted, config: api.TableConfig): SeenHand;
+/**
+ * Whether a stored hand was voided by a rewind, and so may lack updates that were sent.
+ * @param {api.TableUpdate[]} updates
+ */
+export declare function endsInRewind(updates: api.TableUpdate[]): boolean;
 /** @param {SeenHand} hand */
 export declare function endOf(hand: SeenHand): api.HandEnded | undefined;
 /**
