@@ -40,7 +40,9 @@ _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
         ADMIN: "CreateCurrency Deposit Withdraw ReverseTransaction FreezePlayer",
         STAFF: "GetTransaction GetReport ListWalletActions ListLostTransactions AuditLedger",
     },
-    "LedgerService": {TABLE | TOURNAMENT: "PostTransactions ListEscrowBalances CheckCurrency"},
+    "LedgerService": {
+        TABLE | TOURNAMENT: "PostTransactions ListEscrowBalances PayOutEscrow CheckCurrency"
+    },
     "DealerService": {TABLE: "CommitDecks OpenCards Reshuffle RevealSeed ListKeys"},
     "EvaluatorService": {TABLE: "RankShowdowns"},
     "EquityService": {USERS: "RankHands CalculateEquity"},

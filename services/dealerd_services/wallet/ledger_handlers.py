@@ -2,7 +2,13 @@
 
 from dealerd.api.v1 import ledger_pb2
 from dealerd.api.v1.ledger_pb2_grpc import LedgerServiceServicer
-from dealerd.runtime.checks import check_batch, check_slug
+from dealerd.runtime.checks import (
+    check_amount,
+    check_batch,
+    check_player_id,
+    check_reason,
+    check_slug,
+)
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import Refused, TooLarge
 from dealerd.runtime.serving import Context, current_caller
@@ -10,6 +16,7 @@ from dealerd_services.wallet import metrics, store
 from dealerd_services.wallet.currencies import Currencies
 from dealerd_services.wallet.ledger import Ledger, Posting
 from dealerd_services.wallet.messages import transaction_from
+from dealerd_services.wallet.pay_outs import PayOuts, Venue
 from dealerd_services.wallet.shapes import check_poster
 
 MOST_IN_BATCH = 1000
@@ -21,6 +28,7 @@ class LedgerHandlers(LedgerServiceServicer):
         self._pool = pool
         self._ledger = ledger
         self._currencies = currencies
+        self._pay_outs = PayOuts(pool, ledger, currencies)
 
     async def PostTransactions(
         self, request: ledger_pb2.PostTransactionsRequest, context: Context
@@ -51,6 +59,24 @@ class LedgerHandlers(LedgerServiceServicer):
         rows = await store.escrow_balances(self._pool, tables, tournaments)
         return ledger_pb2.ListEscrowBalancesResponse(
             balances=[ledger_pb2.EscrowBalance(**row) for row in rows]
+        )
+
+    async def PayOutEscrow(
+        self, request: ledger_pb2.PayOutEscrowRequest, context: Context
+    ) -> ledger_pb2.PayOutEscrowResponse:
+        venue = Venue(current_caller().id, check_slug(request.id, "id"))
+        actor, reason = check_player_id(request.actor), check_reason(request.reason)
+        for amount in request.played_for.values():
+            check_amount(amount, "played_for", smallest=0)
+        if not request.only_if_begun:
+            await self._pay_outs.fence(venue, actor, reason)
+        elif not await self._pay_outs.is_fenced(venue):
+            return ledger_pb2.PayOutEscrowResponse()
+        shares = await self._pay_outs.pay(venue, request.played_for)
+        return ledger_pb2.PayOutEscrowResponse(
+            paid_out=True,
+            shares=[ledger_pb2.PayOutShare(**share._asdict()) for share in shares],
+            summary=await self._pay_outs.summary(shares),
         )
 
     async def CheckCurrency(

@@ -59,6 +59,10 @@ class DepositLimitReached(Refused):
     """The deposit would pass the player's own limit. `remaining` would still fit."""
 
 
+class PaidOut(Refused):
+    """An admin has paid out the table or tournament, and its id takes no money again."""
+
+
 class NotReversible(Refused):
     """Only deposits and withdrawals can be reversed."""
 
@@ -93,6 +97,7 @@ _STORED: dict[str, tuple[type[Refused], str]] = {
         "the player has limited deposits to {limit} in {days} days; at most {remaining} more fits",
     ),
     "ALREADY_REVERSED": (AlreadyReversed, "the transaction was reversed before, by {reversed_by}"),
+    "PAID_OUT": (PaidOut, "a table or tournament with this id was paid out, and takes no money"),
     "MALFORMED_TRANSACTION": (MalformedTransaction, "{message}"),
     "UNBALANCED_TRANSACTION": (UnbalancedTransaction, "{message}"),
     "UNKNOWN_CURRENCY": (UnknownCurrency, "{message}"),

@@ -47,7 +47,13 @@ SHAPES = {
     Kind.PRIZE: Shape("tournament", {POOL}, {PLAYER}),
 }
 
-_ADMIN_PREFIXES = tuple(f"{kind}/" for kind, shape in SHAPES.items() if shape.poster == "admin")
+PAY_OUT = "pay-out/"
+"""Starts the id of a transaction that `wallet.post` lets through a fence."""
+
+_OWN_PREFIXES = (
+    *(f"{kind}/" for kind, shape in SHAPES.items() if shape.poster == "admin"),
+    PAY_OUT,
+)
 
 
 def is_text(text: str, longest: int) -> bool:
@@ -61,8 +67,8 @@ def check_poster(transaction: Transaction, poster: str) -> None:
         raise WrongPoster(f"the {poster} service may not post a {transaction.kind} transaction")
     if not is_text(transaction.id, LONGEST_ID):
         raise MalformedTransaction(f"an id has 1 to {LONGEST_ID} characters, and no NUL")
-    if transaction.id.startswith(_ADMIN_PREFIXES):
-        raise WrongPoster(f"ids that start with {', '.join(_ADMIN_PREFIXES)} are the wallet's own")
+    if transaction.id.startswith(_OWN_PREFIXES):
+        raise WrongPoster(f"ids that start with {', '.join(_OWN_PREFIXES)} are the wallet's own")
 
 
 def check_shape(transaction: Transaction) -> None:

@@ -197,7 +197,8 @@ class LedgerTransaction(_message.Message):
     ENTRIES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The caller makes it from the business fact, such as `hand/<table>/<number>`, in up to 400
-    characters. Ids that start with `deposit/`, `withdrawal/` or `reversal/` are the wallet's own.
+    characters. Ids that start with `deposit/`, `withdrawal/`, `reversal/` or `pay-out/` are the
+    wallet's own.
     """
     kind: Global___TransactionKind.ValueType
     """What it records."""
@@ -442,6 +443,128 @@ class ListEscrowBalancesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListEscrowBalancesResponse: _TypeAlias = ListEscrowBalancesResponse  # noqa: Y015
+
+@_typing.final
+class PayOutEscrowRequest(_message.Message):
+    """What to pay out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class PlayedForEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ID_FIELD_NUMBER: _builtins.int
+    ACTOR_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    ONLY_IF_BEGUN_FIELD_NUMBER: _builtins.int
+    PLAYED_FOR_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """A table's id from the table service, and a tournament's from the tournament service."""
+    actor: _builtins.str
+    """The admin who asked, for the record."""
+    reason: _builtins.str
+    """Why, for the record."""
+    only_if_begun: _builtins.bool
+    """Do nothing unless an earlier call has begun this pay-out."""
+    @_builtins.property
+    def played_for(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """For a tournament that was played to its end, what each player had paid by its own count."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        actor: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        only_if_begun: _builtins.bool = ...,
+        played_for: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actor", b"actor", "id", b"id", "only_if_begun", b"only_if_begun", "played_for", b"played_for", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PayOutEscrowRequest: _TypeAlias = PayOutEscrowRequest  # noqa: Y015
+
+@_typing.final
+class PayOutShare(_message.Message):
+    """What one owner got from a pay-out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    CURRENCY_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """The player. Empty for the house, which gets back what it had paid for a guarantee."""
+    currency: _builtins.str
+    """The currency's code."""
+    amount: _builtins.int
+    """Above 0."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        currency: _builtins.str = ...,
+        amount: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "currency", b"currency", "player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PayOutShare: _TypeAlias = PayOutShare  # noqa: Y015
+
+@_typing.final
+class PayOutEscrowResponse(_message.Message):
+    """What was paid out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAID_OUT_FIELD_NUMBER: _builtins.int
+    SHARES_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    paid_out: _builtins.bool
+    """False if `only_if_begun` was set and none had begun."""
+    summary: _builtins.str
+    """The same for people, cut short if it is long."""
+    @_builtins.property
+    def shares(self) -> _containers.RepeatedCompositeFieldContainer[Global___PayOutShare]:
+        """By player and currency."""
+
+    def __init__(
+        self,
+        *,
+        paid_out: _builtins.bool = ...,
+        shares: _abc.Iterable[Global___PayOutShare] | None = ...,
+        summary: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["paid_out", b"paid_out", "shares", b"shares", "summary", b"summary"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PayOutEscrowResponse: _TypeAlias = PayOutEscrowResponse  # noqa: Y015
 
 @_typing.final
 class CheckCurrencyRequest(_message.Message):

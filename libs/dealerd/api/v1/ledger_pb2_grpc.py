@@ -45,6 +45,11 @@ class LedgerServiceStub:
                 request_serializer=dealerd_dot_api_dot_v1_dot_ledger__pb2.ListEscrowBalancesRequest.SerializeToString,
                 response_deserializer=dealerd_dot_api_dot_v1_dot_ledger__pb2.ListEscrowBalancesResponse.FromString,
                 _registered_method=True)
+        self.PayOutEscrow = channel.unary_unary(
+                '/dealerd.api.v1.LedgerService/PayOutEscrow',
+                request_serializer=dealerd_dot_api_dot_v1_dot_ledger__pb2.PayOutEscrowRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_ledger__pb2.PayOutEscrowResponse.FromString,
+                _registered_method=True)
         self.CheckCurrency = channel.unary_unary(
                 '/dealerd.api.v1.LedgerService/CheckCurrency',
                 request_serializer=dealerd_dot_api_dot_v1_dot_ledger__pb2.CheckCurrencyRequest.SerializeToString,
@@ -72,6 +77,14 @@ class LedgerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PayOutEscrow(self, request, context):
+        """Empties the caller's table or tournament for good. From then on every new transaction for it is
+        refused with `PAID_OUT`. A repeat finishes what is left, and gets the same answer.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CheckCurrency(self, request, context):
         """Describes a currency, or fails with `UNKNOWN_CURRENCY`.
         """
@@ -91,6 +104,11 @@ def add_LedgerServiceServicer_to_server(servicer, server):
                     servicer.ListEscrowBalances,
                     request_deserializer=dealerd_dot_api_dot_v1_dot_ledger__pb2.ListEscrowBalancesRequest.FromString,
                     response_serializer=dealerd_dot_api_dot_v1_dot_ledger__pb2.ListEscrowBalancesResponse.SerializeToString,
+            ),
+            'PayOutEscrow': grpc.unary_unary_rpc_method_handler(
+                    servicer.PayOutEscrow,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_ledger__pb2.PayOutEscrowRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_ledger__pb2.PayOutEscrowResponse.SerializeToString,
             ),
             'CheckCurrency': grpc.unary_unary_rpc_method_handler(
                     servicer.CheckCurrency,
@@ -153,6 +171,33 @@ class LedgerService:
             '/dealerd.api.v1.LedgerService/ListEscrowBalances',
             dealerd_dot_api_dot_v1_dot_ledger__pb2.ListEscrowBalancesRequest.SerializeToString,
             dealerd_dot_api_dot_v1_dot_ledger__pb2.ListEscrowBalancesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PayOutEscrow(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.LedgerService/PayOutEscrow',
+            dealerd_dot_api_dot_v1_dot_ledger__pb2.PayOutEscrowRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_ledger__pb2.PayOutEscrowResponse.FromString,
             options,
             channel_credentials,
             insecure,

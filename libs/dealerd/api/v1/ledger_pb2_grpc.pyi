@@ -40,6 +40,10 @@ class LedgerServiceStub:
     """
     ListEscrowBalances: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ListEscrowBalancesRequest, _ledger_pb2.ListEscrowBalancesResponse]
     """The money that seats and prize pools hold, from one snapshot."""
+    PayOutEscrow: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.PayOutEscrowRequest, _ledger_pb2.PayOutEscrowResponse]
+    """Empties the caller's table or tournament for good. From then on every new transaction for it is
+    refused with `PAID_OUT`. A repeat finishes what is left, and gets the same answer.
+    """
     CheckCurrency: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.CheckCurrencyRequest, _ledger_pb2.CheckCurrencyResponse]
     """Describes a currency, or fails with `UNKNOWN_CURRENCY`."""
 
@@ -55,6 +59,10 @@ class LedgerServiceAsyncStub(LedgerServiceStub):
     """
     ListEscrowBalances: _aio.UnaryUnaryMultiCallable[_ledger_pb2.ListEscrowBalancesRequest, _ledger_pb2.ListEscrowBalancesResponse]  # type: ignore[assignment]
     """The money that seats and prize pools hold, from one snapshot."""
+    PayOutEscrow: _aio.UnaryUnaryMultiCallable[_ledger_pb2.PayOutEscrowRequest, _ledger_pb2.PayOutEscrowResponse]  # type: ignore[assignment]
+    """Empties the caller's table or tournament for good. From then on every new transaction for it is
+    refused with `PAID_OUT`. A repeat finishes what is left, and gets the same answer.
+    """
     CheckCurrency: _aio.UnaryUnaryMultiCallable[_ledger_pb2.CheckCurrencyRequest, _ledger_pb2.CheckCurrencyResponse]  # type: ignore[assignment]
     """Describes a currency, or fails with `UNKNOWN_CURRENCY`."""
 
@@ -79,6 +87,16 @@ class LedgerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ledger_pb2.ListEscrowBalancesResponse, _abc.Awaitable[_ledger_pb2.ListEscrowBalancesResponse]]:
         """The money that seats and prize pools hold, from one snapshot."""
+
+    @_abc_1.abstractmethod
+    def PayOutEscrow(
+        self,
+        request: _ledger_pb2.PayOutEscrowRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.PayOutEscrowResponse, _abc.Awaitable[_ledger_pb2.PayOutEscrowResponse]]:
+        """Empties the caller's table or tournament for good. From then on every new transaction for it is
+        refused with `PAID_OUT`. A repeat finishes what is left, and gets the same answer.
+        """
 
     @_abc_1.abstractmethod
     def CheckCurrency(
