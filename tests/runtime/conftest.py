@@ -1,3 +1,5 @@
+import secrets
+
 import pytest
 
 from dealerd.runtime.serving import running
@@ -6,6 +8,23 @@ from tests.runtime.reused_database import database_url, reused_database
 from tests.runtime.sample_service import SampleClient, SampleService
 
 __all__ = ["database_url", "reused_database"]
+
+
+@pytest.fixture
+def migrations_package(tmp_path, monkeypatch):
+    """Makes a package that has these migrations, and gives its name."""
+
+    def migrations_package(*migrations):
+        package = f"release_{secrets.token_hex(4)}"
+        folder = tmp_path / package / "migrations"
+        folder.mkdir(parents=True)
+        (folder.parent / "__init__.py").touch()
+        monkeypatch.syspath_prepend(tmp_path)
+        for version, sql in enumerate(migrations, 1):
+            (folder / f"{version:03}_step.sql").write_text(sql)
+        return package
+
+    return migrations_package
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import secrets
 import signal
 
 import asyncpg
@@ -20,19 +19,12 @@ SECOND = "UPDATE chips SET count = count + 10"
 
 
 @pytest.fixture
-def release(tmp_path, monkeypatch, database_url):
+def release(migrations_package, database_url):
     """Opens the database as a version of dealerd that knows these migrations."""
 
     def release(*migrations, **settings):
-        package = f"release_{secrets.token_hex(4)}"
-        folder = tmp_path / package / "migrations"
-        folder.mkdir(parents=True)
-        (folder.parent / "__init__.py").touch()
-        monkeypatch.syspath_prepend(tmp_path)
-        for version, sql in enumerate(migrations, 1):
-            (folder / f"{version:03}_step.sql").write_text(sql)
         chosen = DatabaseSettings(**{"database_url": database_url, **settings})
-        return open_database(chosen, "cage", package)
+        return open_database(chosen, "cage", migrations_package(*migrations))
 
     return release
 

@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
-import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -13,7 +11,7 @@ from asyncpg.pool import PoolAcquireContext, PoolConnectionProxy
 
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.migrations import migrate
-from dealerd.runtime.outages import is_outage
+from dealerd.runtime.primary import NoPrimary, Primary, describe, is_lasting
 from dealerd.runtime.settings import DatabaseSettings
 
 log = structlog.get_logger()
@@ -28,45 +26,15 @@ _SERVER_SETTINGS = {
 }
 _CLOSE_SECONDS = 2
 
-
-def _terminating(method: Callable[..., Awaitable[Any]]) -> Callable[..., Any]:
-    @functools.wraps(method)
-    async def query(connection: Any, *args: Any, **kwargs: Any) -> Any:
-        try:
-            return await method(connection, *args, **kwargs)
-        except (TimeoutError, asyncio.CancelledError):
-            connection.terminate()
-            raise
-
-    return query
-
-
-class _TerminatingConnection(asyncpg.Connection):
-    """A connection that is closed when a query on it times out or is cancelled.
-
-    asyncpg would wait for the server to confirm the cancellation, which a stopped one never does.
-    """
-
-    __slots__ = ()
-
-    execute = _terminating(asyncpg.Connection.execute)
-    executemany = _terminating(asyncpg.Connection.executemany)
-    fetch = _terminating(asyncpg.Connection.fetch)
-    fetchrow = _terminating(asyncpg.Connection.fetchrow)
-    fetchval = _terminating(asyncpg.Connection.fetchval)
-
-    @contextlib.asynccontextmanager
-    async def transaction(self, **options: Any) -> AsyncIterator[None]:  # type: ignore[override]
-        transaction = super().transaction(**options)
-        await transaction.start()
-        try:
-            yield
-        except BaseException:
-            # Without a connection the server rolls back, and trying would hide the error.
-            if not self.is_closed():
-                await transaction.rollback()
-            raise
-        await transaction.commit()
+# It writes nothing, since each commit that waits for a standby holds a server process until then.
+_WRITES_WORK = """
+SELECT current_setting('transaction_read_only')::bool AS is_read_only, EXISTS (
+    SELECT FROM pg_stat_activity
+    WHERE wait_event = 'SyncRep' AND query_start < clock_timestamp() - $1 * interval '1 second'
+        AND datname = current_database() AND application_name = current_setting('application_name')
+) AS is_stuck
+"""
+_STUCK_SECONDS = 2
 
 
 class Pool:
@@ -132,25 +100,16 @@ async def open_database(
         if migrated and on_connect is not None:
             await on_connect(connection)
 
-    password = settings.database_password
+    session = {**_SERVER_SETTINGS, "search_path": schema, **(server_settings or {})}
+    primary = Primary(settings, f"dealerd-{schema}", session)
     connections = await asyncpg.create_pool(
-        settings.database_url.get_secret_value(),
-        password=password.get_secret_value() if password else None,
+        connect=lambda *_url, **_defaults: primary.connect(),
         min_size=0,
         max_size=settings.database_pool_size,
         max_queries=10_000_000,
         max_inactive_connection_lifetime=300,
-        connection_class=_TerminatingConnection,
         init=prepare,
         reset=_keep_session,
-        timeout=settings.database_timeout_seconds,
-        command_timeout=settings.database_timeout_seconds,
-        server_settings={
-            **_SERVER_SETTINGS,
-            "search_path": schema,
-            "application_name": f"dealerd-{schema}",
-            **(server_settings or {}),
-        },
     )
     pool = Pool(connections, settings.database_timeout_seconds)
     try:
@@ -167,7 +126,15 @@ async def open_database(
 
 
 async def ping_database(pool: Pool) -> None:
-    await pool.execute("SELECT 1")
+    """Raises unless writes can work."""
+    async with pool.acquire() as connection:
+        [state] = await connection.fetch(_WRITES_WORK, _STUCK_SECONDS)
+        if state["is_read_only"]:
+            connection.leave_server()  # type: ignore[attr-defined]
+            connection.terminate()
+            raise NoPrimary("the server has become read-only")
+    if state["is_stuck"]:
+        raise ConnectionError("commits wait for a synchronous standby")
 
 
 async def _migrate_when_up(pool: Pool, schema: str, package: str, wait: bool) -> None:
@@ -177,12 +144,8 @@ async def _migrate_when_up(pool: Pool, schema: str, package: str, wait: bool) ->
             async with pool.acquire() as connection:
                 return await migrate(connection, schema, package)
         except (asyncpg.PostgresError, asyncpg.InterfaceError, OSError, ValueError) as error:
-            why = str(error).partition("\n")[0] or type(error).__name__
-            if type(error) is ValueError:
-                why = "the URL is malformed"  # the parser's own words may quote a password
-            # A certificate that is wrong or missing is an OSError, but no wait will mend it.
-            lasting = isinstance(error, ssl.SSLCertVerificationError | FileNotFoundError)
-            if lasting or not (wait and is_outage(error)):
+            why = describe(error)
+            if is_lasting(error) or not wait:
                 raise CannotStart(
                     f"cannot set up the schema {schema} ({why}): check DEALERD_DATABASE_URL, and"
                     " that its role owns that schema or may create it"

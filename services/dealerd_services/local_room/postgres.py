@@ -13,9 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import asyncpg
+from pydantic import SecretStr
 
 from dealerd.runtime.addresses import split_address
 from dealerd.runtime.errors import CannotStart
+from dealerd.runtime.primary import NoPrimary, Primary
+from dealerd.runtime.settings import DatabaseSettings
 from dealerd_services.local_room.binaries import is_open_to_all, postgres_folder
 from dealerd_services.local_room.supervisor import Child
 
@@ -139,7 +142,10 @@ class Postgres:
 async def check_postgres(url: str) -> None:
     """Only that a server is there: the services judge the rest, and say what is wrong."""
     try:
-        connection = await asyncpg.connect(url, timeout=5)
+        settings = DatabaseSettings(database_url=SecretStr(url))
+        connection = await Primary(settings, "dealerd", {}).connect()
+    except NoPrimary:
+        return
     except (ConnectionError, TimeoutError, socket.gaierror):
         raise CannotStart(
             "no PostgreSQL answers at DEALERD_DATABASE_URL: start it, or unset that to have one run"
