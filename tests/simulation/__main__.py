@@ -5,12 +5,13 @@ import multiprocessing
 from collections import Counter
 from functools import partial
 
+from tests.simulation.safeguards import SAFEGUARDS
 from tests.simulation.scenario import simulate
 
 parser = argparse.ArgumentParser(prog="make simulate ARGS=", description=__doc__)
 parser.add_argument("--seeds", type=int, default=1000, help="run seeds 0 to this, less one")
 parser.add_argument("--seed", type=int, help="run this seed alone")
-parser.add_argument("--without", choices=["fence", "idempotency"], help="take a safeguard out")
+parser.add_argument("--without", choices=SAFEGUARDS, help="take a safeguard out")
 
 if __name__ == "__main__":
     arguments = parser.parse_args()

@@ -1,6 +1,7 @@
 """The database, the wallet and the other services, behind a network that misbehaves."""
 
 import asyncio
+import copy
 import itertools
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -92,13 +93,18 @@ class StoredTable:
     listing: object = None
     was_unreadable: bool = False
 
+    def copy(self):
+        return StoredTable(**{name: copy.copy(value) for name, value in vars(self).items()})
+
 
 class Database:
     """What `store/journal.py` does in SQL. The lease plays no part: the fence stands alone."""
 
     def __init__(self, without):
         self.tables = defaultdict(StoredTable)
-        self.generation = 0
+        self.generation = self.incarnation = 0
+        self.first_checkpoints = {}
+        """Of each generation, by table and sequence number. A rewind leaves them for the judge."""
         self._without = without
 
     def load(self, table_id, epoch):
@@ -127,6 +133,8 @@ class Database:
             table.quiet_steps, table.quiet = append.quiet_steps + 1, append.quiet
         if append.checkpoint:
             table.checkpoint = (table.sequence, append.checkpoint.state)
+            if append.skipped:
+                self.first_checkpoints[append.table_id, table.sequence] = append.checkpoint.state
         for request, answer in append.answers or ():
             table.requests[request.caller, request.request_id] = FirstAnswer(request.digest, answer)
         table.hands += filter(None, [append.hand])

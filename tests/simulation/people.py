@@ -38,7 +38,7 @@ class Person:
             self._sent.append(command)
         elif isinstance(command, commands.AuditSeats) and not isinstance(outcome, Refused):
             # A stale owner does not know that it is one, so only the present one's word counts.
-            assert len(self.room.replicas) > 1 or not outcome.problems, outcome.problems
+            assert not self.room.has_one_owner or not outcome.problems, outcome.problems
         return outcome
 
     def signed(self):

@@ -13,7 +13,7 @@ from dealerd_services.table.replica.context import ActorContext
 from dealerd_services.table.replica.host import Host
 from dealerd_services.table.store.rows import SHARDS
 from dealerd_services.table.store.sealed import Sealer
-from tests.simulation import fakes
+from tests.simulation import fakes, standby
 from tests.simulation.clock import clock
 
 MOST_TRIES = 200
@@ -22,23 +22,23 @@ MOST_TRIES = 200
 class Replica:
     """It believes in its lease until it is ended, however many have taken over since."""
 
-    def __init__(self, room, epoch):
+    def __init__(self, room, epoch, without=None):
         self.epoch = epoch
         self.generation = room.database.generation
+        self.incarnation = room.database.incarnation
         self._room = room
         services, to = room.network.to(room.services), room.network.to
         ports = Ports(
             services,
             services,
-            fakes.Wallet(to(room.ledger)),
+            fakes.Wallet(to(standby.ledger_for(room.ledger, room.database, without))),
             self,
             fakes.SIGNER,
             clock,
             lambda: room.rng.getrandbits(32),
         )
-        self.host = Host(
-            ActorContext(ports, to(room.database), room.sealer, self, self, idle_seconds=2)
-        )
+        journal = to(standby.journal_for(room.database, without))
+        self.host = Host(ActorContext(ports, journal, room.sealer, self, self, idle_seconds=2))
         self.host.wake(
             name
             for name, table in room.database.tables.items()
@@ -78,6 +78,7 @@ class Room:
         self.network = fakes.Network(rng)
         self.database = fakes.Database(without)
         self.ledger = fakes.Ledger(deposits)
+        self.standby = standby.Standby(self.database, self.ledger, without)
         self.services = fakes.Services(rng)
         self.sealer = Sealer(Keyring(fakes.KEYS))
         self.format = 1
@@ -86,7 +87,36 @@ class Room:
         self.answered = []
         """Each command with the table and the outcome that its sender was told."""
         self._epochs = itertools.count(1)
-        self.replicas = [Replica(self, next(self._epochs))]
+        self._without = without
+        self.replicas = [self._new_replica()]
+
+    @property
+    def has_one_owner(self):
+        [owner, *others] = self.replicas
+        return not others and owner.incarnation == self.database.incarnation
+
+    def _new_replica(self):
+        return Replica(self, next(self._epochs), self._without)
+
+    async def lose_databases(self):
+        """The owners learn of it only by being refused, and a new one comes a little later."""
+        rng = self.rng
+        while True:
+            await asyncio.sleep(rng.expovariate(1 / 20))
+            fate = rng.choice(["failover", "rewind", "rewind"])
+            if fate == "rewind":
+                self.standby.hold_back()
+                await asyncio.sleep(rng.choice([0.01, 0.1, 1, 8]) * rng.random())
+                self.format = formats.NEWEST
+            self.network.faults[fate] += 1
+            self.standby.take_over()
+            await asyncio.sleep(rng.random())
+            self._add_owner()
+
+    def _add_owner(self):
+        self.replicas.append(self._new_replica())
+        while len(self.replicas) > 3:
+            self.replicas.pop(0).crash()
 
     async def lose_owners(self):
         rng = self.rng
@@ -98,17 +128,15 @@ class Room:
                 await owner.host.unload(range(SHARDS))
             if fate != "stale":
                 owner.crash()
-            self.replicas.append(Replica(self, next(self._epochs)))
+            self._add_owner()
             if rng.random() < 0.5:
                 self.format = formats.NEWEST
-            while len(self.replicas) > 3:
-                self.replicas.pop(0).crash()
 
     def calm_down(self):
         self.network.trouble = 0
         while self.replicas:
             self.replicas.pop().crash()
-        self.replicas = [Replica(self, next(self._epochs))]
+        self.replicas = [self._new_replica()]
 
     async def send(self, table_id, command):
         """As a client does: the same command again, until an answer gets through."""

@@ -3,26 +3,32 @@
 import asyncio
 import hashlib
 from collections import Counter, defaultdict
+from itertools import pairwise
 from random import Random
 
 from dealerd.api.v1.events_pb2 import HandSummary
-from dealerd.api.v1.updates_pb2 import TableUpdate
+from dealerd.api.v1.updates_pb2 import TableSnapshot, TableUpdate
 from dealerd.client.checking.check import check_hand
 from dealerd.client.checking.keys import DealerKeys
 from dealerd.client.checking.memory import TableMemory
 from dealerd.client.checking.witness import Witness
-from dealerd.fairness.receipts import breaks_in
+from dealerd.fairness.receipts import Link, breaks_in
 from dealerd.formats.pledge_messages import receipt_from_proto
 from dealerd.poker import catalogue, stakes_of, stakes_of_size
 from dealerd.runtime.errors import Refused
+from dealerd.runtime.generations import first_hand
 from dealerd_services.table.metrics import RELOADS
 from dealerd_services.table.play import commands, facts
 from dealerd_services.table.play.config import Config, Timing
+from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import SeatStatus
+from dealerd_services.table.play.views.snapshot import encode_snapshot
 from tests.poker.random_play import random_rotation
+from tests.simulation import rewinds
 from tests.simulation.clock import FakeTimeLoop
 from tests.simulation.people import Admin, Player
 from tests.simulation.room import Room
+from tests.simulation.safeguards import taken_out
 
 SECONDS = 60
 TABLES = ("north", "south")
@@ -31,7 +37,7 @@ TIMING = Timing(2, 1, 1, pause=0.2, cut=0.7, return_window=5, absence=8, seat_ho
 
 def simulate(seed, without=None):
     """Gives a digest of all that was told, and some counts. `without` takes a safeguard out."""
-    with asyncio.Runner(loop_factory=FakeTimeLoop) as runner:
+    with asyncio.Runner(loop_factory=FakeTimeLoop) as runner, taken_out(without):
         try:
             outcome = runner.run(_until_a_fault(_evening(Random(seed), without)))
         except Exception as error:
@@ -74,11 +80,12 @@ async def _evening(rng, without):
             await admin.send(commands.Create(*admin.signed(), "", admin.config)), Refused
         )
     async with asyncio.TaskGroup() as tasks:
-        faults = tasks.create_task(room.lose_owners())
+        faults = [tasks.create_task(lose()) for lose in (room.lose_owners, room.lose_databases)]
         for person in [*admins, *(Player(room, name, at) for name in deposits for at in TABLES)]:
             tasks.create_task(person.live(done))
         await asyncio.sleep(SECONDS)
-        faults.cancel()
+        for fault in faults:
+            fault.cancel()
         room.calm_down()
         await asyncio.sleep(5)
         done.set()
@@ -98,18 +105,23 @@ def _judge(room, deposits):
         }
         for name in TABLES
     }
+    histories = {name: rewinds.whole_history(room, name) for name in TABLES}
+    rewinds.check_transaction_ids(room)
     digest = hashlib.sha256()
     for table_id, view in room.published:
-        assert journals[table_id][view.sequence].view == view, "what was told is not in the journal"
+        assert histories[table_id][view.sequence].view == view, "what was told was never stored"
         digest.update(view.seen_by(deposits))
     counts = Counter(room.network.faults)
     results = Counter(deposits)
     for table_id in TABLES:
+        rewinds.check_no_hand_goes_on(journals[table_id])
+        counts["voided by a rewind"] += rewinds.check_nothing_comes_twice(histories[table_id])
+        counts["lost steps"] += len(histories[table_id]) - len(journals[table_id])
         _check_answers(room, table_id, journals[table_id])
         counts.update(withdrawn=_check_withdrawn_sits(journals[table_id]))
         counts.update(quiet=_check_quiet_answers(room, table_id, journals[table_id]))
         counts += _check_hands(room, table_id, journals[table_id], results)
-        _check_verdicts(room, table_id, journals[table_id])
+        _check_verdicts(room, table_id, histories[table_id])
     held = {
         account[1]: amount
         for account, amount in room.ledger.balances.items()
@@ -139,6 +151,9 @@ def _check_answers(room, table_id, journal):
         if at != table_id or not isinstance(command, commands.Identified):
             continue
         refused, request = isinstance(outcome, Refused), command.request()
+        if _is_lost(room, table_id, command, outcome):
+            assert len(effects[request]) <= 1, f"{command} took effect twice"
+            continue
         if isinstance(command, commands.Act):
             assert effects[request] == ([] if refused else [outcome.sequence]), (command, outcome)
             continue
@@ -148,6 +163,14 @@ def _check_answers(room, table_id, journal):
             assert len(effects[request]) == (not refused), (command, outcome)
         said = outcome.reason if refused else outcome
         assert first.setdefault(request, said) == said, f"{command} got two answers"
+
+
+def _is_lost(room, table_id, command, outcome):
+    """Whether a rewind has lost the answer, so that a repeat is judged afresh."""
+    if isinstance(command, commands.Act):
+        lost = dict(room.standby.lost_entries[table_id])
+        return not isinstance(outcome, Refused) and outcome.sequence in lost
+    return (table_id, command.caller, command.request_id) in room.standby.lost_requests
 
 
 def _check_withdrawn_sits(journal):
@@ -170,9 +193,12 @@ def _check_quiet_answers(room, table_id, journal):
     choices = defaultdict(set)
     for at, command, outcome in room.answered:
         if at == table_id and getattr(outcome, "quiet", False):
+            if _is_lost(room, table_id, command, outcome):
+                continue
             kind = facts.ShowAsked if type(command) is commands.ShowCards else facts.PreActionSet
             chosen = getattr(command, "pre_action", None)
-            choices[outcome.sequence + 1, kind, command.caller].add(chosen)
+            following = min(n for n in journal if n > outcome.sequence)
+            choices[following, kind, command.caller].add(chosen)
     for (sequence, kind, caller), chosen in choices.items():
         kept = [fact for fact in journal[sequence].facts if type(fact) is kind]
         assert kept, f"{caller}'s quiet choice before {sequence} is lost"
@@ -184,7 +210,10 @@ def _check_quiet_answers(room, table_id, journal):
 
 def _check_hands(room, table_id, journal, results):
     table = room.database.tables[table_id]
-    assert [hand.number for hand in table.hands] == list(range(1, len(table.hands) + 1))
+    began = (fact for entry in journal.values() for fact in entry.facts)
+    firsts = {first_hand(each.generation) for each in began if type(each) is facts.GenerationBegan}
+    for last, number in pairwise([0, *(hand.number for hand in table.hands)]):
+        assert number - 1 in {last, *firsts}, "hand numbers have a gap"
     assert sum(notice.subject.endswith(".hand") for notice in table.notices) == len(table.hands)
     counts, receipts = Counter(), []
     for hand in table.hands:
@@ -196,7 +225,8 @@ def _check_hands(room, table_id, journal, results):
             results[player.player_id] += player.finishing_stack - player.starting_stack
         if summary.HasField("receipt"):
             receipts.append(receipt_from_proto(summary.receipt))
-    assert not list(breaks_in(receipts)), "the chain of receipts is broken"
+    for link, earlier, later in breaks_in(receipts):
+        assert (link, later.previous) == (Link.NEW_GENERATION, earlier.hash), "the chain is broken"
     counts.update(receipts=len(receipts))
     return counts
 
@@ -207,6 +237,11 @@ def _check_verdicts(room, table_id, journal):
     for player_id in sorted({player_id for view in views for player_id in view.private}):
         witness, keys = Witness(TableMemory(table_id, player_id)), DealerKeys()
         for view in views:
+            if state := room.database.first_checkpoints.get((table_id, view.sequence)):
+                table = room.sealer.open_checkpoint(table_id, view.sequence, state)
+                snapshot = encode_snapshot(LoadedTable(table, view.sequence), {player_id}, now=0)
+                witness.take_snapshot(TableSnapshot.FromString(snapshot))
+                continue
             for hand in witness.take_update(TableUpdate.FromString(view.seen_by({player_id}))):
                 if hand.seat:
                     checked = check_hand(hand, witness.memory, keys)

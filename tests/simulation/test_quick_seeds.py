@@ -4,15 +4,18 @@ from collections import Counter
 import pytest
 
 from dealerd.poker import Hand
+from tests.simulation.safeguards import SAFEGUARDS
 from tests.simulation.scenario import simulate
 from tests.support.paper_table import PaperHand
 
+QUICK = ("fence", "idempotency", "generation")
 first_run = functools.cache(simulate)
 
 
 def test_quick_seeds_pass_and_meet_every_kind_of_fault():
     totals = sum((first_run(seed)[1] for seed in range(10)), Counter())
     faults = ("drop", "late", "lose", "repeat", "slow", "crash", "handover", "stale")
+    faults += ("failover", "rewind", "lost steps", "voided by a rewind")
     assert all(totals[name] for name in (*faults, "hands", "voids", "raked", "quiet")), totals
     assert totals["withdrawn"]
 
@@ -21,7 +24,10 @@ def test_a_seed_runs_the_same_way_again():
     assert first_run(3) == simulate(3) != first_run(4)
 
 
-@pytest.mark.parametrize("safeguard", ["fence", "idempotency"])
+@pytest.mark.parametrize(
+    "safeguard",
+    [pytest.param(each, marks=() if each in QUICK else pytest.mark.long) for each in SAFEGUARDS],
+)
 def test_it_fails_without_a_safeguard(safeguard):
     with pytest.raises(AssertionError, match=r"seed \d+ fails"):
         [simulate(seed, without=safeguard) for seed in range(10)]

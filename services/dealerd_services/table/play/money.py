@@ -57,7 +57,9 @@ def cash_out(step: Step, seat: Seat) -> None:
         step.record(facts.SeatFreed(seat.number, seat.leave_cause))
         return
     step.change_seat(seat, cashing_out=True)
-    _open(step, IntentKind.CASH_OUT, seat.sitting, seat, -seat.stack)
+    # A rewind may have lost a cash-out of this very sitting, for another amount.
+    name = f"{seat.sitting}/{step.sequence}" if step.table.generation else seat.sitting
+    _open(step, IntentKind.CASH_OUT, name, seat, -seat.stack)
     window = step.table.config.timing.return_window
     if window and not seat.withdrawn:
         step.record(facts.DepartureSet(seat.player_id, Departure(seat.stack, step.now + window)))
