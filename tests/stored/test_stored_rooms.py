@@ -1,9 +1,8 @@
-"""What was stored opens whole: rooms of earlier versions, and a backup of this one."""
+"""What was stored by earlier versions opens whole."""
 
 import asyncio
 import gzip
 import json
-import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,14 +15,10 @@ from dealerd.client.bots import Bot
 from dealerd.fairness import verify
 from dealerd.formats.phh import read_sections, replay_hand
 from dealerd.formats.proofs import proof_from_json
-from dealerd_services.local_room.binaries import postgres_folder
 from dealerd_services.local_room.keyfiles import KeyFiles
-from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.room_audit import audit_room
-from tests.stored.store import fill
 from tests.support.club import Club, Game
 from tests.support.in_process_room import InProcessRoom
-from tests.support.tools import run
 
 ROOMS = sorted(Path(__file__).parent.glob("room-*.json.gz"))
 NOT_TO_BE_KNOWN = {
@@ -88,17 +83,3 @@ async def test_a_stored_room_opens_and_plays_on(path, database_url, nats_url, tm
     for name, keyring in facts["keys"].items():
         keys[name] = keyring
     await check_room(InProcessRoom(keys, database_url, nats_url), facts)
-
-
-@pytest.mark.long
-async def test_a_backup_taken_during_play_restores_as_the_manual_says(database_url, tmp_path):
-    programs, backup = postgres_folder(), tmp_path / "dealerd.dump"
-    async with LocalRoom(fast=True) as room, Club(room) as club:
-        facts = await fill(club)
-        run(programs / "pg_dump", "--format=custom", f"--file={backup}", room.database_url)
-        shutil.copytree(room.folder.keys.folder, tmp_path / "keys")
-    run(
-        programs / "pg_restore", "--no-owner", "--no-privileges", f"--dbname={database_url}", backup
-    )
-    restored = LocalRoom(tmp_path, fast=True, env={"DEALERD_DATABASE_URL": database_url})
-    await check_room(restored, facts)

@@ -212,8 +212,12 @@ class Generations:
 async def start_generation(pool: Pool, cause: Cause) -> int:
     """Start one whatever the database looks like, and give its number."""
     async with pool.acquire() as connection, connection.transaction():
-        row = await _survey(connection, "FOR UPDATE")
-        return await _incarnate(connection, row, cause)
+        return await start_generation_in(connection, cause)
+
+
+async def start_generation_in(transaction: Connection, cause: Cause) -> int:
+    """The same, as part of a transaction that is open."""
+    return await _incarnate(transaction, await _survey(transaction, "FOR UPDATE"), cause)
 
 
 async def list_rewinds(pool: Pool) -> list[Rewind]:

@@ -28,6 +28,11 @@ def new_secret() -> str:
     return secrets.token_urlsafe(32)
 
 
+def key_id_of(blob: bytes) -> str:
+    """Which key a sealed blob says that it needs."""
+    return blob[2 : 2 + int.from_bytes(blob[1:2])].decode("latin-1")
+
+
 class Keyring:
     """Keys from a setting like `id2:secret,id1:secret`. The first seals, and all open.
 
@@ -77,7 +82,7 @@ class Keyring:
         nonce_end = header_end + _NONCE_BYTES
         if len(blob) < nonce_end:
             raise SealBroken("the sealed blob is cut short")
-        cipher = self._cipher(blob[2:id_end].decode("latin-1"), blob[id_end + 2 : header_end])
+        cipher = self._cipher(key_id_of(blob), blob[id_end + 2 : header_end])
         try:
             return cipher.decrypt(
                 blob[header_end:nonce_end], blob[nonce_end:], blob[:header_end] + bound

@@ -42,15 +42,20 @@ async def migrate(connection: PoolConnectionProxy, schema: str, package: str) ->
             await asyncio.sleep(_STAND_BACK_SECONDS)
 
 
+async def lock_migrations(connection: PoolConnectionProxy, schema: str) -> None:
+    """Until the transaction ends, a service that starts on this schema waits."""
+    await connection.execute(
+        "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))",
+        f"dealerd migrate {schema}",
+        timeout=_PATIENCE_SECONDS,
+    )
+
+
 async def _apply(
     connection: PoolConnectionProxy, schema: str, known: list[tuple[str, str]]
 ) -> None:
     async with connection.transaction():
-        await connection.execute(
-            "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))",
-            f"dealerd migrate {schema}",
-            timeout=_PATIENCE_SECONDS,
-        )
+        await lock_migrations(connection, schema)
         await connection.execute(f"SET LOCAL lock_timeout = '{_LOCK_TIMEOUT}'")
         # IF NOT EXISTS would still need the right to create schemas, which the role may lack.
         if not await connection.fetchval("SELECT 1 FROM pg_namespace WHERE nspname = $1", schema):

@@ -39,6 +39,8 @@ COMMANDS = {
         "serve": _Subcommand("deploying", "Run one service."),
         "keys": _Subcommand("deploying", "Generate and rotate keys."),
         "migrate": _Subcommand("deploying", "Bring the database's schemas up to date."),
+        "backup": _Subcommand("deploying", "Save the database in a file, also during play."),
+        "restore": _Subcommand("deploying", "Fill an empty folder or database from a backup."),
         "load": _Subcommand("deploying", "Put a room under load."),
         "bench": _Subcommand("deploying", "Measure this machine."),
     },

@@ -44,14 +44,28 @@ def cache_folder() -> Path:
 def postgres_folder(major: int | None = None) -> Path:
     """The folder of `postgres` and `initdb`. Existing data needs the `major` that wrote it."""
     for folder in _installed_postgres():
-        found = _postgres_major(folder)
+        found = _major_of(folder / "postgres")
         if found >= OLDEST_POSTGRES and major in (None, found):
             return folder
     wanted = major or FETCHED_POSTGRES
+    return _fetched_postgres(wanted, f"install PostgreSQL {wanted}, or set DEALERD_DATABASE_URL")
+
+
+def postgres_clients(major: int) -> Path:
+    """The folder of that version's `pg_dump` and `pg_restore`, which may come without a server."""
+    folders = [Path(f"/usr/lib/postgresql/{major}/bin"), *map(Path, os.get_exec_path())]
+    for folder in folders:
+        programs = (folder / "pg_dump", folder / "pg_restore")
+        if all(each.exists() and _major_of(each) == major for each in programs):
+            return folder
+    return _fetched_postgres(
+        major, f"put the pg_dump and pg_restore of version {major} on the PATH"
+    )
+
+
+def _fetched_postgres(major: int, cure: str) -> Path:
     prefix = _cached(
-        f"postgresql-{wanted}",
-        lambda target: asyncio.run(_fetch_postgres(wanted, target)),
-        cure=f"install PostgreSQL {wanted}, or set DEALERD_DATABASE_URL",
+        f"postgresql-{major}", lambda target: asyncio.run(_fetch_postgres(major, target)), cure
     )
     return prefix / "bin"
 
@@ -83,8 +97,8 @@ def is_open_to_all(folder: Path) -> bool:
     return all(step.stat().st_mode & 0o001 for step in (folder, *folder.parents))
 
 
-def _postgres_major(folder: Path) -> int:
-    said = subprocess.run([folder / "postgres", "-V"], capture_output=True, text=True).stdout
+def _major_of(program: Path) -> int:
+    said = subprocess.run([program, "-V"], capture_output=True, text=True).stdout
     digits = said.partition("(PostgreSQL) ")[2][:2]
     return int(digits) if digits.isdecimal() else 0
 

@@ -37,6 +37,7 @@ class RoomFolder:
         self.path = path.absolute()
         self.keys = KeyFiles(self.path / "keys")
         self.logs = self.path / "logs"
+        self.postgres = self.path / "postgres"
         self._lock = self.path / "lock"
         self._listing = self.path / "room.json"
 
@@ -75,7 +76,7 @@ class RoomFolder:
         draft.replace(self._listing)
 
     def listing(self) -> RoomInfo:
-        if not self._is_occupied():
+        if not self.is_occupied():
             raise CannotStart(
                 f"no room is running in {self.path}: start one with `dealerd up`, or name its"
                 " folder with --data"
@@ -87,7 +88,7 @@ class RoomFolder:
                 f"the room in {self.path} is still starting: try again in a moment"
             ) from None
 
-    def _is_occupied(self) -> bool:
+    def is_occupied(self) -> bool:
         try:
             with self._lock.open() as lock:
                 fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)

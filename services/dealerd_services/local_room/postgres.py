@@ -15,7 +15,7 @@ from typing import Any
 import asyncpg
 from pydantic import SecretStr
 
-from dealerd.runtime.addresses import split_address
+from dealerd.runtime.addresses import join_address, split_address
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.primary import NoPrimary, Primary
 from dealerd.runtime.settings import DatabaseSettings
@@ -137,6 +137,23 @@ class Postgres:
             return False
         connection.terminate()
         return True
+
+
+def role_of(service: str) -> str:
+    """As in the chart and the manual."""
+    return f"dealerd_{service}"
+
+
+def running_address(cluster: Path) -> str:
+    """Where the cluster's server listens, from the file in which it says so."""
+    try:
+        _, _, _, port, _, host, *_ = (cluster / "postmaster.pid").read_text().splitlines()
+        return join_address(host, int(port))
+    except (FileNotFoundError, ValueError):
+        raise CannotStart(
+            f"the room is running, but its database in {cluster} is not: try again in a moment,"
+            " or set DEALERD_DATABASE_URL if the room has that"
+        ) from None
 
 
 async def check_postgres(url: str) -> None:

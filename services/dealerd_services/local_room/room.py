@@ -16,7 +16,7 @@ from dealerd_services.local_room.folder import ListedProcess, RoomFolder, RoomIn
 from dealerd_services.local_room.keyfiles import HOLDERS, SIGNING_KEY
 from dealerd_services.local_room.nats import check_nats, nats_url, prepare_nats
 from dealerd_services.local_room.ports import ReservedPorts
-from dealerd_services.local_room.postgres import Postgres, check_postgres
+from dealerd_services.local_room.postgres import Postgres, check_postgres, role_of
 from dealerd_services.local_room.services import service_child
 from dealerd_services.local_room.supervisor import Child, Supervisor, halt
 
@@ -174,9 +174,7 @@ class LocalRoom:
             self._database_urls = dict.fromkeys(SCHEMAS, configured)
             return
         keys = self.folder.keys
-        postgres = Postgres(
-            self.data / "postgres", self._ports.reserve(), keys.password("postgres")
-        )
+        postgres = Postgres(self.folder.postgres, self._ports.reserve(), keys.password("postgres"))
         self._resources.callback(postgres.close)
         log = self.folder.logs / "postgres.log"
         child = await _in_thread_to_end(lambda: postgres.prepare(log, throwaway=self._data is None))
@@ -184,7 +182,7 @@ class LocalRoom:
 
         passwords = {}
         for service in SCHEMAS:
-            role = f"dealerd_{service}"
+            role = role_of(service)
             passwords[role] = keys.password(f"{service}_database")
             self._database_urls[service] = postgres.url(role=role, password=passwords[role])
         await postgres.admit(passwords)

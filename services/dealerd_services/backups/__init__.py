@@ -1,0 +1,1 @@
+"""Backing a room up, and restoring it."""
