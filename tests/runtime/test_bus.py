@@ -137,11 +137,9 @@ async def test_a_silent_server_is_left_although_it_has_not_taken_all(bus, nats_s
     heard = await bus.client.subscribe("news")
     await bus.client.flush()
     nats_server.process.send_signal(signal.SIGSTOP)
-    # More than the kernel's buffers hold, and then one that waits in the client's.
-    while not bus.client._transport._io_writer.transport.get_write_buffer_size():
-        await bus.publish("filler", bytes(500_000))
+    # Until the kernel's buffers are full, and the client has noticed the silence.
+    while await bus.publish("filler", bytes(500_000)):  # noqa: ASYNC110
         await asyncio.sleep(0)
-    await bus.publish("news", b"late")
     await wait_until(lambda: changes == [False])
 
     nats_server.process.send_signal(signal.SIGCONT)
