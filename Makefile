@@ -73,7 +73,7 @@ test-long: $(READY) ## Run the tests that are too slow for `make test`; CI runs 
 rng-test: $(READY) ## Run chi-square tests and dieharder on the shuffle
 	$(BIN)/python scripts/rng_test.py $(ARGS)
 
-chaos: $(READY) ## Kill and stop real processes while bots play, then check every chip
+chaos: $(READY) ## Break a real room while bots play, then check every chip; see ARGS=--help
 	$(BIN)/python -m tests.chaos $(ARGS)
 
 simulate: $(READY) ## Run 1,000 seeds of the simulation

@@ -1,14 +1,17 @@
-"""Kills, stops and restarts a real room's processes while bots play, and then checks every chip."""
+"""Breaks a real room again and again while bots play, and then checks every chip."""
 
 import argparse
 import asyncio
 import contextlib
+import gc
 import itertools
 import os
 import statistics
 import tempfile
 import time
+from bisect import bisect
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -18,49 +21,69 @@ os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 from dealerd.api.v1.tables_pb2 import Rake
 from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.room_audit import audit_room
-from tests.chaos import judge
-from tests.chaos.crowd import Records, Regular, hold_tournaments, meddle
+from tests.chaos.cashier import Cashier
+from tests.chaos.consumer import Consumer
+from tests.chaos.crowd import Records, Regular, meddle
 from tests.chaos.faults import Faults
+from tests.chaos.judge import Judge
+from tests.chaos.losses import Losses
+from tests.chaos.network import Network
+from tests.chaos.production import ProductionRoom
+from tests.chaos.production_faults import ProductionFaults
+from tests.chaos.tournaments import hold_tournaments
 from tests.support.club import Club
 from tests.support.proxy import Proxy
 from tests.support.waiting import wait_until
 
 GAMES = ("holdem", "omaha-hi-lo", "horse", "anaconda", "jacks-or-better", "trees")
 SEATS = 5
+ENTRANTS = 8
 TIMING = {"action_seconds": 20, "pause_seconds": 0.05, "cut_seconds": 30}
 TARGET_SECONDS = {"kill table": 5, "drain table": 1}
 
 
 async def play_goes_on(records, fault):
     now = time.monotonic()
-    await wait_until(
-        lambda: all(times[-1] > now for times in records.actions.values()),
-        f"every table to play on after {fault}",
-        seconds=60,
-    )
+
+    def stalled():
+        return [table_id for table_id, times in records.actions.items() if times[-1] <= now]
+
+    with contextlib.suppress(AssertionError):
+        await wait_until(lambda: not stalled(), seconds=60)
+    assert not stalled(), f"no play at {stalled()} for a minute after {fault}"
 
 
-async def strike(room, faults, records, count):
+async def strike(club, faults, records, losses, count):
     """Gives, for each kind of fault, the longest that any table went without an action."""
+
+    async def generations():
+        return {(await club.snapshot(each)).table.generation for each in records.actions}
+
     stalls = defaultdict(list)
     decks = itertools.chain.from_iterable(iter(faults.deck, None))
+    known = await generations()
     for number, (name, fault) in enumerate(itertools.islice(decks, count), 1):
-        started = time.monotonic()
+        print(f"{number:4}  {time.strftime('%T')}  {name:<19}", end="", flush=True)
+        started, losses_before = time.monotonic(), len(losses)
         await fault()
-        await room.ready()
+        await club.room.ready()
         await play_goes_on(records, name)
+        before, known = known, await generations()
+        assert known == before or len(losses) > losses_before, f"a new generation after {name}"
         stall = max(
             later - earlier
             for times in records.actions.values()
-            for earlier, later in itertools.pairwise([started, *(t for t in times if t > started)])
+            for earlier, later in itertools.pairwise([started, *times[bisect(times, started) :]])
         )
         stalls[name].append(stall)
-        print(f"{number:4}  {name:<18} longest wait {stall:4.1f} s", flush=True)
+        print(f"longest wait {stall:4.1f} s", flush=True)
+        # The records grow large, and a collection of them all would hold up every client.
+        gc.freeze()
     return stalls
 
 
-async def evening(room, club, proxies, count, rng, only):
-    records, over = Records(), asyncio.Event()
+async def evening(club, proxies, make_faults, consumer, count, rng):
+    records, losses, over = Records(), Losses(), asyncio.Event()
     tables = [
         await club.table(
             game,
@@ -76,52 +99,85 @@ async def evening(room, club, proxies, count, rng, only):
     for table_id in tables:
         records.spectate(await spectator.watch(table_id))
     through = ",".join(proxy.address for proxy in proxies)
-    players = await club.players(SEATS * len(tables) + 8, address=through)
+    players = await club.players(SEATS * len(tables) + ENTRANTS, address=through)
+    cashier = Cashier(club, players)
     async with asyncio.TaskGroup() as tasks:
         for player, table_id in zip(players, tables * SEATS, strict=False):
-            tasks.create_task(Regular(player, table_id, records, rng, over).play())
-        tasks.create_task(meddle(club, tables, rng, over))
-        tasks.create_task(hold_tournaments(club, players[-8:], records, over))
-        await wait_until(lambda: len(records.actions) == len(tables))
-        stalls = await strike(room, Faults(room, proxies, rng, only), records, count)
-        assert (await audit_room(club.staff)).problems == []
+            tasks.create_task(Regular(player, table_id, records, losses, rng, over).play())
+        tasks.create_task(meddle(club, tables, records, rng, over))
+        tasks.create_task(hold_tournaments(club, players[-ENTRANTS:], records, losses, over))
+        tasks.create_task(cashier.work(rng, over))
+        await wait_until(lambda: len(records.actions) == len(tables), seconds=60)
+        faults = make_faults(losses, partial(play_goes_on, records))
+        stalls = await strike(club, faults, records, losses, count)
+        assert (problems := (await audit_room(club.staff)).problems) == [], problems
         over.set()
+    await cashier.cash_up()
     for table_id in tables:
         sequence = (await club.snapshot(table_id)).sequence
-        await wait_until(lambda: records.updates[table_id][-1].sequence >= sequence)  # noqa: B023
-    summaries = judge.check_updates(records)
-    await judge.check_cards(records, summaries)
-    verdicts = judge.check_verdicts(records)
-    await judge.check_money(club, players, records, summaries)
-    hands = await judge.check_jetstream(club)
-    voids = sum(summary.voided for summary in summaries.values())
+        await wait_until(lambda: records.watched[table_id][-1].sequence >= sequence)  # noqa: B023
+
+    judge = Judge(club, players, records, cashier, consumer, losses)
+    failed = await judge.check_all()
+    voids = sum(summary.voided for summary in judge.summaries.values())
     print(
-        f"\n{count} faults, {hands:,} hands ({voids} void), {len(records.tournaments)} tournaments"
+        f"\n{count} faults, {len(judge.summaries):,} hands ({voids} void),"
+        f" {len(records.tournaments)} tournaments"
+        f" and {len(records.acknowledged):,} acknowledged cash actions."
     )
-    print(f"and {len(records.acknowledged):,} acknowledged cash actions: every check holds.")
-    print("Players' verdicts:", ", ".join(f"{n:,} {kind}" for kind, n in verdicts.most_common()))
-    return stalls
-
-
-async def main(count, seed, only, data):
-    async with contextlib.AsyncExitStack() as stack, asyncio.timeout(120 + 20 * count):
-        room = await stack.enter_async_context(LocalRoom(data, replicas=2))
-        proxies = [await stack.enter_async_context(Proxy(address)) for address in room.addresses()]
-        club = await stack.enter_async_context(Club(room))
-        stalls = await evening(room, club, proxies, count, Random(seed), only)
+    if losses:
+        print(
+            f"{len(losses)} failovers with loss took {len(judge.lost_steps()):,} steps that were"
+            f" seen, and {len(consumer.undone):,} events that were published."
+        )
+    verdicts = ", ".join(f"{n:,} {kind}" for kind, n in judge.verdicts.most_common())
+    print(f"Players' verdicts: {verdicts}")
     for name, target in TARGET_SECONDS.items():
         if times := stalls[name]:
             figures = f"median {statistics.median(times):.1f} s, longest {max(times):.1f} s"
             print(f"{name}: {figures}, target {target} s")
+    return failed
+
+
+async def main(count, seed, only, data, network):
+    rng = Random(seed)
+    async with contextlib.AsyncExitStack() as stack, asyncio.timeout(300 + 20 * count):
+        enter = stack.enter_async_context
+        room = await enter(
+            ProductionRoom(data, network) if network else LocalRoom(data, replicas=2)
+        )
+        proxies = [await enter(Proxy(address)) for address in room.addresses()]
+        club = await enter(Club(room, **room.client_options if network else {}))
+        background = await enter(asyncio.TaskGroup())
+        consumer = Consumer(room.nats_url)
+        stack.callback(background.create_task(consumer.run()).cancel)
+        if network:
+            stack.callback(background.create_task(room.certificates.keep_renewing()).cancel)
+        faults = partial(ProductionFaults if network else Faults, room, proxies, rng, only)
+        return await evening(club, proxies, faults, consumer, count, rng)
 
 
 parser = argparse.ArgumentParser(prog="make chaos ARGS=", description=__doc__)
+parser.add_argument(
+    "--profile",
+    choices=("local", "production"),
+    default="local",
+    help="production adds a standby, a NATS cluster, TLS and a network; it needs Linux and root",
+)
 parser.add_argument("--faults", type=int, default=104)
 parser.add_argument("--seed", type=int, default=0, help="of the faults and the players' choices")
-parser.add_argument("--only", metavar="FAULT", help="one kind, such as 'stale owner'")
+parser.add_argument(
+    "--only",
+    metavar="FAULT",
+    action="append",
+    help="a kind, such as 'stale owner'; may be repeated",
+)
 parser.add_argument("--data", type=Path, help="keep the room and its logs in this new folder")
 arguments = parser.parse_args()
+hosts = Network() if arguments.profile == "production" else None
 with tempfile.TemporaryDirectory(prefix="dealerd-chaos-") as folder:
-    asyncio.run(
-        main(arguments.faults, arguments.seed, arguments.only, arguments.data or Path(folder))
-    )
+    kept = (arguments.data or Path(folder)).absolute()
+    failures = asyncio.run(main(arguments.faults, arguments.seed, arguments.only, kept, hosts))
+if failures:
+    raise SystemExit(f"These fail: {', '.join(failures)}")
+print("Every check holds.")

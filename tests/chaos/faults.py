@@ -12,27 +12,35 @@ import asyncpg
 from dealerd_services import SERVICES
 
 KINDS = (*SERVICES, "postgres", "nats")
-_PAST_A_LEASE = 4.5
+PAST_A_LEASE = 4.5
 
 
 class Faults:
-    def __init__(self, room, proxies, rng, only=None):
+    def __init__(self, room, proxies, rng, only, losses, play_goes_on):
         self._room, self._proxies, self._rng, self._only = room, proxies, rng, only
+        self._losses, self._play_goes_on = losses, play_goes_on
 
     def deck(self):
-        """Every kind of fault by name, shuffled. Those that a table's owner meets come often."""
+        """The faults by name, shuffled."""
+        faults = self.kinds()
+        if self._only:
+            known = dict(faults)
+            assert set(self._only) <= set(known), f"the faults are: {'; '.join(known)}"
+            faults = [(name, known[name]) for name in self._only]
+        return self._rng.sample(faults, len(faults))
+
+    def kinds(self):
+        """Those that a table's owner meets come often."""
         faults = [
             (f"kill {kind}", partial(self._kill, kind))
             for kind in (*KINDS, "table", "table", "tournament")
         ]
         faults += [(f"stop {kind}", partial(self._stop, kind)) for kind in KINDS]
-        faults += [("stale owner", partial(self._stop, "table", [_PAST_A_LEASE]))] * 2
+        faults += [("stale owner", partial(self._stop, "table", [PAST_A_LEASE]))] * 2
         faults += [("drain table", self._drain_table)] * 2
         faults += [("cut clients", self._cut_clients), ("cut database", self._cut_database)]
         faults += [("kill three", self._kill_three), ("rolling restart", self._roll)]
-        faults = [(name, fault) for name, fault in faults if self._only in (None, name)]
-        assert faults, f"there is no fault {self._only!r}"
-        return self._rng.sample(faults, len(faults))
+        return faults
 
     def _pick(self, kind):
         return self._rng.choice(self._room.processes(kind))
@@ -45,14 +53,9 @@ class Faults:
             *map(self._kill, ("tournament", "table", self._rng.choice(["nats", "wallet"])))
         )
 
-    async def _stop(self, kind, seconds=(1, _PAST_A_LEASE)):
-        child = self._pick(kind)
-        send = partial(_signal_group, child)
-        send(signal.SIGSTOP)
-        try:
+    async def _stop(self, kind, seconds=(1, PAST_A_LEASE)):
+        with stopped(self._pick(kind)):
             await asyncio.sleep(self._rng.choice(seconds))
-        finally:
-            send(signal.SIGCONT)
 
     async def _drain_table(self):
         await self._pick("table").restart()
@@ -71,6 +74,15 @@ class Faults:
             " WHERE application_name LIKE 'dealerd-%'"
         )
         await connection.close()
+
+
+@contextlib.contextmanager
+def stopped(child):
+    _signal_group(child, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        _signal_group(child, signal.SIGCONT)
 
 
 def _signal_group(child, number):

@@ -1,130 +1,361 @@
-"""Holds the room to what its clients wrote down."""
+"""Holds the room to what its clients, its cashier and a consumer wrote down.
 
+A step or a transaction may be missing only if a standby that was promoted did not have it.
+"""
+
+import asyncio
+import contextlib
+import inspect
+import itertools
+import json
+import traceback
 from collections import Counter, defaultdict
+from math import inf
 
 from dealerd.api.v1 import ledger_pb2, tournaments_pb2
 from dealerd.api.v1.events_pb2 import RESHUFFLE_CAUSE_REDEAL
 from dealerd.api.v1.hands_pb2 import GetHandRequest, ListHandsRequest
+from dealerd.api.v1.updates_pb2 import TableSnapshot
 from dealerd.api.v1.wallet_pb2 import GetStatementRequest
-from dealerd.fairness.receipts import breaks_in
+from dealerd.fairness.receipts import Link, breaks_in
 from dealerd.formats.pledge_messages import receipt_from_proto
 from dealerd_services.cli.common.lists import collect
 from dealerd_services.room_audit import audit_room
+from tests.chaos.losses import seconds
 from tests.support.club import FUNDS, told
-from tests.support.streams import published_hands
+from tests.support.commands import dealerd
 from tests.support.waiting import wait_until
 
+_REWINDS_SHOWN = 100
+_PLAY = ("acted", "cards_dealt", "board_dealt", "hand_shown", "pot_awarded")
 
-def check_updates(records):
-    """Gives each finished hand's summary."""
-    answers, summaries = {}, {}
-    for table_id, updates in records.updates.items():
-        first = updates[0].sequence
-        assert [each.sequence for each in updates] == list(range(first, first + len(updates))), (
-            f"{table_id} has a gap"
-        )
-        assert not told(updates, "timed_out"), f"somebody was timed out at {table_id}"
-        for update in updates:
-            for prompt_id in update.answered_prompt_ids:
-                assert (
-                    answers.setdefault((table_id, prompt_id), update.sequence) == update.sequence
-                ), "an action stands twice"
-        summaries |= {
-            (table_id, each.summary.number): each.summary for each in told(updates, "hand_ended")
+
+def none(found, what):
+    found = list(found)
+    assert not found, f"{what}: {len(found)}, such as {found[:5]}"
+
+
+class Judge:
+    def __init__(self, club, players, records, cashier, consumer, losses):
+        self._club, self._staff, self._players = club, club.staff, players
+        self._records, self._cashier, self._consumer = records, cashier, consumer
+        self._losses = losses
+        self.summaries = {}
+        """Of the hands that the room has in the end, by table and number."""
+        self._updates = {}
+        self.verdicts = Counter()
+
+    async def check_all(self):
+        """Gives the checks that fail. All are made, since a run is too long to make twice."""
+        await self._read_hands()
+        failed = []
+        for check in (
+            self.check_watchers,
+            self.check_actions,
+            self.check_decks,
+            self.check_voids,
+            self.check_cards,
+            self.check_verdicts,
+            self.check_consumers_hands,
+            self.check_consumers_ledger,
+            self.check_what_is_called_lost,
+            self.check_rewinds_command,
+            self.check_meanings,
+            self.check_purchases,
+            self.check_money,
+        ):
+            try:
+                if inspect.isawaitable(outcome := check()):
+                    await outcome
+            except Exception:
+                traceback.print_exc(limit=-2)
+                failed.append(check.__name__)
+        return failed
+
+    async def _read_hands(self):
+        for summary in await collect(self._staff.hands.ListHands, ListHandsRequest(), "hands"):
+            key = (summary.table_id, summary.number)
+            self.summaries[key] = summary
+            request = GetHandRequest(table_id=summary.table_id, number=summary.number)
+            self._updates[key] = (await self._staff.hands.GetHand(request)).updates
+
+    def _is_lost(self, step):
+        """For an update or a notice."""
+        return self._losses.took_step(step.table_id, step.sequence, seconds(step.time))
+
+    def lost_steps(self):
+        """Those that a client or the consumer was told of, with their times."""
+        told_of = [(*key, time) for key, times in self._step_times().items() for time in times]
+        return [step for step in told_of if self._losses.took_step(*step)]
+
+    def _step_times(self):
+        times = defaultdict(set, {key: set(each) for key, each in self._records.steps.items()})
+        for key, notices in self._consumer.received.items():
+            if isinstance(key, tuple):
+                times[key].update(seconds(each.time) for each in notices)
+        return times
+
+    def check_watchers(self):
+        none(self._records.timeouts, "timeouts")
+        for table_id, messages in self._records.watched.items():
+            generation = 0
+            for earlier, later in itertools.pairwise(messages):
+                where = f"{table_id} after {earlier.sequence}"
+                if isinstance(later, TableSnapshot):
+                    assert later.table.generation > generation, f"a needless snapshot of {where}"
+                    assert earlier.sequence < later.sequence < 2**53, f"no jump at {where}"
+                    generation = later.table.generation
+                else:
+                    assert later.sequence == earlier.sequence + 1, f"a gap at {where}"
+
+    def check_actions(self):
+        stored = {
+            (update.table_id, update.sequence): update
+            for updates in self._updates.values()
+            for update in updates
         }
-    for table_id, prompt_id, sequence in records.acknowledged:
-        assert answers.get((table_id, prompt_id)) == sequence, (
-            "an acknowledged action does not stand"
+        answers = defaultdict(list)
+        for (table_id, sequence), update in stored.items():
+            for prompt_id in update.answered_prompt_ids:
+                answers[table_id, prompt_id].append(sequence)
+        none((key for key, steps in answers.items() if len(steps) > 1), "actions that stand twice")
+        none(
+            (
+                each
+                for each in self._records.acknowledged
+                if answers[each.table_id, each.what] != [each.sequence]
+                and not self._losses.took_step(each.table_id, each.sequence, each.sent)
+            ),
+            "acknowledged actions that do not stand",
         )
-    return summaries
+        for update in itertools.chain(*self._records.watched.values()):
+            if isinstance(update, TableSnapshot) or not update.answered_prompt_ids:
+                continue
+            key = (update.table_id, update.sequence)
+            if self._is_lost(update):
+                assert key not in stored, f"the lost step {key} was used again"
+            else:
+                assert key in stored, f"the step {key} was seen, and is missing"
+                assert stored[key].events == update.events, f"the step {key} has changed"
 
+    def check_decks(self):
+        decks = self._records.decks | {
+            (*key, told(updates, "hand_started")[0].commitment.root)
+            for key, updates in self._updates.items()
+        }
+        none(_repeated((table, number) for table, number, _ in decks), "hands with two decks")
+        none(_repeated(root for *_, root in decks), "decks dealt in two hands")
 
-async def check_cards(records, summaries):
-    def secrets(updates):
-        return [secret for update in updates for part in update.private for secret in part.secrets]
+    def check_voids(self):
+        """Only an admin or a loss voids a hand, and a loss does if it took what somebody saw."""
+        lost = self.lost_steps()
+        harmed = [{step[0] for step in lost if loss.takes(*step)} for loss in self._losses]
+        for key, summary in self.summaries.items():
+            updates, excused = self._updates[key], key in self._records.voids_asked
+            for loss, tables in zip(self._losses, harmed, strict=True):
+                kept = loss.heads.get(summary.table_id, 0)
+                if updates[0].sequence <= kept < summary.sequence:
+                    excused = True
+                    since = [each for each in updates if each.sequence > kept]
+                    if summary.table_id in tables:
+                        played_on = not summary.voided or any(told(since, each) for each in _PLAY)
+                        assert not played_on, f"{key} was played on after a loss"
+            assert excused or not summary.voided, f"{key} was voided for no reason"
 
-    for player, hand in records.hands:
-        summary = hand.summary
-        key = (summary.table_id, summary.number)
-        assert summary == summaries[key], "two clients saw different ends of a hand"
-        if any(each.player_id == player.id for each in summary.players):
-            stored = await player.hands.GetHand(GetHandRequest(table_id=key[0], number=key[1]))
-            assert secrets(stored.updates) == secrets(hand.updates), f"the cards of {key} changed"
+    async def check_cards(self):
+        def secrets(updates):
+            return [each for update in updates for part in update.private for each in part.secrets]
 
+        async def check(player, hands):
+            for hand in hands:
+                summary = hand.summary
+                key = (summary.table_id, summary.number)
+                assert summary == self.summaries.get(key), f"a client saw {key} end otherwise"
+                if any(each.player_id == player.id for each in summary.players):
+                    request = GetHandRequest(table_id=key[0], number=key[1])
+                    stored = await player.hands.GetHand(request)
+                    assert secrets(stored.updates) == secrets(hand.updates), (
+                        f"the cards of {key} changed"
+                    )
 
-def check_verdicts(records):
-    """Gives how many of the players' views of hands got each verdict."""
-    counts = Counter()
-    for player, hand in (*records.hands, *records.tournament_hands):
-        cut = {each.seat for deck_cut in told(hand.updates, "deck_cut") for each in deck_cut.cuts}
-        seats = told(hand.updates, "hand_started")[0].statement.seats
-        due = {each.seat for each in seats if each.sealed_cut or each.player_id == player.id}
-        causes = {each.cause for each in told(hand.updates, "reshuffled")}
-        if hand.summary.voided:
-            kind = "void"
-        elif causes - {RESHUFFLE_CAUSE_REDEAL}:
-            kind = "reshuffled"
-        elif not cut or due - cut:
-            kind = "short of a cut"
-        else:
-            kind = "verified"
-        where = (hand.summary.table_id, hand.summary.number, hand.problem)
-        assert hand.verdict == ("verified" if kind == "verified" else "unchecked"), where
-        counts[kind] += 1
-    return counts
+        standing = defaultdict(list)
+        for player, hand in self._records.hands:
+            if not any(map(self._is_lost, hand.updates)):
+                standing[player].append(hand)
+        await asyncio.gather(*itertools.starmap(check, standing.items()))
 
+    def check_verdicts(self):
+        by_viewer, wrong = defaultdict(list), []
+        for player, hand in (*self._records.hands, *self._records.tournament_hands):
+            by_viewer[player, _start_of(hand).statement.table_id].append(hand)
+        for (player, table_id), hands in by_viewer.items():
+            hands.sort(key=_start_time)
+            last_receipt = 0
+            for hand, next_start in zip(hands, [*map(_start_time, hands[1:]), inf], strict=True):
+                kind = _kind_of(player, hand)
+                # The hand may be cut short, or its receipt and the last be of two generations.
+                is_near = any(last_receipt < loss.time < next_start for loss in self._losses)
+                if kind == "verified" and is_near and not hand.verified:
+                    kind = "next to a loss"
+                self.verdicts[kind] += 1
+                if hand.verdict != ("verified" if kind == "verified" else "unchecked"):
+                    number = _start_of(hand).number
+                    wrong.append((table_id, number, player.id, kind, hand.verdict, hand.problem))
+                if hand.summary.HasField("receipt"):
+                    last_receipt = _start_time(hand)
+        none(wrong, "wrong verdicts")
 
-async def check_jetstream(club):
-    dealt = {
-        (each.table_id, each.number)
-        for each in await collect(club.staff.hands.ListHands, ListHandsRequest(), "hands")
-    }
+    async def check_consumers_hands(self):
+        consumer = self._consumer
+        with contextlib.suppress(AssertionError):
+            await wait_until(lambda: not any(map(self._is_lost, consumer.notices.values())))
+            await wait_until(lambda: consumer.hands().keys() >= self.summaries.keys())
+        none((key for key, each in consumer.notices.items() if self._is_lost(each)), "not undone")
+        hands = consumer.hands()
+        none(
+            (key for key in hands | self.summaries if hands.get(key) != self.summaries.get(key)),
+            "hands that the consumer and the room do not agree on",
+        )
+        chains = defaultdict(list)
+        for (table_id, _), summary in hands.items():
+            if summary.HasField("receipt"):
+                chains[table_id].append(receipt_from_proto(summary.receipt))
+            else:
+                assert summary.voided and self._losses, f"no receipt at {table_id}"  # noqa: PT018
+        none(
+            (
+                (link, earlier.table_id, earlier.hand_number, later.hand_number)
+                for chain in chains.values()
+                for link, earlier, later in breaks_in(chain)
+                if not (link is Link.NEW_GENERATION and self._losses)
+            ),
+            "breaks in the receipts",
+        )
 
-    async def all_published():
-        latest = Counter()
-        receipts = defaultdict(list)
-        for notice in await published_hands(club.room.nats_url):
-            receipts[notice.table_id].append(receipt_from_proto(notice.hand.receipt))
-            assert notice.hand.number <= latest[notice.table_id] + 1, (
-                f"{notice.table_id} is out of order"
+    async def check_consumers_ledger(self):
+        posted = self._consumer.transactions
+        count = (await audit_room(self._staff)).ledger.transactions
+
+        def standing_though_lost():
+            return [key for key, each in posted.items() if self._losses.took_transaction(each)]
+
+        with contextlib.suppress(AssertionError):
+            await wait_until(lambda: len(posted) >= count and not standing_though_lost())
+        none(standing_though_lost(), "lost transactions that were not undone")
+        none(_repeated(each.transaction.id for each in posted.values()), "ids posted twice")
+        assert len(posted) == count, f"the consumer has {len(posted)} of {count} transactions"
+        books = Counter()
+        for transaction in (each.transaction for each in posted.values()):
+            for entry in transaction.entries:
+                books[entry.account, entry.player_id] += entry.amount
+        for player in self._players:
+            free = books.pop((ledger_pb2.ACCOUNT_KIND_PLAYER, player.id))
+            assert free == await self._club.balance(player), f"the books differ on {player.id}"
+        [totals] = (await audit_room(self._staff)).ledger.totals
+        assert books.pop((ledger_pb2.ACCOUNT_KIND_RAKE, "")) == totals.rake
+        del books[ledger_pb2.ACCOUNT_KIND_OUTSIDE, ""]
+        none((key for key, amount in books.items() if amount), "seats and pools that hold money")
+
+    def check_what_is_called_lost(self):
+        def is_lost(key, event):
+            is_notice = isinstance(key, tuple)
+            return self._is_lost(event) if is_notice else self._losses.took_transaction(event)
+
+        called = self._consumer.undone | self._cashier.listed
+        none((key for key, event in called.items() if not is_lost(key, event)), "falsely lost")
+
+    async def check_rewinds_command(self):
+        """Without a loss there is nothing to show, and `strike` sees to that."""
+        if not self._losses:
+            return
+        room = self._club.room
+        done = await dealerd(
+            *("rewinds", "--json", "--address", ",".join(room.addresses())),
+            env={"DEALERD_TOKEN": room.token("boss", "admin"), **room.client_env},
+            fork=False,
+        )
+        assert done.returncode == 0, done.stderr
+        shown = json.loads(done.stdout)
+        assert not shown["to_repeat"]
+        rewinds = [*shown["tables"], *shown["ledger"]]
+        assert max(len(shown["tables"]), len(shown["ledger"])) <= len(self._losses)
+        if len(self._losses) <= _REWINDS_SHOWN:
+            lost = sum(int(each.get("lost_events", 0)) for each in rewinds)
+            assert lost == len(self._consumer.undone), shown
+
+    def check_meanings(self):
+        for what, meanings in (
+            ("sequence numbers", self._step_times()),
+            ("events", self._consumer.received),
+            ("message ids", self._consumer.payloads),
+        ):
+            none((key for key, each in meanings.items() if len(each) > 1), f"{what} used twice")
+
+    async def check_purchases(self):
+        for player in self._players:
+            lines = await collect(player.wallet.GetStatement, GetStatementRequest(), "lines")
+            charged = Counter(
+                -line.amount for line in lines if line.kind == ledger_pb2.TRANSACTION_KIND_BUY_IN
             )
-            latest[notice.table_id] = max(notice.hand.number, latest[notice.table_id])
-        assert not [each for chain in receipts.values() for each in breaks_in(chain)]
-        return all(number <= latest[table_id] for table_id, number in dealt)
+            purchases = self._records.purchases[player.id]
+            standing = Counter(
+                each.what
+                for each in purchases
+                if not self._losses.took_step(each.table_id, each.sequence, each.sent)
+            )
+            none(standing - charged, f"chips that {player.id} was not charged for")
+            none(charged - Counter(each.what for each in purchases), f"charges to {player.id}")
 
-    await wait_until(all_published, "every hand to reach JetStream")
-    return len(dealt)
+    async def check_money(self):
+        owed = Counter({player.id: FUNDS for player in self._players})
+        owed.update(self._cashier.paid_in)
+        house = 0
+        for summary in self._consumer.hands().values():
+            if not summary.tournament_id:
+                house += summary.rake
+                for each in summary.players:
+                    owed[each.player_id] += each.finishing_stack - each.starting_stack
+        for view in self._records.tournaments:
+            info, rebuy = view.tournament, view.tournament.config.rebuy
+            assert (info.status, info.note) == (tournaments_pb2.TOURNAMENT_STATUS_FINISHED, "")
+            assert [each.stack for each in view.standings if each.stack] == [info.chips], (
+                "a stack was lost or doubled"
+            )
+            assert sum(each.prize for each in view.standings) == info.prize_pool
+            for entry in view.standings:
+                rebuys = entry.rebuys * (rebuy.cost + rebuy.fee)
+                paid = info.config.buy_in + info.config.fee + rebuys
+                owed[entry.player_id] += entry.prize - paid
+                house += paid - entry.prize
+        for player in self._players:
+            balance = await self._club.balance(player)
+            assert balance == owed[player.id], f"{player.id} has {balance}, not {owed[player.id]}"
+        audit = await audit_room(self._staff)
+        [totals] = audit.ledger.totals
+        assert (audit.problems, totals.rake - totals.guarantees) == ([], house), audit
+        came_in = totals.deposits - totals.withdrawals + totals.guarantees
+        assert totals.players + totals.rake == came_in, totals
 
 
-async def check_money(club, players, records, summaries):
-    owed = Counter({player.id: FUNDS for player in players})
-    house = 0
-    for summary in summaries.values():
-        house += summary.rake
-        owed.update(
-            {each.player_id: each.finishing_stack - each.starting_stack for each in summary.players}
-        )
-    for view in records.tournaments:
-        info, rebuy = view.tournament, view.tournament.config.rebuy
-        assert (info.status, info.note) == (tournaments_pb2.TOURNAMENT_STATUS_FINISHED, "")
-        assert [each.stack for each in view.standings if each.stack] == [info.chips], (
-            "a stack was lost or doubled"
-        )
-        assert sum(each.prize for each in view.standings) == info.prize_pool
-        for entry in view.standings:
-            paid = info.config.buy_in + info.config.fee + entry.rebuys * (rebuy.cost + rebuy.fee)
-            owed[entry.player_id] += entry.prize - paid
-            house += paid - entry.prize
-    for player in players:
-        assert await club.balance(player) == owed[player.id], f"{player.id} has the wrong balance"
-        lines = await collect(player.wallet.GetStatement, GetStatementRequest(), "lines")
-        bought = -sum(
-            line.amount for line in lines if line.kind == ledger_pb2.TRANSACTION_KIND_BUY_IN
-        )
-        assert bought == records.bought[player.id], (
-            f"{player.id} was charged for other chips than they bought"
-        )
-    audit = await audit_room(club.staff)
-    [totals] = audit.ledger.totals
-    assert (audit.problems, totals.rake - totals.guarantees) == ([], house)
-    assert totals.players + totals.rake == totals.deposits + totals.guarantees
+def _start_of(hand):
+    return told(hand.updates, "hand_started")[0]
+
+
+def _start_time(hand):
+    return seconds(hand.updates[0].time)
+
+
+def _kind_of(player, hand):
+    cut = {each.seat for deck_cut in told(hand.updates, "deck_cut") for each in deck_cut.cuts}
+    seats = _start_of(hand).statement.seats
+    due = {each.seat for each in seats if each.sealed_cut or each.player_id == player.id}
+    causes = {each.cause for each in told(hand.updates, "reshuffled")}
+    if hand.summary.voided:
+        return "void"
+    if causes - {RESHUFFLE_CAUSE_REDEAL}:
+        return "reshuffled"
+    return "short of a cut" if not cut or due - cut else "verified"
+
+
+def _repeated(items):
+    return [item for item, count in Counter(items).items() if count > 1]

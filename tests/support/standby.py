@@ -24,6 +24,7 @@ _SETTINGS = {
     "wal_keep_size": "128MB",
     "wal_retrieve_retry_interval": "50ms",
 }
+_ADMITTED = "host all,replication all samenet scram-sha-256\n"
 _HAS_CAUGHT_UP = "SELECT pg_last_wal_replay_lsn() >= $1"
 
 
@@ -71,11 +72,11 @@ class PostgresPair:
         ]
         self.primary, self.standby = self.nodes[0], None
 
-    def url(self, database=DATABASE):
+    def url(self, database=DATABASE, role=OWNER, password=""):
         """Names both servers, in an order that a failover does not change."""
         hosts = ",".join(node.address for node in self.nodes)
         options = "sslmode=disable&target_session_attrs=primary"
-        return f"postgresql://{OWNER}:{self._password}@{hosts}/{database}?{options}"
+        return f"postgresql://{role}:{password or self._password}@{hosts}/{database}?{options}"
 
     async def start(self, *, synchronous=False):
         await self._run(self.primary)
@@ -158,5 +159,6 @@ class PostgresPair:
     async def _run(self, node):
         log = node.folder.with_suffix(".log")
         node.process = await asyncio.to_thread(node.cluster.prepare, log, throwaway=True)
+        (node.folder / "pg_hba.conf").write_text(_ADMITTED)
         node.process.command += [f"--{name}={value}" for name, value in _SETTINGS.items()]
         await self._supervisor.adopt(node.process).ready()

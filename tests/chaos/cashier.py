@@ -1,0 +1,69 @@
+"""A cashier who moves money during play, and after a rewind does what docs/operations.md says."""
+
+import asyncio
+import time
+from collections import Counter
+
+from dealerd.api.v1.wallet_pb2 import DepositRequest, ListLostTransactionsRequest, WithdrawRequest
+from dealerd.client import pages
+from tests.chaos.losses import seconds
+from tests.support.waiting import wait_until
+
+
+class Cashier:
+    def __init__(self, club, players):
+        self._club, self._wallet, self._players = club, club.staff.wallet, players
+        self.paid_in = Counter()
+        """What each player has handed over, less what they were handed."""
+        self.listed = {}
+        """The transactions that the room has called lost, by sequence."""
+        self._requests = {}
+        self._answered_at = {}
+        self._generation = 0
+
+    async def work(self, rng, over):
+        while not over.is_set():
+            for _ in range(5):
+                await self._serve(rng)
+                await asyncio.sleep(0.2)
+            await self.repeat_what_was_lost()
+
+    async def _serve(self, rng):
+        kind, sign = rng.choice([(DepositRequest, 1), (WithdrawRequest, -1)])
+        request = kind(
+            request_id=self._club.unique("till"),
+            player_id=rng.choice(self._players).id,
+            currency="PLAY",
+            amount=rng.randint(1, 500),
+            reason="test",
+        )
+        await self._send(request)
+        self.paid_in[request.player_id] += sign * request.amount
+
+    async def _send(self, request):
+        is_deposit = isinstance(request, DepositRequest)
+        answer = await (self._wallet.Deposit if is_deposit else self._wallet.Withdraw)(request)
+        self._requests[answer.transaction_id] = request
+        self._answered_at[answer.transaction_id] = time.time()
+
+    async def repeat_what_was_lost(self):
+        """The room lists only what had reached JetStream, so the cashier's own record of the time
+        since `kept_until` is sent again too. Gives whether the room's search is complete.
+        """
+        listing = pages(self._wallet.ListLostTransactions, ListLostTransactionsRequest())
+        lost = [page async for page in listing]
+        for posted in (each for page in lost for each in page.transactions):
+            self.listed[posted.sequence] = posted
+            await self._send(self._requests[posted.transaction.id])
+        rewinds = lost[0].rewinds
+        if fresh := [each for each in rewinds if each.generation > self._generation]:
+            since = min(seconds(each.kept_until) for each in fresh)
+            for name in [name for name, at in self._answered_at.items() if at >= since]:
+                await self._send(self._requests[name])
+            self._generation = fresh[0].generation
+        return not any(each.searching for each in rewinds)
+
+    async def cash_up(self):
+        await wait_until(self.repeat_what_was_lost, "the search for lost events", seconds=60)
+        left = await self._wallet.ListLostTransactions(ListLostTransactionsRequest())
+        assert not left.transactions, "a transaction that was sent again is still called lost"
