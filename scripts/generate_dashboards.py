@@ -98,6 +98,9 @@ def money():
         graph(
             "Refused transactions", {"{{reason}}": rate("ledger_refusals_total", "reason")}, "ops"
         ),
+        graph(
+            "Events lost in a rewind", {"{{schema}}": rate("lost_events_total", "schema")}, "ops"
+        ),
         graph("Time to post a batch", percentiles("ledger_post_seconds"), "s"),
     ]
 

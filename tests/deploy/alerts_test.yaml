@@ -5,6 +5,7 @@ tests:
     interval: 1m
     input_series:
       - { series: dealerd_ledger_problems, values: 0x20 }
+      - { series: dealerd_generation, values: 0x20 }
       - { series: dealerd_ledger_checked_timestamp_seconds, values: 0+60x20 }
       - { series: dealerd_frozen_tables, values: 0x20 }
       - { series: dealerd_stuck_tables, values: 0x20 }
@@ -23,6 +24,7 @@ tests:
     interval: 1m
     input_series:
       - { series: dealerd_ledger_problems, values: 1x20 }
+      - { series: dealerd_generation, values: 0x5 300x15 }
       - { series: dealerd_ledger_checked_timestamp_seconds, values: 0x20 }
       - { series: dealerd_frozen_tables, values: 1x20 }
       - { series: dealerd_stuck_tables, values: 2x20 }
@@ -44,7 +46,7 @@ tests:
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 20m
-        exp_samples: [{ labels: "{}", value: 15 }]
+        exp_samples: [{ labels: "{}", value: 16 }]
 
   - name: silence is trouble too
     interval: 1m

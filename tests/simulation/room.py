@@ -109,7 +109,7 @@ class Room:
                 await asyncio.sleep(rng.choice([0.01, 0.1, 1, 8]) * rng.random())
                 self.format = formats.NEWEST
             self.network.faults[fate] += 1
-            self.standby.take_over()
+            self.standby.take_over(clock())
             await asyncio.sleep(rng.random())
             self._add_owner()
 

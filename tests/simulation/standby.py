@@ -6,7 +6,6 @@ from collections import defaultdict
 
 from dealerd.runtime.errors import Unavailable
 from dealerd_services.table.store.rows import Fenced
-from tests.simulation.clock import clock
 
 
 class Standby:
@@ -23,7 +22,7 @@ class Standby:
         tables = {name: table.copy() for name, table in self._database.tables.items()}
         self._held = tables, copy.copy(self._ledger.balances), dict(self._ledger.answers)
 
-    def take_over(self):
+    def take_over(self, now):
         """Without `hold_back` it was synchronous."""
         database, ledger = self._database, self._ledger
         database.incarnation += 1
@@ -44,7 +43,7 @@ class Standby:
         database.tables.update(tables)
         ledger.balances, ledger.answers = balances, answers
         if self._without != "generation":
-            database.generation = max(database.generation + 1, math.ceil(clock()))
+            database.generation = max(database.generation + 1, math.ceil(now))
 
 
 class Incarnated:

@@ -185,7 +185,7 @@ class MemoryTable:
             self._everyone.add(player)
             self.ledger.balances["player", player] = FUNDS
         chosen = preferences_from(preferences or Preferences())
-        return self.ask(player, commands.Sit, player, buy_in, seat, chosen, self._seal(player))
+        return self.ask(player, commands.Sit, player, buy_in, seat, chosen, self.seal(player))
 
     def act(self, action, seat=None, player=None):
         """Answer the prompt of this seat, or of the one that is to act."""
@@ -262,7 +262,7 @@ class MemoryTable:
 
     def updates(self, viewer="", after=0):
         """What a player, a spectator or `EVERYONE` was sent after this sequence number."""
-        return self._seen(viewer, [view for view in self.views if view.sequence > after])
+        return self.seen(viewer, [view for view in self.views if view.sequence > after])
 
     def told(self, kind):
         """The public events of one kind so far."""
@@ -272,7 +272,7 @@ class MemoryTable:
         return self._hand_spans[number].stop is not None
 
     def hand_updates(self, number, viewer=EVERYONE):
-        return self._seen(viewer, self.views[self._hand_spans[number]])
+        return self.seen(viewer, self.views[self._hand_spans[number]])
 
     def hand(self, number, viewer=EVERYONE):
         """A hand that has ended."""
@@ -290,7 +290,7 @@ class MemoryTable:
     # Listening to the table
 
     def receive(self, view):
-        [update] = self._seen(EVERYONE, [view])
+        [update] = self.seen(EVERYONE, [view])
         for private in update.private:
             if private.HasField("prompt"):
                 self._prompts[private.prompt.id] = private
@@ -309,9 +309,9 @@ class MemoryTable:
         for stated in started.statement.seats:
             player = stated.player_id
             if cut := self._cuts.pop(stated.sealed_cut, None):
-                self.post(commands.Cut(player, started.number, cut, self._seal(player)))
+                self.post(commands.Cut(player, started.number, cut, self.seal(player)))
 
-    def _seal(self, player):
+    def seal(self, player):
         cut = self.rng.randbytes(32)
         sealed = seal_cut(self.id, player, cut)
         self._cuts[sealed] = cut
@@ -321,7 +321,7 @@ class MemoryTable:
     def _viewers(self, viewer):
         return tuple(sorted(self._everyone)) if viewer is EVERYONE else (viewer,)
 
-    def _seen(self, viewer, views):
+    def seen(self, viewer, views):
         viewers = self._viewers(viewer)
         return [TableUpdate.FromString(view.seen_by(viewers)) for view in views]
 

@@ -8,6 +8,12 @@ groups:
         annotations:
           summary: The ledger check has found money that does not add up.
           runbook: docs/runbook.md#dealerdledgerimbalance
+      - alert: DealerdRewind
+        expr: time() - (max(dealerd_generation) > 0) < 3600
+        labels: { severity: critical }
+        annotations:
+          summary: The database has gone back in time, and commits may be lost.
+          runbook: docs/runbook.md#dealerdrewind
       - alert: DealerdLedgerUnchecked
         expr: >-
           time() - max(dealerd_ledger_checked_timestamp_seconds) > 300

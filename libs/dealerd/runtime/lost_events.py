@@ -55,6 +55,7 @@ class LostEventSearch:
         self._bus = bus
         self._generations = generations
         self._stream = stream
+        self._found = LOST_EVENTS.labels(generations.schema)
 
     async def run(self) -> None:
         has_stream = False
@@ -130,4 +131,4 @@ class LostEventSearch:
             [message.subject for message in lost.values()],
             [message.data for message in lost.values()],
         )
-        LOST_EVENTS.labels(self._generations.schema).inc(added or 0)
+        self._found.inc(added or 0)

@@ -145,7 +145,7 @@ class _Check:
             raise BadProof(
                 "receipt", f"it and the receipt of hand {head.hand_number} are not of one history"
             )
-        if link is Link.NEW_GENERATION or self._memory.generation not in (None, receipt.generation):
+        if link is Link.NEW_GENERATION:
             yield "the table has started a new history, so earlier hands may have been lost"
         elif receipt.hand_number < head.hand_number:
             yield f"it came after hand {head.hand_number}, which is later"

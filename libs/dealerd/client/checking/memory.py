@@ -52,8 +52,6 @@ class TableMemory:
         self.stack: OwnStack | None = None
         self.last_played: HandStarted | None = None
         """The start of the last hand that was checked and not voided, since the player sat."""
-        self.generation: int | None = None
-        """The table's, by the latest snapshot."""
         self._hand_number = 0
         self._timeouts = self._timed_out_id = 0
         self._excused = False
@@ -89,12 +87,6 @@ class TableMemory:
     def note_start(self, started: HandStarted) -> None:
         self._hand_number = started.number
         self._excused_in_hand = self._excused
-
-    def note_generation(self, generation: int, *, sits_out: bool) -> None:
-        """A rewind may have lost the request by which the player came back."""
-        if self.generation not in (None, generation) and sits_out:
-            self._excused = self._excused_in_hand = True
-        self.generation = generation
 
     def note_answer(self) -> None:
         self._timeouts = 0

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from dealerd.api.v1 import events_pb2 as events
-from dealerd.api.v1.tables_pb2 import SEAT_STATUS_PLAYING, Seat, TableInfo
+from dealerd.api.v1.tables_pb2 import Seat, TableInfo
 from dealerd.api.v1.updates_pb2 import TableSnapshot, TableUpdate
 from dealerd.client.checking.cuts import is_same_start
 from dealerd.client.checking.memory import TableMemory
@@ -52,8 +52,6 @@ class Witness:
         self._take_table(snapshot.table)
         self._unbroken = False
         self._seated = {seat.player_id: _Seated(seat.seat, seat.stack) for seat in snapshot.seats}
-        idle = {seat.player_id for seat in snapshot.seats if seat.status != SEAT_STATUS_PLAYING}
-        self.memory.note_generation(snapshot.table.generation, sits_out=self._player_id in idle)
 
         own = [part for part in snapshot.private if part.player_id == self._player_id]
         if started is not None:

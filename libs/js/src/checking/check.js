@@ -267,8 +267,7 @@ class Check {
       link !== "fork",
       `its receipt and that of hand ${head.handNumber} are not of one history`,
     );
-    const { generation = "0" } = receipt;
-    if (link === "new generation" || (memory.generation ?? generation) !== generation) {
+    if (link === "new generation") {
       this.doubts.add("the table has started a new history, so earlier hands may have been lost");
     } else if (isLate) {
       this.doubts.add(`it came after hand ${head.handNumber}, which is later`);

@@ -22,7 +22,6 @@ import { Cuts } from "./cuts.js";
  * @property {api.Int64} [handNumber] The last hand that started.
  * @property {number} timeouts In a row.
  * @property {api.Int64} [timedOutId] The prompt of the last of them.
- * @property {api.Int64} [generation] The table's, by the latest snapshot.
  * @property {boolean} excused
  * @property {boolean} excusedInHand
  */
@@ -146,23 +145,6 @@ export class TableMemory {
   /** @param {api.HandStarted} started */
   noteStart(started) {
     this.#change({ handNumber: started.number, excusedInHand: this.#presence.excused });
-  }
-
-  /** The table's, by the latest snapshot. */
-  get generation() {
-    return this.#presence.generation;
-  }
-
-  /**
-   * A rewind may have lost the request by which the player came back.
-   * @param {api.Int64} generation
-   * @param {boolean} sitsOut
-   */
-  noteGeneration(generation, sitsOut) {
-    if ((this.generation ?? generation) !== generation && sitsOut) {
-      this.#change({ excused: true, excusedInHand: true });
-    }
-    this.#change({ generation });
   }
 
   noteAnswer() {

@@ -70,10 +70,6 @@ export class Witness {
     for (const seat of snapshot.seats ?? []) {
       this.#seat(seat, seat.stack);
     }
-    const sitsOut = (snapshot.seats ?? []).some(
-      (seat) => seat.playerId === this.memory.playerId && seat.status !== "SEAT_STATUS_PLAYING",
-    );
-    this.memory.noteGeneration(snapshot.table?.generation ?? "0", sitsOut);
 
     if (started) {
       this.#takeHand(snapshot, started);

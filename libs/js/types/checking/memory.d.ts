@@ -22,10 +22,6 @@ export type Presence = {
      * The prompt of the last of them.
      */
     timedOutId?: api.Int64;
-    /**
-     * The table's, by the latest snapshot.
-     */
-    generation?: api.Int64;
     excused: boolean;
     excusedInHand: boolean;
 };
@@ -77,14 +73,6 @@ export declare class TableMemory {
     noteSent(method: string, request: object): void;
     /** @param {api.HandStarted} started */
     noteStart(started: api.HandStarted): void;
-    /** The table's, by the latest snapshot. */
-    get generation(): string | undefined;
-    /**
-     * A rewind may have lost the request by which the player came back.
-     * @param {api.Int64} generation
-     * @param {boolean} sitsOut
-     */
-    noteGeneration(generation: api.Int64, sitsOut: boolean): void;
     noteAnswer(): void;
     /** @param {api.Int64} promptId */
     noteTimeout(promptId: api.Int64): void;

@@ -12,6 +12,3 @@ def begin_generation(step: Step, generation: int) -> None:
     if step.loaded.hand is not None:
         settlement.void_hand(step)
     step.record(facts.GenerationBegan(generation))
-    for seat in list(step.table.seats.values()):
-        # The action that ended a run of timeouts may be among those lost.
-        step.change_seat(seat, timeouts=0)
