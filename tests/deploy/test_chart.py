@@ -1,6 +1,5 @@
 """What the chart and the Compose file render. `make test-k8s` runs the chart on real pods."""
 
-import functools
 import json
 
 import kubernetes_validate
@@ -9,38 +8,34 @@ import yaml
 
 from dealerd_services import SERVICES
 from dealerd_services.local_room.keyfiles import HOLDERS
+from tests.deploy.chart import CHART, find, of_kind, render
 from tests.support.tools import ROOT, run
 
-CHART = ROOT / "deploy/helm/dealerd"
 EVERYTHING = (
     f"--values={CHART / 'values-production.yaml'}",
     "--set=defaults.autoscaling.enabled=true",
     "--set=ingress.enabled=true,ingress.grpcHost=a.example,ingress.webHost=b.example",
     "--set=gateway.enabled=true,gateway.grpcHost=a.example,gateway.webHost=b.example",
-    "--set=gateway.parentRefs[0].name=edge",
+    "--set=gateway.parentRefs[0].name=edge,gateway.envoy=true",
 )
-NOT_BUILT_IN = {"ServiceMonitor", "PrometheusRule", "GRPCRoute", "HTTPRoute"}
+GATEWAY = (*EVERYTHING, "--api-versions=gateway.networking.k8s.io/v1/BackendTLSPolicy")
+NATS_CLUSTER = ("--set=nats.replicas=3,nats.tlsSecretName=nats-tls",)
+NOT_BUILT_IN = {
+    "ServiceMonitor",
+    "PrometheusRule",
+    "GRPCRoute",
+    "HTTPRoute",
+    "BackendTrafficPolicy",
+}
 
 
-@functools.cache
-def render(*flags):
-    return [
-        each
-        for each in yaml.safe_load_all(run("helm", "template", "dealerd", CHART, *flags))
-        if each
-    ]
-
-
-def of_kind(kind, *flags):
-    found = (each for each in render(*flags) if each["kind"] == kind)
-    return {each["metadata"]["name"].removeprefix("dealerd-"): each["spec"] for each in found}
-
-
-@pytest.mark.parametrize("flags", [(), EVERYTHING], ids=["defaults", "everything"])
+@pytest.mark.parametrize(
+    "flags", [(), EVERYTHING, NATS_CLUSTER], ids=["defaults", "everything", "nats"]
+)
 def test_the_chart_lints_and_renders_valid_objects(flags):
     run("helm", "lint", "--strict", CHART, *flags)
     kinds = {each["kind"] for each in render(*flags)}
-    assert kinds & NOT_BUILT_IN == (NOT_BUILT_IN if flags else set())
+    assert kinds & NOT_BUILT_IN == (NOT_BUILT_IN if flags is EVERYTHING else set())
     for each in render(*flags):
         if each["kind"] not in NOT_BUILT_IN:
             kubernetes_validate.validate(each, "1.31", strict=True)
@@ -52,6 +47,7 @@ def test_the_chart_lints_and_renders_valid_objects(flags):
         ("services.table.replica=3", "replica"),
         ("postgres.bundled=false", "postgres.secrets"),
         ("ingress.enabled=true", "grpcHost"),
+        ("nats.replicas=2", "replicas"),
     ],
 )
 def test_bad_values_are_refused_by_name(flag, cause):
@@ -74,12 +70,13 @@ def test_each_service_has_only_its_own_keys_and_passwords():
         assert all(each["secretKeyRef"]["key"].endswith(f"_{service}") for each in secrets)
 
 
-def test_network_policies_allow_only_the_designs_arrows():
+@pytest.mark.parametrize("flags", [(), NATS_CLUSTER], ids=["defaults", "nats"])
+def test_network_policies_allow_only_the_designs_arrows(flags):
     def peers(rules, side):
         selectors = (peer.get("podSelector") for rule in rules or () for peer in rule.get(side, ()))
         return {each["matchLabels"]["app.kubernetes.io/component"] for each in selectors if each}
 
-    policies = of_kind("NetworkPolicy")
+    policies = of_kind("NetworkPolicy", *flags)
     arrows = {(a, b) for b, spec in policies.items() for a in peers(spec["ingress"], "from")}
     assert arrows == {
         (a, b) for a, spec in policies.items() for b in peers(spec.get("egress"), "to")
@@ -93,6 +90,7 @@ def test_network_policies_allow_only_the_designs_arrows():
             for store in ("postgres", "nats")
         ),
         ("web", "table"),
+        *([("nats", "nats")] if flags else []),
     }
     assert policies["dealer"]["egress"] == []
 
@@ -107,6 +105,47 @@ def test_the_manuals_values_for_traces_reach_every_service(tmp_path):
         egress = of_kind("NetworkPolicy", flag)[service]["egress"]
         assert {"port": 53, "protocol": "UDP"} in egress[0]["ports"]
         assert egress[-1]["to"] == wanted["networkPolicy"]["tracesTo"]
+
+
+def secrets_mounted(service, *flags):
+    volumes = of_kind("Deployment", *flags)[service]["template"]["spec"]["volumes"]
+    return {each["name"]: each["secret"] for each in volumes if "secret" in each}
+
+
+def test_services_get_the_ca_of_nats_and_not_its_key():
+    only_the_ca = {"secretName": "nats-tls", "items": [{"key": "ca.crt", "path": "ca.crt"}]}
+    outside = (*EVERYTHING, "--set=nats.caSecretName=nats-tls")
+    for flags in (NATS_CLUSTER, outside):
+        assert secrets_mounted("wallet", *flags)["nats-ca"] == only_the_ca
+        assert "nats-ca" not in secrets_mounted("dealer", *flags)
+
+
+def test_a_gateway_is_told_what_each_backend_shows():
+    def validation(*flags):
+        policies = of_kind("BackendTLSPolicy", *flags)
+        for policy in policies.values():
+            [target] = policy["targetRefs"]
+            ports = of_kind("Service", *flags)[target["name"].removeprefix("dealerd-")]["ports"]
+            assert target["sectionName"] == ports[0]["name"]
+        return {door: policy["validation"] for door, policy in policies.items()}
+
+    ca = {"group": "", "kind": "Secret", "name": "dealerd-tls"}
+    internal = {"hostname": "dealerd", "caCertificateRefs": [ca]}
+    assert validation(*GATEWAY) == {"grpc": internal, "web": internal}
+    assert validation(*GATEWAY, "--set=tls.secretName=") == {}
+
+    public = (*GATEWAY, "--set=tls.webSecretName=site")
+    system = {"hostname": "b.example", "wellKnownCACertificates": "System"}
+    assert validation(*public) == {"grpc": internal, "web": system}
+    assert secrets_mounted("web", *public)["public-tls"] == {"secretName": "site"}
+    own_ca = validation(*public, "--set=gateway.caCertificateRefs[0].name=ours")["web"]
+    assert own_ca == {"hostname": "b.example", "caCertificateRefs": [{"name": "ours"}]}
+
+
+def test_an_operators_annotation_wins():
+    size = "nginx.ingress.kubernetes.io/proxy-body-size"
+    own = f"--set-json=ingress.grpcAnnotations={json.dumps({size: '9g'})}"
+    assert find("Ingress", "grpc", *EVERYTHING, own)["metadata"]["annotations"][size] == "9g"
 
 
 def test_the_compose_file_is_valid_and_runs_every_service():

@@ -24,7 +24,7 @@ postgres:
   bundled: false
   secrets: { table: dealerd-table-db, wallet: dealerd-wallet-db, tournament: dealerd-tournament-db }
 
-# Such as the NATS project's chart. JetStream is off there by default: set config.jetstream.enabled.
+# Such as the NATS project's chart, with JetStream, clustering and TLS, which are all off by default.
 nats:
   bundled: false
   secret: dealerd-nats-url

@@ -46,7 +46,9 @@ postgres:
   urlKey: uri
 
 nats:
-  bundled: true # one pod, with JetStream
+  bundled: true # with JetStream
+  replicas: 1 # or 3, a cluster. The two have volumes of their own, so a change starts empty.
+  tlsSecretName: "" # a Secret with tls.crt, tls.key and ca.crt turns on TLS
   image: nats:2.10
   storage: 2Gi
   storageClass: ""
@@ -55,12 +57,14 @@ nats:
   # If not bundled: a Secret that has the URL, with any credentials, under `urlKey`.
   secret: ""
   urlKey: url
+  caSecretName: "" # a Secret with ca.crt, if the system's CAs do not vouch for that server
 
 tls:
   # A Secret with tls.crt, tls.key and ca.crt turns on mutual TLS between the services.
   secretName: ""
   serverName: dealerd # a name in that certificate
   publicSecretName: "" # the certificate that gRPC clients see; by default the same
+  webSecretName: "" # the certificate that browsers see; by default the same as secretName
 
 ingress:
   enabled: false
@@ -68,7 +72,8 @@ ingress:
   grpcHost: ""
   webHost: ""
   tlsSecretName: ""
-  grpcAnnotations: {} # whatever tells your controller that the backend speaks gRPC
+  # These go on top of the chart's own, which are for ingress-nginx.
+  grpcAnnotations: {}
   webAnnotations: {}
 
 gateway:
@@ -76,6 +81,8 @@ gateway:
   parentRefs: []
   grpcHost: ""
   webHost: ""
+  envoy: false # lifts Envoy Gateway's 15 s limit on gRPC streams
+  caCertificateRefs: [] # with TLS inside, what the Gateway trusts instead of the default
 
 networkPolicy:
   enabled: true

@@ -2,7 +2,7 @@
 {{- ternary .Release.Name (printf "%s-dealerd" .Release.Name) (contains "dealerd" .Release.Name) | trunc 40 | trimSuffix "-" -}}
 {{- end }}
 
-{{/* These two take (list $ COMPONENT). */}}
+{{/* These three take (list $ COMPONENT). */}}
 {{- define "dealerd.selector" -}}
 app.kubernetes.io/name: dealerd
 app.kubernetes.io/instance: {{ (first .).Release.Name }}
@@ -13,6 +13,17 @@ app.kubernetes.io/component: {{ last . }}
 {{ include "dealerd.selector" . }}
 app.kubernetes.io/version: {{ (first .).Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ (first .).Release.Service }}
+{{- end }}
+
+{{- define "dealerd.spread" -}}
+topologySpreadConstraints:
+  {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+  - topologyKey: {{ . }}
+    maxSkew: 1
+    whenUnsatisfiable: ScheduleAnyway
+    labelSelector:
+      matchLabels: {{- include "dealerd.selector" $ | nindent 8 }}
+  {{- end }}
 {{- end }}
 
 {{- define "dealerd.image" -}}
@@ -76,4 +87,36 @@ securityContext:
 {{- define "dealerd.fromSecret" -}}
 - name: {{ index . 0 }}
   valueFrom: { secretKeyRef: { name: {{ index . 1 }}, key: {{ index . 2 }} } }
+{{- end }}
+
+{{/* The Secret whose certificate a service shows to clients, if it has one apart from its own. It takes (list $ SERVICE). */}}
+{{- define "dealerd.publicTlsSecret" -}}
+{{- $tls := (first .).Values.tls }}
+{{- if eq (last .) "web" }}
+{{- $tls.webSecretName | default "" }}
+{{- else if and (eq (last .) "table") $tls.secretName }}
+{{- $tls.publicSecretName | default $tls.secretName }}
+{{- end }}
+{{- end }}
+
+{{/* Not empty if `web` speaks HTTPS. */}}
+{{- define "dealerd.webTls" -}}
+{{ .Values.tls.webSecretName | default .Values.tls.secretName }}
+{{- end }}
+
+{{/* The Secret whose ca.crt vouches for NATS, if any. */}}
+{{- define "dealerd.natsCaSecret" -}}
+{{ ternary .Values.nats.tlsSecretName .Values.nats.caSecretName .Values.nats.bundled | default "" }}
+{{- end }}
+
+{{/* Not empty if the chart's own NATS is a cluster. */}}
+{{- define "dealerd.natsCluster" -}}
+{{- if and .Values.nats.bundled (gt (int .Values.nats.replicas) 1) }}true{{ end }}
+{{- end }}
+
+{{/* A Kubernetes quantity, such as 1.5Gi, in bytes. */}}
+{{- define "dealerd.bytes" -}}
+{{- $units := dict "k" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 }}
+{{- $unit := regexFind "[kKMGT]i?$" . }}
+{{- mulf (trimSuffix $unit .) (get $units $unit | default 1) | int64 }}
 {{- end }}

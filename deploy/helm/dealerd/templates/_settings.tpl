@@ -18,10 +18,13 @@
   {{- $env = merge $env (dict "DEALERD_TLS_CERT_FILE" "/tls/tls.crt" "DEALERD_TLS_KEY_FILE" "/tls/tls.key" "DEALERD_TLS_CA_FILE" "/tls/ca.crt") }}
   {{- $env = merge $env (dict "DEALERD_TLS_MUTUAL" "true" "DEALERD_TLS_SERVER_NAME" $.Values.tls.serverName) }}
   {{- if eq $service "table" }}
-    {{- $env = merge $env (dict "DEALERD_PUBLIC_LISTEN" "0.0.0.0:50052" "DEALERD_PUBLIC_TLS_CERT_FILE" "/public-tls/tls.crt" "DEALERD_PUBLIC_TLS_KEY_FILE" "/public-tls/tls.key") }}
+    {{- $env = merge $env (dict "DEALERD_PUBLIC_LISTEN" "0.0.0.0:50052") }}
   {{- end }}
 {{- else }}
   {{- $_ := set $env "DEALERD_ALLOW_PLAINTEXT" "true" }}
+{{- end }}
+{{- if include "dealerd.publicTlsSecret" (list $ $service) }}
+  {{- $env = merge $env (dict "DEALERD_PUBLIC_TLS_CERT_FILE" "/public-tls/tls.crt" "DEALERD_PUBLIC_TLS_KEY_FILE" "/public-tls/tls.key") }}
 {{- end }}
 {{- if and $design.schema $.Values.postgres.bundled }}
   {{- $_ := set $env "DEALERD_DATABASE_URL" (printf "postgresql://dealerd_%s@%s-postgres:5432/dealerd" $service $name) }}
@@ -31,10 +34,17 @@
 {{ include "dealerd.fromSecret" (list "DEALERD_DATABASE_URL" $secret $.Values.postgres.urlKey) }}
 {{- end }}
 {{- if and $design.schema $.Values.nats.bundled }}
-  {{- $env = merge $env (dict "DEALERD_NATS_URL" (printf "nats://%s-nats:4222" $name) "DEALERD_NATS_USER" $service) }}
+  {{- $scheme := ternary "nats" "tls" (empty $.Values.nats.tlsSecretName) }}
+  {{- $env = merge $env (dict "DEALERD_NATS_URL" (printf "%s://%s:4222" $scheme (include "dealerd.natsService" $)) "DEALERD_NATS_USER" $service) }}
+  {{- if include "dealerd.natsCluster" $ }}
+    {{- $_ := set $env "DEALERD_STREAM_REPLICAS" $.Values.nats.replicas }}
+  {{- end }}
 {{ include "dealerd.fromSecret" (list "DEALERD_NATS_PASSWORD" (printf "%s-passwords" $name) (printf "nats_%s" $service)) }}
 {{- else if $design.schema }}
 {{ include "dealerd.fromSecret" (list "DEALERD_NATS_URL" (required "nats.secret must name a Secret" $.Values.nats.secret) $.Values.nats.urlKey) }}
+{{- end }}
+{{- if and $design.schema (include "dealerd.natsCaSecret" $) }}
+  {{- $_ := set $env "DEALERD_NATS_TLS_CA_FILE" "/nats-ca/ca.crt" }}
 {{- end }}
 {{- range $key, $value := mergeOverwrite $env (last .) }}
 - { name: {{ $key }}, value: {{ quote $value }} }

@@ -3,6 +3,8 @@
 {{- range $service, $design := include "dealerd.design" . | fromYaml }}
 {{- $own := mergeOverwrite (deepCopy $.Values.defaults) (get $.Values.services $service | default dict) }}
 {{- $part := list $ $service }}
+{{- $publicTls := include "dealerd.publicTlsSecret" $part }}
+{{- $natsCa := and $design.schema (include "dealerd.natsCaSecret" $) }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -26,14 +28,7 @@ spec:
       terminationGracePeriodSeconds: 30
       nodeSelector: {{ toJson $own.nodeSelector }}
       tolerations: {{ toJson $own.tolerations }}
-      topologySpreadConstraints:
-        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
-        - topologyKey: {{ . }}
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels: {{- include "dealerd.selector" $part | nindent 14 }}
-        {{- end }}
+      {{- include "dealerd.spread" $part | nindent 6 }}
       containers:
         - name: {{ $service }}
           {{- include "dealerd.image" $ | nindent 10 }}
@@ -49,8 +44,10 @@ spec:
           ports:
             - { name: metrics, containerPort: 9090 }
             {{- if eq $service "web" }}
-            {{- $alive = dict "httpGet" (dict "port" 8080 "path" "/healthz" "scheme" (ternary "HTTP" "HTTPS" (empty $tls))) }}
-            {{- $ready = $alive }}
+            {{- /* A full pod refuses the page, and so is sent no more browsers, but it is alive. */}}
+            {{- $scheme := ternary "HTTP" "HTTPS" (empty (include "dealerd.webTls" $)) }}
+            {{- $alive = dict "httpGet" (dict "port" 8080 "path" "/healthz" "scheme" $scheme) }}
+            {{- $ready = dict "httpGet" (dict "port" 8080 "path" "/" "scheme" $scheme) }}
             - { name: http, containerPort: 8080 }
             {{- else }}
             - { name: grpc, containerPort: 50051 }
@@ -68,9 +65,12 @@ spec:
             {{- end }}
             {{- if $tls }}
             - { name: tls, mountPath: /tls, readOnly: true }
-            {{- if eq $service "table" }}
+            {{- end }}
+            {{- if $publicTls }}
             - { name: public-tls, mountPath: /public-tls, readOnly: true }
             {{- end }}
+            {{- if $natsCa }}
+            - { name: nats-ca, mountPath: /nats-ca, readOnly: true }
             {{- end }}
       volumes:
         - { name: tmp, emptyDir: { medium: Memory, sizeLimit: 16Mi } }
@@ -85,9 +85,12 @@ spec:
         {{- end }}
         {{- if $tls }}
         - { name: tls, secret: { secretName: {{ $tls }} } }
-        {{- if eq $service "table" }}
-        - { name: public-tls, secret: { secretName: {{ $.Values.tls.publicSecretName | default $tls }} } }
         {{- end }}
+        {{- if $publicTls }}
+        - { name: public-tls, secret: { secretName: {{ $publicTls }} } }
+        {{- end }}
+        {{- if $natsCa }}
+        - { name: nats-ca, secret: { secretName: {{ $natsCa }}, items: [{ key: ca.crt, path: ca.crt }] } }
         {{- end }}
 ---
 apiVersion: policy/v1

@@ -77,5 +77,14 @@ spec:
         {{- range list "table" "wallet" "tournament" }}
         - podSelector: { matchLabels: {{ include "dealerd.selector" (list $ .) | fromYaml | toJson }} }
         {{- end }}
+  {{- if and (eq $store "nats") (include "dealerd.natsCluster" $) }}
+  {{- $nodes := list (dict "podSelector" (dict "matchLabels" (include "dealerd.selector" (list $ "nats") | fromYaml))) }}
+    - from: {{ toJson $nodes }}
+      ports: [{ port: 6222 }]
+  egress:
+    - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
+    - to: {{ toJson $nodes }}
+      ports: [{ port: 6222 }]
+  {{- end }}
 {{- end }}
 {{- end }}

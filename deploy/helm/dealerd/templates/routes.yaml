@@ -7,6 +7,8 @@
 {{- fail "gateway needs parentRefs, and grpcHost or webHost" }}
 {{- end }}
 {{- range $door, $to := $doors }}
+{{- $isGrpc := eq $door "grpc" }}
+{{- $tls := ternary $.Values.tls.secretName (include "dealerd.webTls" $) $isGrpc }}
 {{- with and $ingress.enabled (get $ingress (printf "%sHost" $door)) }}
 ---
 apiVersion: networking.k8s.io/v1
@@ -14,7 +16,15 @@ kind: Ingress
 metadata:
   name: {{ $name }}-{{ $door }}
   labels: {{- include "dealerd.labels" (list $ "route") | nindent 4 }}
-  annotations: {{ get $ingress (printf "%sAnnotations" $door) | toJson }}
+  {{- /* Streams last for hours, and all that a player sends on Play is one request's body. */}}
+  {{- $nginx := dict "proxy-read-timeout" "3600" "proxy-send-timeout" "3600" }}
+  {{- $_ := set $nginx "backend-protocol" (print (ternary "GRPC" "HTTP" $isGrpc) (ternary "" "S" (empty $tls))) }}
+  {{- if $isGrpc }}{{ $_ := set $nginx "proxy-body-size" "0" }}{{ end }}
+  {{- $annotations := dict }}
+  {{- range $key, $value := $nginx }}
+  {{- $_ := set $annotations (print "nginx.ingress.kubernetes.io/" $key) $value }}
+  {{- end }}
+  annotations: {{ mergeOverwrite $annotations (get $ingress (printf "%sAnnotations" $door) | default dict) | toJson }}
 spec:
   {{- if $ingress.className }}
   ingressClassName: {{ $ingress.className }}
@@ -45,5 +55,38 @@ spec:
       {{- if eq $door "web" }}
       timeouts: { request: 0s } # A watch is one long request.
       {{- end }}
+{{- if and $isGrpc $gateway.envoy }}
+---
+# A GRPCRoute has no timeouts of its own.
+apiVersion: gateway.envoyproxy.io/v1alpha1
+kind: BackendTrafficPolicy
+metadata:
+  name: {{ $name }}-{{ $door }}
+  labels: {{- include "dealerd.labels" (list $ "route") | nindent 4 }}
+spec:
+  targetRefs: [{ group: gateway.networking.k8s.io, kind: GRPCRoute, name: {{ $name }}-{{ $door }} }]
+  timeout: { http: { requestTimeout: 0s } }
+{{- end }}
+{{- if and $tls ($.Capabilities.APIVersions.Has "gateway.networking.k8s.io/v1/BackendTLSPolicy") }}
+{{- $public := ternary $.Values.tls.publicSecretName $.Values.tls.webSecretName $isGrpc }}
+{{- $isInternal := or (empty $public) (eq $public $.Values.tls.secretName) }}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: BackendTLSPolicy
+metadata:
+  name: {{ $name }}-{{ $door }}
+  labels: {{- include "dealerd.labels" (list $ "route") | nindent 4 }}
+spec:
+  targetRefs: [{ group: "", kind: Service, name: {{ index $to 0 }}, sectionName: {{ ternary "grpc" "http" $isGrpc }} }]
+  validation:
+    hostname: {{ ternary $.Values.tls.serverName . $isInternal | quote }}
+    {{- if $gateway.caCertificateRefs }}
+    caCertificateRefs: {{ toJson $gateway.caCertificateRefs }}
+    {{- else if $isInternal }}
+    caCertificateRefs: [{ group: "", kind: Secret, name: {{ $tls }} }]
+    {{- else }}
+    wellKnownCACertificates: System
+    {{- end }}
+{{- end }}
 {{- end }}
 {{- end }}

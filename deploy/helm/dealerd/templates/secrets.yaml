@@ -31,7 +31,7 @@ metadata:
   labels: {{- include "dealerd.labels" (list . "keys") | nindent 4 }}
   annotations: { helm.sh/resource-policy: keep }
 data:
-  {{- range list "postgres" "postgres_table" "postgres_wallet" "postgres_tournament" "nats_table" "nats_wallet" "nats_tournament" }}
+  {{- range list "postgres" "postgres_table" "postgres_wallet" "postgres_tournament" "nats_table" "nats_wallet" "nats_tournament" "nats_route" }}
   {{ . }}: {{ get $kept . | default (b64enc (randAlpha 40)) }}
   {{- end }}
 {{- end }}

@@ -1,0 +1,28 @@
+"""The objects that the chart renders for a release named `dealerd`."""
+
+import functools
+
+import yaml
+
+from tests.support.tools import ROOT, run
+
+CHART = ROOT / "deploy/helm/dealerd"
+
+
+@functools.cache
+def render(*flags):
+    text = run("helm", "template", "dealerd", CHART, *flags)
+    return [each for each in yaml.load_all(text, yaml.CSafeLoader) if each]
+
+
+def of_kind(kind, *flags):
+    found = (each for each in render(*flags) if each["kind"] == kind)
+    return {each["metadata"]["name"].removeprefix("dealerd-"): each["spec"] for each in found}
+
+
+def find(kind, name, *flags):
+    wanted = (kind, f"dealerd-{name}")
+    [found] = (
+        each for each in render(*flags) if (each["kind"], each["metadata"]["name"]) == wanted
+    )
+    return found

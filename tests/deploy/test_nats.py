@@ -1,0 +1,57 @@
+"""The chart's configuration of its own NATS, on a real server."""
+
+import asyncio
+import contextlib
+import json
+import re
+
+import pytest
+
+from dealerd.runtime import bus
+from dealerd.runtime.settings import BusSettings
+from dealerd_services.local_room.binaries import nats_server
+from dealerd_services.local_room.ports import ReservedPorts
+from tests.deploy.chart import find
+from tests.runtime.test_bus import connected
+from tests.support.http import fetch
+
+MIB = 1024 * 1024
+STREAMS = [each for each in vars(bus).values() if isinstance(each, bus.Stream)]
+
+
+def config(*flags):
+    return find("ConfigMap", "nats", *flags)["data"]["nats.conf"]
+
+
+@pytest.mark.parametrize(
+    ("values", "size"),
+    [
+        ("nats.storage=1.5Gi", 1536 * MIB),
+        ("nats.storage=30G", 30 * 10**9),
+        ("nats.storage=5e9", 5 * 10**9),
+        (f"services.wallet.env.DEALERD_STREAM_MAX_BYTES={4096 * MIB}", (2 * 4096 + 64) * MIB),
+    ],
+)
+def test_jetstream_may_use_the_whole_volume(values, size):
+    assert re.findall(r"max_file_store: (\d+)", config(f"--set-string={values}")) == [str(size)]
+
+
+async def test_every_stream_fits_whatever_is_free_on_the_volume(tmp_path, cleanup):
+    ports = cleanup.enter_context(contextlib.closing(ReservedPorts()))
+    address, monitor = ports.reserve(), ports.reserve()
+    text = config("--set=nats.storage=1Gi").replace("/data", str(tmp_path))
+    text = text.replace("http: 8222", f'http: "{monitor}"\nlisten: "{address}"')
+    (tmp_path / "nats.conf").write_text(text)
+    env = {f"{user}_PASSWORD": "secret" for user in ("TABLE", "WALLET", "TOURNAMENT")}
+    flags = ["--config", tmp_path / "nats.conf", "--log", tmp_path / "log"]
+    server = await asyncio.create_subprocess_exec(nats_server(), *flags, env=env)
+    cleanup.push_async_callback(server.wait)
+    cleanup.callback(server.kill)
+
+    settings = BusSettings(nats_url=f"nats://wallet:secret@{address}")
+    async with connected(bus.Bus(settings, "wallet")) as wallet:
+        for stream in STREAMS:
+            await wallet.ensure_stream(stream)
+    jetstream = json.loads((await fetch(f"http://{monitor}/jsz"))[2])
+    assert jetstream["streams"] == len(STREAMS) >= 2
+    assert jetstream["reserved_storage"] <= jetstream["config"]["max_storage"] == 1088 * MIB
