@@ -7,6 +7,7 @@ import yaml
 from tests.support.tools import ROOT, run
 
 CHART = ROOT / "deploy/helm/dealerd"
+NATS_CLUSTER = ("--set=nats.replicas=3,nats.tlsSecretName=nats-tls",)
 
 
 @functools.cache

@@ -8,7 +8,7 @@ import yaml
 
 from dealerd_services import SERVICES
 from dealerd_services.local_room.keyfiles import HOLDERS
-from tests.deploy.chart import CHART, find, of_kind, render
+from tests.deploy.chart import CHART, NATS_CLUSTER, find, of_kind, render
 from tests.support.tools import ROOT, run
 
 EVERYTHING = (
@@ -19,7 +19,6 @@ EVERYTHING = (
     "--set=gateway.parentRefs[0].name=edge,gateway.envoy=true",
 )
 GATEWAY = (*EVERYTHING, "--api-versions=gateway.networking.k8s.io/v1/BackendTLSPolicy")
-NATS_CLUSTER = ("--set=nats.replicas=3,nats.tlsSecretName=nats-tls",)
 NOT_BUILT_IN = {
     "ServiceMonitor",
     "PrometheusRule",

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import re
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -11,7 +12,7 @@ from dealerd.runtime import bus
 from dealerd.runtime.settings import BusSettings
 from dealerd_services.local_room.binaries import nats_server
 from dealerd_services.local_room.ports import ReservedPorts
-from tests.deploy.chart import find
+from tests.deploy.chart import NATS_CLUSTER, find, of_kind
 from tests.runtime.test_bus import connected
 from tests.support.http import fetch
 
@@ -36,7 +37,19 @@ def test_jetstream_may_use_the_whole_volume(values, size):
     assert re.findall(r"max_file_store: (\d+)", config(f"--set-string={values}")) == [str(size)]
 
 
-async def test_every_stream_fits_whatever_is_free_on_the_volume(tmp_path, cleanup):
+def test_pods_that_want_one_copy_of_a_stream_cannot_reach_the_cluster():
+    def wanted(*flags):
+        [wallet] = of_kind("Deployment", *flags)["wallet"]["template"]["spec"]["containers"]
+        env = {each["name"]: each.get("value") for each in wallet["env"]}
+        host = urlsplit(env["DEALERD_NATS_URL"]).hostname
+        return host.removeprefix("dealerd-"), env.get("DEALERD_STREAM_REPLICAS")
+
+    (old_host, old_copies), (host, copies) = wanted(), wanted(*NATS_CLUSTER)
+    assert (old_copies, copies) == (None, "3")
+    assert of_kind("Service", *NATS_CLUSTER).keys() & {old_host, host} == {host}
+
+
+async def test_every_stream_fits_and_each_service_reports_only_its_own_losses(tmp_path, cleanup):
     ports = cleanup.enter_context(contextlib.closing(ReservedPorts()))
     address, monitor = ports.reserve(), ports.reserve()
     text = config("--set=nats.storage=1Gi").replace("/data", str(tmp_path))
@@ -48,10 +61,13 @@ async def test_every_stream_fits_whatever_is_free_on_the_volume(tmp_path, cleanu
     cleanup.push_async_callback(server.wait)
     cleanup.callback(server.kill)
 
-    settings = BusSettings(nats_url=f"nats://wallet:secret@{address}")
-    async with connected(bus.Bus(settings, "wallet")) as wallet:
-        for stream in STREAMS:
-            await wallet.ensure_stream(stream)
+    for user, own, other in (("wallet", "ledger", "tables"), ("table", "tables", "ledger")):
+        settings = BusSettings(nats_url=f"nats://{user}:secret@{address}")
+        async with connected(bus.Bus(settings, user)) as service:
+            for stream in STREAMS:
+                await service.ensure_stream(stream)
+            await service.publish(f"dealerd.v1.lost.{other}.x", b"")
+            await service.client.jetstream().publish(f"dealerd.v1.lost.{own}.x")
     jetstream = json.loads((await fetch(f"http://{monitor}/jsz"))[2])
-    assert jetstream["streams"] == len(STREAMS) >= 2
+    assert (jetstream["streams"], jetstream["messages"]) == (3, 2)
     assert jetstream["reserved_storage"] <= jetstream["config"]["max_storage"] == 1088 * MIB

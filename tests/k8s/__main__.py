@@ -2,14 +2,10 @@
 
 import argparse
 import asyncio
-import base64
 import contextlib
-import json
-import secrets
-import subprocess
 import tempfile
-import time
-from pathlib import Path
+
+import grpc
 
 from dealerd.api.v1.hands_pb2 import GetProofRequest, ListDealerKeysRequest
 from dealerd.api.v1.wallet_pb2 import GetBalanceRequest
@@ -20,77 +16,25 @@ from dealerd.formats.proofs import proof_from_json
 from dealerd.runtime.tokens import mint_token
 from dealerd_services import SERVICES
 from dealerd_services.bot_host import BotHost, operator_token, table_config
-from dealerd_services.local_room.ports import ReservedPorts
-from tests.support.certificates import Authority
+from tests.deploy.chart import CHART
+from tests.k8s.cluster import Cluster, say
+from tests.k8s.jetstream import has_three_copies, streams
+from tests.k8s.renewal import BOTH_CAS, OLD_CA, change_ca, issue
 from tests.support.commands import dealerd
 from tests.support.http import fetch
-from tests.support.tools import ROOT
 from tests.support.waiting import wait_until
 
 GAMES = ("holdem", "horse", "anaconda", "five-card-draw")
-STARTED = time.monotonic()
 
 
-def say(text):
-    print(f"{time.monotonic() - STARTED:5.0f} s  {text}", flush=True)
+async def roll(cluster, values):
+    before = await cluster.pods(*SERVICES)
+    await cluster.change(values)
 
+    async def all_replaced():
+        return before.isdisjoint(await cluster.pods(*SERVICES))
 
-class Cluster:
-    def __init__(self, values):
-        self.namespace = f"dealerd-test-{secrets.token_hex(3)}"
-        self._values = [f"--set={value}" for value in values]
-
-    async def run(self, *command):
-        command = [*map(str, command), "--namespace", self.namespace]
-        done = await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True)
-        assert done.returncode == 0, f"{' '.join(command)}\n{done.stdout}{done.stderr}"
-        return done.stdout
-
-    async def helm(self, verb, *more):
-        chart = ROOT / "deploy/helm/dealerd"
-        await self.run(
-            "helm", verb, "dealerd", chart, "--wait", "--timeout=8m", *self._values, *more
-        )
-
-    async def get(self, *what):
-        return json.loads(await self.run("kubectl", "get", *what, "--output=json"))
-
-    async def pods(self, component):
-        found = await self.get("pods", f"--selector=app.kubernetes.io/component={component}")
-        return {pod["metadata"]["name"] for pod in found["items"]}
-
-    @contextlib.asynccontextmanager
-    async def forwarded(self, service, port):
-        """A forward ends with its pod, so it is started again and again."""
-        with contextlib.closing(ReservedPorts()) as ports:
-            address = ports.reserve()
-        command = [
-            "kubectl",
-            "-n",
-            self.namespace,
-            "port-forward",
-            service,
-            f"{address.split(':')[1]}:{port}",
-        ]
-
-        async def keep():
-            while True:
-                process = await asyncio.create_subprocess_exec(
-                    *command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-                )
-                try:
-                    await process.wait()
-                finally:
-                    with contextlib.suppress(ProcessLookupError):
-                        process.kill()
-                await asyncio.sleep(0.2)
-
-        keeping = asyncio.create_task(keep())
-        try:
-            yield address
-        finally:
-            keeping.cancel()
-            await asyncio.wait([keeping])
+    await wait_until(all_replaced, seconds=120)
 
 
 async def play_through_faults(cluster, host, playing):
@@ -100,13 +44,22 @@ async def play_through_faults(cluster, host, playing):
         tallies.append(bots[0].tally)
 
     async def goes_on(after):
+        before = await streams(cluster, BOTH_CAS)
         wanted = [tally.hands + 2 for tally in tallies]
         await wait_until(
             lambda: all(t.hands >= n for t, n in zip(tallies, wanted, strict=True)),
             after,
             seconds=180,
         )
-        say(f"play goes on {after}: {sum(tally.hands for tally in tallies)} hands")
+
+        def have_grown(now):
+            return all(
+                new.state.last_seq > old.state.last_seq and has_three_copies(new)
+                for old, new in zip(before, now, strict=True)
+            )
+
+        await streams(cluster, BOTH_CAS, have_grown)
+        say(f"play and events go on {after}: {sum(tally.hands for tally in tallies)} hands")
 
     tasks = []
     for game in GAMES:
@@ -123,27 +76,27 @@ async def play_through_faults(cluster, host, playing):
         )
     await wait_until(lambda: len(tallies) == len(GAMES))
     await goes_on("at the start")
-    await cluster.run(
-        "kubectl", "delete", "pod", min(await cluster.pods("table")), "--force", "--grace-period=0"
-    )
+    await change_ca(cluster)
+    await goes_on("after the certificates and their CA were replaced")
+    # From here on, each new pod knows only the new CA, and the old pods must get along with it.
+    await cluster.kill(min(await cluster.pods("table")))
     await goes_on("after a table pod was force-deleted")
+    for service in ("dealer", "wallet"):
+        await cluster.run("kubectl", "delete", "pod", *await cluster.pods(service))
+    await goes_on("after the only dealer and wallet pods were deleted")
+    tables, _ = await streams(cluster, BOTH_CAS, lambda found: found[0].cluster.leader)
+    await cluster.kill(tables.cluster.leader)
+    await goes_on("after the NATS pod that led a stream was force-deleted")
     await cluster.run("kubectl", "delete", "pod", "dealerd-postgres-0")
     await goes_on("after the PostgreSQL pod was deleted")
-    before = {pod for service in SERVICES for pod in await cluster.pods(service)}
-    await cluster.helm("upgrade", "--set-string=defaults.podAnnotations.rolled=again")
-
-    async def all_replaced():
-        return before.isdisjoint(
-            {pod for service in SERVICES for pod in await cluster.pods(service)}
-        )
-
-    await wait_until(all_replaced, seconds=120)
+    await roll(cluster, "defaults.podAnnotations.rolled=again")
     await goes_on("after helm upgrade rolled every service")
     return tallies, tasks
 
 
 async def check_room(cluster, address, key):
-    async with Client(address, operator_token(key), retry_seconds=180) as client:
+    tls = grpc.ssl_channel_credentials(BOTH_CAS.encode())
+    async with Client(address, operator_token(key), tls=tls, retry_seconds=180) as client:
         host = BotHost(client, key)
         pinned = [
             each.public_key
@@ -152,7 +105,10 @@ async def check_room(cluster, address, key):
         async with asyncio.TaskGroup() as playing:
             tallies, tasks = await play_through_faults(cluster, host, playing)
             token = mint_token(key, "auditor", ["auditor"])
-            audit = await dealerd("audit", "--address", address, "--token", token)
+            with tempfile.NamedTemporaryFile("w") as ca:
+                print(BOTH_CAS, file=ca, flush=True)
+                room = ("--address", address, "--token", token, "--tls-ca", ca.name)
+                audit = await dealerd("audit", *room)
             assert audit.returncode == 0, audit.stdout + audit.stderr
             for task in tasks:
                 task.cancel()
@@ -165,19 +121,40 @@ async def check_room(cluster, address, key):
         say("the first hands' proofs still verify, every deal did, and the audit passes")
 
 
-async def check_tls(cluster):
-    with tempfile.TemporaryDirectory() as folder:
-        authority = Authority()
-        pems = (authority.pem, *authority.issue("dealerd"))
-        for name, pem in zip(("ca.crt", "tls.crt", "tls.key"), pems, strict=True):
-            await asyncio.to_thread(Path(folder, name).write_text, pem)
-        await cluster.run("kubectl", "create", "secret", "generic", "tls", f"--from-file={folder}")
-    await cluster.helm("upgrade", "--set=tls.secretName=tls,tls.serverName=localhost")
+async def check_defaults(cluster, first_chart):
+    await cluster.helm("install", chart=first_chart)
+    assert len(await cluster.pods("table")) == 2
+    say("installed under restricted Pod Security")
     await cluster.run("helm", "test", "dealerd")
-    say("helm test passes with mutual TLS")
+    say("helm test passes")
+
+    before = await streams(cluster, until=lambda found: all(each.state.messages for each in found))
+    await cluster.change("nats.resources.requests.cpu=40m")
+    for old, new in zip(before, await streams(cluster), strict=True):
+        assert new.created == old.created
+        assert new.state.messages >= old.state.messages
+    say("NATS keeps its streams through an upgrade")
+
+    async with cluster.forwarded("service/dealerd-web", 8080) as address:
+
+        async def serves_the_page():
+            with contextlib.suppress(OSError):
+                return b"dealerd" in (await fetch(f"http://{address}/"))[2]
+
+        await wait_until(serves_the_page)
 
 
-async def main(values):
+async def check_tls_and_three_nats(cluster):
+    await issue(cluster, OLD_CA, OLD_CA.pem)
+    await roll(cluster, "tls.secretName=tls,nats.replicas=3,nats.tlsSecretName=tls")
+    await cluster.run("helm", "test", "dealerd")
+    say("helm test passes with mutual TLS and three NATS nodes")
+    key = await cluster.secret("dealerd-keys", "token_signing_key")
+    async with cluster.forwarded("service/dealerd", 50051) as address:
+        await check_room(cluster, address, key)
+
+
+async def main(values, first_chart):
     cluster = Cluster(values)
     await cluster.run("kubectl", "create", "namespace", cluster.namespace)
     try:
@@ -188,24 +165,8 @@ async def main(values):
             cluster.namespace,
             "pod-security.kubernetes.io/enforce=restricted",
         )
-        await cluster.helm("install")
-        assert len(await cluster.pods("table")) == 2
-        say("installed under restricted Pod Security")
-        await cluster.run("helm", "test", "dealerd")
-        say("helm test passes")
-        key = base64.b64decode(
-            (await cluster.get("secret", "dealerd-keys"))["data"]["token_signing_key"]
-        ).decode()
-        async with cluster.forwarded("service/dealerd", 50051) as address:
-            await check_room(cluster, address, key)
-        async with cluster.forwarded("service/dealerd-web", 8080) as address:
-
-            async def serves_the_page():
-                with contextlib.suppress(OSError):
-                    return b"dealerd" in (await fetch(f"http://{address}/"))[2]
-
-            await wait_until(serves_the_page)
-        await check_tls(cluster)
+        await check_defaults(cluster, first_chart)
+        await check_tls_and_three_nats(cluster)
     except BaseException:
         print(await cluster.run("kubectl", "get", "pods"))
         with contextlib.suppress(AssertionError):
@@ -214,7 +175,7 @@ async def main(values):
                     "kubectl",
                     "logs",
                     "--prefix",
-                    "--tail=8",
+                    "--tail=20",
                     "--selector=app.kubernetes.io/name=dealerd",
                 )
             )
@@ -231,4 +192,11 @@ parser.add_argument(
     metavar="KEY=VALUE",
     help="a chart value, such as image.tag",
 )
-asyncio.run(main(parser.parse_args().set))
+parser.add_argument(
+    "--first-chart",
+    default=CHART,
+    metavar="FOLDER",
+    help="a chart to install first and upgrade from, such as the last release's",
+)
+arguments = parser.parse_args()
+asyncio.run(main(arguments.set, arguments.first_chart))
