@@ -6,6 +6,7 @@ import itertools
 
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.keys import Keyring
+from dealerd.runtime.limits import RefusedPurchases
 from dealerd.runtime.repeats import is_final
 from dealerd_services.table import formats
 from dealerd_services.table.play.ports import Ports
@@ -38,7 +39,9 @@ class Replica:
             lambda: room.rng.getrandbits(32),
         )
         journal = to(standby.journal_for(room.database, without))
-        self.host = Host(ActorContext(ports, journal, room.sealer, self, self, idle_seconds=2))
+        limit = RefusedPurchases(50, clock)
+        context = ActorContext(ports, journal, room.sealer, self, self, limit, idle_seconds=2)
+        self.host = Host(context)
         self.host.wake(
             name
             for name, table in room.database.tables.items()

@@ -8,6 +8,10 @@ from cachetools import LRUCache
 
 from dealerd.runtime.errors import RateLimited
 
+_MOST_KEYS = 100_000
+_CALLS_A_REFUSAL = 500
+_REFUSAL_BURST_SECONDS = 200
+
 
 class TokenBucket:
     """Allows `rate` a second on average, and up to `burst` at once."""
@@ -32,6 +36,11 @@ class TokenBucket:
         self._level -= cost
         return True
 
+    def owe(self, cost: float = 1) -> None:
+        """Take it whether or not there is room. Nothing fits until the debt is paid off."""
+        self.take(0)
+        self._level -= cost
+
     def seconds_until(self, cost: float = 1) -> float:
         """How long after the last `take` there is room for `cost`."""
         return max(0.0, (cost - self._level) / self._rate)
@@ -45,7 +54,7 @@ class RateLimiter:
         rate: float,
         burst: float,
         *,
-        most_keys: int = 100_000,
+        most_keys: int = _MOST_KEYS,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._rate = rate
@@ -63,3 +72,35 @@ class RateLimiter:
                 limit=f"{self._rate:g}",
                 retry_after_ms=math.ceil(bucket.seconds_until(cost) * 1000),
             )
+
+
+class RefusedPurchases:
+    """Slows down a player whose purchases the wallet refuses, since each refusal is kept for good.
+
+    Only refusals count. They are known late, so those that were under way together make a debt.
+    """
+
+    def __init__(
+        self, player_calls_per_second: float, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._rate = player_calls_per_second / _CALLS_A_REFUSAL
+        self._clock = clock
+        self._buckets: LRUCache[str, TokenBucket] = LRUCache(_MOST_KEYS)
+
+    def check(self, player_id: str) -> None:
+        bucket = self._buckets.get(player_id)
+        if bucket is None:
+            return
+        bucket.take(0)
+        if seconds := bucket.seconds_until():
+            raise RateLimited(
+                f"the wallet has refused too many of your purchases: wait {math.ceil(seconds)} s",
+                limit=f"{self._rate:g}",
+                retry_after_ms=math.ceil(seconds * 1000),
+            )
+
+    def count(self, player_id: str) -> None:
+        if player_id not in self._buckets:
+            burst = max(1, self._rate * _REFUSAL_BURST_SECONDS)
+            self._buckets[player_id] = TokenBucket(self._rate, burst, self._clock)
+        self._buckets[player_id].owe()

@@ -13,7 +13,7 @@ from typing import Final
 import grpc
 
 from dealerd.api.v1.common_pb2 import Refusal
-from dealerd.runtime.errors import Refused, RequestIdReused
+from dealerd.runtime.errors import RateLimited, Refused, RequestIdReused
 from dealerd.runtime.stored import Stored
 
 _DIGEST_BYTES: Final = 16
@@ -35,7 +35,7 @@ def digest_of(content: bytes) -> bytes:
 
 def is_final(refused: Refused) -> bool:
     """Whether this is the request's answer for good, rather than a reason to repeat it."""
-    return refused.code not in _PASSING
+    return refused.code not in _PASSING and not isinstance(refused, RateLimited)
 
 
 def id_reused(request_id: str) -> RequestIdReused:

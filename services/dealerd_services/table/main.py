@@ -21,6 +21,7 @@ from dealerd.runtime.generations import Generations
 from dealerd.runtime.incarnation_fence import IncarnationFence
 from dealerd.runtime.keys import Keyring
 from dealerd.runtime.ledger import LedgerClient
+from dealerd.runtime.limits import RefusedPurchases
 from dealerd.runtime.lost_events import LostEventSearch
 from dealerd.runtime.outbox import OutboxRelay
 from dealerd.runtime.peers import Peer
@@ -74,7 +75,10 @@ async def wire(server: Server, settings: TableSettings) -> None:
     presence = RoomPresence(fanout, leases, bus, keyring)
     wallet = RemoteWallet(ledger, lambda: leases.incarnation)
     ports = Ports(dealer, evaluator, wallet, presence, signer, time.time, _lot, settings.fast)
-    host = Host(ActorContext(ports, journal, sealer, leases, fanout, settings.idle_seconds))
+    refused = RefusedPurchases(settings.player_calls_per_second)
+    host = Host(
+        ActorContext(ports, journal, sealer, leases, fanout, refused, settings.idle_seconds)
+    )
     router = Router(host, leases, bus, keyring)
     sources = Sources(router, fanout, journal, sealer)
     streams = Streams(sources, SeatFinder(pool), Heartbeats(), settings.max_stream_backlog_bytes)

@@ -15,6 +15,7 @@ from dealerd.runtime.checks import check_reason, check_request_id, check_slug, c
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import InvalidArgument, Refused, Unavailable
 from dealerd.runtime.ledger import LedgerClient
+from dealerd.runtime.limits import RefusedPurchases
 from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
 from dealerd.runtime.repeats import Request, decode_refusal, digest_of
 from dealerd.runtime.serving import Context, current_caller
@@ -28,6 +29,7 @@ from dealerd_services.tournament.director.state import (
     Tournament,
     TournamentStage,
 )
+from dealerd_services.tournament.director.step import Step
 from dealerd_services.tournament.repository import Repository
 from dealerd_services.tournament.runner import Runner
 
@@ -50,12 +52,18 @@ def _id_of(message: Any) -> str:
 
 class TournamentHandlers(TournamentServiceServicer):
     def __init__(
-        self, pool: Pool, repository: Repository, runner: Runner, ledger: LedgerClient
+        self,
+        pool: Pool,
+        repository: Repository,
+        runner: Runner,
+        ledger: LedgerClient,
+        refused_purchases: RefusedPurchases,
     ) -> None:
         self._pool = pool
         self._repository = repository
         self._runner = runner
         self._ledger = ledger
+        self._refused_purchases = refused_purchases
         self._admin_log = AdminLog(pool, store.ADMIN_LOG)
 
     async def _carry_out(self, message: Any, command: Callable[..., Receipt]) -> Receipt:
@@ -113,6 +121,15 @@ class TournamentHandlers(TournamentServiceServicer):
             if entry
             else pb.TournamentEntry(number=receipt.entry)
         )
+
+    async def _buy(self, message: Any, command: Callable[..., Receipt]) -> pb.TournamentEntry:
+        """The limit is checked with the command, so that a repeat still gets its first answer."""
+
+        def limited(step: Step, request: Request) -> Receipt:
+            self._refused_purchases.check(request.caller)
+            return command(step, request)
+
+        return await self._for_entry(message, limited)
 
     async def _manage(
         self, message: Any, command: Callable[..., Receipt], *, needs_reason: bool = False
@@ -176,7 +193,7 @@ class TournamentHandlers(TournamentServiceServicer):
         self, request: api.RegisterRequest, context: Context
     ) -> api.RegisterResponse:
         register = partial(commands.register, name=current_caller().name)
-        return api.RegisterResponse(entry=await self._for_entry(request, register))
+        return api.RegisterResponse(entry=await self._buy(request, register))
 
     async def Unregister(
         self, request: api.UnregisterRequest, context: Context
@@ -185,7 +202,7 @@ class TournamentHandlers(TournamentServiceServicer):
         return api.UnregisterResponse()
 
     async def Rebuy(self, request: api.RebuyRequest, context: Context) -> api.RebuyResponse:
-        return api.RebuyResponse(entry=await self._for_entry(request, commands.rebuy))
+        return api.RebuyResponse(entry=await self._buy(request, commands.rebuy))
 
     async def DeclineRebuy(
         self, request: api.DeclineRebuyRequest, context: Context
@@ -194,7 +211,7 @@ class TournamentHandlers(TournamentServiceServicer):
         return api.DeclineRebuyResponse(entry=entry)
 
     async def AddOn(self, request: api.AddOnRequest, context: Context) -> api.AddOnResponse:
-        return api.AddOnResponse(entry=await self._for_entry(request, commands.add_on))
+        return api.AddOnResponse(entry=await self._buy(request, commands.add_on))
 
     async def CreateTournament(
         self, request: api.CreateTournamentRequest, context: Context

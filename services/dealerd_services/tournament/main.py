@@ -6,6 +6,7 @@ from dealerd.runtime.database import open_database, ping_database
 from dealerd.runtime.generations import Generations
 from dealerd.runtime.incarnation_fence import IncarnationFence
 from dealerd.runtime.ledger import LedgerClient
+from dealerd.runtime.limits import RefusedPurchases
 from dealerd.runtime.serving import Server, serve
 from dealerd_services.tournament.consumer import listen_for_hands
 from dealerd_services.tournament.handlers import TournamentHandlers
@@ -28,11 +29,12 @@ async def wire(server: Server, settings: TournamentSettings) -> None:
     repository = Repository(pool, generations)
     ledger = LedgerClient(wallet_peer, IncarnationFence(generations, pool))
     seating = SeatingClient(table_peer, IncarnationFence(generations, pool))
-    runner = Runner(pool, repository, seating, ledger)
+    refused_purchases = RefusedPurchases(settings.player_calls_per_second)
+    runner = Runner(pool, repository, seating, ledger, refused_purchases)
 
     server.add(
         add_TournamentServiceServicer_to_server,
-        TournamentHandlers(pool, repository, runner, ledger),
+        TournamentHandlers(pool, repository, runner, ledger, refused_purchases),
     )
     server.depends_on("postgres", lambda: ping_database(pool))
     # Without NATS the poll finds finished hands, a little later.

@@ -17,6 +17,7 @@ from dealerd.runtime import tracing
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.ledger import LedgerClient, may_be_booked
+from dealerd.runtime.limits import RefusedPurchases
 from dealerd.runtime.logs import request_id
 from dealerd.runtime.outages import is_outage
 from dealerd_services.tournament import store
@@ -45,12 +46,18 @@ _MOST_CAUSES: Final = 128
 
 class Runner:
     def __init__(
-        self, pool: Pool, repository: Repository, seating: SeatingClient, ledger: LedgerClient
+        self,
+        pool: Pool,
+        repository: Repository,
+        seating: SeatingClient,
+        ledger: LedgerClient,
+        refused_purchases: RefusedPurchases,
     ) -> None:
         self._pool = pool
         self._repository = repository
         self._seating = seating
         self._ledger = ledger
+        self._refused_purchases = refused_purchases
         self._running: dict[tuple[str, bool], asyncio.Task[None]] = {}
         self._woken: dict[tuple[str, bool], deque[tracing.Cause]] = {}
         self._in_doubt: LRUCache[str, bool] = LRUCache(_MOST_IN_DOUBT)
@@ -130,6 +137,9 @@ class Runner:
             return False
         transactions = [transaction_for(tournament, each) for each in payments]
         answers = await self._ledger.post(transactions, incarnation)
+        for payment, refusal in zip(payments, answers, strict=True):
+            if refusal is not None and payment.request is not None:
+                self._refused_purchases.count(payment.request.caller)
 
         def take_answers(step: Step) -> None:
             for payment, refusal in zip(payments, answers, strict=True):

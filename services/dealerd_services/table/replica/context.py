@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from dealerd.runtime.limits import RefusedPurchases
 from dealerd_services.table.play.ports import Ports
 from dealerd_services.table.store.rows import Journal
 from dealerd_services.table.store.sealed import Sealer
@@ -33,4 +34,5 @@ class ActorContext:
     sealer: Sealer
     leases: ShardLeases
     publisher: Publisher
+    refused_purchases: RefusedPurchases
     idle_seconds: float

@@ -179,6 +179,8 @@ class Session:
             if type(command) is commands.AuditSeats:
                 self._audit(envelope.reply)
                 return None
+            if buyer := _buyer(command):
+                self._context.refused_purchases.check(buyer)
             answer = judge(step, command)
         except Refused as refused:
             if isinstance(refused, PromptEnded | TableFrozen) and type(command) is commands.Act:
@@ -230,6 +232,8 @@ class Session:
     def _wallet_answered(self, intent: Intent) -> None:
         """During a hand, the last one's settlement is journaled with whatever happens next."""
         refused = self.wallet_queue.answered[-1][1] is not None
+        if refused and intent.kind is IntentKind.BUY_IN:
+            self._context.refused_purchases.count(intent.stakes[0].player_id)
         if refused or intent.kind is not IntentKind.HAND or self.loaded.hand is None:
             self._has_news, self._news_cause = True, tracing.current()
             self._mailbox.wake()
@@ -271,6 +275,16 @@ class Session:
     def _check_lease(self) -> None:
         if not self._holds_lease():
             raise Fenced
+
+
+def _buyer(command: commands.Command) -> str:
+    """The player whom the command may charge, now or by a top-up."""
+    match command:
+        case commands.Sit() | commands.AddChips():
+            return command.caller
+        case commands.SetPreferences() if command.preferences.top_up_to:
+            return command.caller
+    return ""
 
 
 def _is_stored(command: commands.Identified, outcome: Outcome | None) -> bool:

@@ -1,0 +1,39 @@
+"""A player with no money cannot fill the ledger or the receipts with entries."""
+
+import pytest
+
+from dealerd.api.v1.wallet_pb2 import DepositRequest
+from dealerd.runtime import limits
+from tests.support.club import refused
+from tests.tournament.calls import create, send
+
+ROWS = """
+SELECT (SELECT count(*) FROM receipts), (SELECT count(*) FROM wallet.transactions),
+    (SELECT count(*) FROM wallet.accounts)
+"""
+
+
+@pytest.fixture(autouse=True)
+def three_refusals_an_hour(monkeypatch):
+    monkeypatch.setattr(limits, "_CALLS_A_REFUSAL", 50 * 1200)
+    monkeypatch.setattr(limits, "_REFUSAL_BURST_SECONDS", 3600)
+
+
+async def test_refused_entries_are_rationed_and_stay_refused(own_club, sql):
+    club, poor = own_club, await own_club.player(funds=0)
+    names = [await create(club), await create(club)]
+    for number in range(3):
+        with refused("INSUFFICIENT_FUNDS"):
+            await send(poor, "Register", names[0], request_id=str(number))
+    before = await sql.fetchrow(ROWS)
+    for method in ("Register", "Rebuy", "AddOn"):
+        with refused("RATE_LIMITED"):
+            await send(poor, method, names[1])
+    assert await sql.fetchrow(ROWS) == before
+    assert before[2] == 0
+
+    deposit = DepositRequest(player_id=poor.id, currency="PLAY", amount=500, reason="test")
+    await club.staff.wallet.Deposit(deposit)
+    with refused("INSUFFICIENT_FUNDS"):
+        await send(poor, "Register", names[0], request_id="0")
+    await send(await club.player(), "Register", names[0])
