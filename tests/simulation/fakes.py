@@ -14,9 +14,9 @@ from dealerd_services.dealer.dealer import Dealer, SealedDeck
 from dealerd_services.table.play.ports import NewDeck
 from dealerd_services.table.replica.clients import transaction_of
 from dealerd_services.table.signer import ReceiptSigner
-from dealerd_services.table.store.rows import Fenced, FirstAnswer, LoadedRows
+from dealerd_services.table.store.rows import Fenced, FirstAnswer, LoadedRows, Outline
 from dealerd_services.wallet.messages import transaction_from
-from dealerd_services.wallet.refusals import InsufficientFunds, TransactionIdReused
+from dealerd_services.wallet.refusals import InsufficientFunds, PaidOut, TransactionIdReused
 from dealerd_services.wallet.shapes import check_shape
 
 KEYS = "test:" + "k" * 40
@@ -151,6 +151,11 @@ class Database:
             return self.tables[table_id].requests.get((request.caller, request.request_id))
         return None
 
+    def outline(self, table_id):
+        table = self.tables[table_id]
+        listing, hands = table.listing, len(table.hands)
+        return Outline(table.sequence, table.quiet_steps, hands, listing.admitted, listing.info)
+
     def mark_unreadable(self, table_id):
         self.tables[table_id].was_unreadable = True
 
@@ -163,6 +168,7 @@ class Ledger:
             {("player", player_id): amount for player_id, amount in deposits.items()}
         )
         self.answers = {}
+        self._owners = {}
 
     def post(self, table_id, currency, intent):
         transaction = transaction_of(table_id, currency, intent)
@@ -179,7 +185,16 @@ class Ledger:
             if key[:2] == ("seat", table_id) and held
         }
 
+    def pay_out(self, table_id, actor, reason):
+        """The fence is kept among the balances, so that a rewind takes it back with them."""
+        self.balances["fence", table_id] = 0
+        for sitting, held in self.seat_balances(table_id).items():
+            self.balances["seat", table_id, sitting] = 0
+            self.balances["player", self._owners["seat", table_id, sitting]] += held
+
     def _book(self, transaction):
+        if ("fence", transaction.table_id) in self.balances:
+            return PaidOut("fenced")
         moves = {}
         for entry in transaction.entries:
             account = {
@@ -188,6 +203,7 @@ class Ledger:
                 ledger_pb2.ACCOUNT_KIND_RAKE: ("rake",),
             }[entry.account]
             moves[account] = entry.amount
+            self._owners[account] = entry.player_id
         if any(self.balances[account] + amount < 0 for account, amount in moves.items()):
             return InsufficientFunds("not enough")
         self.balances.update(moves)
@@ -200,6 +216,7 @@ class Wallet:
     def __init__(self, remote):
         self._remote = remote
         self.seat_balances = remote.seat_balances
+        self.pay_out = remote.pay_out
 
     async def post(self, *arguments):
         return (await self._remote.post(*arguments))[0]

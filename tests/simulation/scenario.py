@@ -61,7 +61,7 @@ def _faults_so_far():
     return faults.samples[0].value
 
 
-def _config(rng):
+def random_config(rng):
     game, seats = rng.choice(catalogue()), rng.randint(2, 4)
     rules = random_rotation(rng, game.id, rng.choice(game.limits or [None]), seats).games[0]
     stakes = stakes_of_size(game.id, None, 10) if game.rotation else stakes_of(rules)
@@ -75,7 +75,7 @@ async def _evening(rng, without):
     admins = [Admin(room, "admin", table_id) for table_id in TABLES]
     room.network.trouble = rng.choice([0, 0.02, 0.05, 0.1])
     for admin in admins:
-        admin.config = _config(rng)
+        admin.config = random_config(rng)
         assert not isinstance(
             await admin.send(commands.Create(*admin.signed(), "", admin.config)), Refused
         )
@@ -121,7 +121,7 @@ def _judge(room, deposits):
         counts.update(withdrawn=_check_withdrawn_sits(journals[table_id]))
         counts.update(quiet=_check_quiet_answers(room, table_id, journals[table_id]))
         counts += _check_hands(room, table_id, journals[table_id], results)
-        _check_verdicts(room, table_id, histories[table_id])
+        check_verdicts(room, table_id, histories[table_id])
     held = {
         account[1]: amount
         for account, amount in room.ledger.balances.items()
@@ -231,7 +231,7 @@ def _check_hands(room, table_id, journal, results):
     return counts
 
 
-def _check_verdicts(room, table_id, journal):
+def check_verdicts(room, table_id, journal):
     """Whoever was dealt in checks the hand as a client does, and never catches the room."""
     views = [entry.view for _, entry in sorted(journal.items())]
     for player_id in sorted({player_id for view in views for player_id in view.private}):

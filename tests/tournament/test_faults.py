@@ -65,6 +65,7 @@ async def test_an_entry_whose_id_the_ledger_has_used_is_kept_for_an_operator(own
     await wait_until(lambda: reused_ids() > before + 1)
     await some_polls()
     assert reused_ids() == before + 2
+    assert problem.endswith("Its prize pool holds 210, and it has counted 100")
     assert await problems(club, name) == [problem]
 
     async def other_is_refunded():
@@ -75,8 +76,13 @@ async def test_an_entry_whose_id_the_ledger_has_used_is_kept_for_an_operator(own
     await some_polls()
     assert reused_ids() == before + 3
     assert await club.balance(doubtful) == FUNDS - 110
-    assert await problems(club, name) == [problem]
+    assert await problems(club, name) == [problem.replace("210", "110").replace("d 100", "d 0")]
     assert (await view_of(other, name)).tournament.status == pb.TOURNAMENT_STATUS_SETTLING
+
+    [share] = (await send(club.staff, "PayOutTournament", name, reason="test")).shares
+    assert (share.player_id, share.amount, await problems(club, name)) == (doubtful.id, 110, [])
+    with refused("WRONG_STAGE", "paid out"):
+        await send(doubtful, "Register", name, request_id="in")
 
 
 def with_a_field_in_an_entry(data):
@@ -117,7 +123,8 @@ async def test_a_newer_row_is_refused_and_left_alone_and_the_others_go_on(own_cl
     await send(player, "Register", plain)
     assert await listed(player) == await listed(player, mine=True) == [plain]
     audited = await problems(club, plain)
-    assert [each.partition(" cannot be checked: ")[0] for each in audited] == sorted(rows)
+    unread = " cannot be read, and its prize pool holds 100: "
+    assert [each.partition(unread)[0] for each in audited] == sorted(rows)
     await wait_until(
         lambda: (metric("faulted_tournaments"), metric("tournament_players")) == (4, 1)
     )

@@ -31,10 +31,10 @@ async def test_each_seat_goes_to_its_owner_once_and_nothing_is_posted_afterwards
     await wallet.post(*played)
     await wallet.call("FreezePlayer", player_id="ann", frozen=True)
     await wallet.call("ExcludeSelf", by="bob", days=1)
-    assert await pay_out(wallet, "t", only_if_begun=True) is None
+    assert await pay_out(wallet, "t", ask_only=True) is None
 
     paid = await asyncio.gather(*(pay_out(wallet, "t") for _ in range(3)))
-    paid.append(await pay_out(wallet, "t", only_if_begun=True))
+    paid.append(await pay_out(wallet, "t"))
     assert paid == [{"ann": 295, "bob": 100}] * 4
     assert [await wallet.money(player) for player in ("ann", "bob")] == [(588, 7), (400, 0)]
 
@@ -65,7 +65,8 @@ async def test_a_pay_out_that_stopped_at_the_fence_is_finished_by_a_repeat(walle
     await wallet.deposit("ann", 100)
     await wallet.post(buy_in("a", "ann", 100))
     await sql.execute("INSERT INTO fences VALUES ('t', '')")
-    assert await pay_out(wallet, "t", only_if_begun=True) == {"ann": 100}
+    assert await pay_out(wallet, "t", ask_only=True) == {}
+    assert await pay_out(wallet, "t") == {"ann": 100}
 
 
 async def test_a_pool_goes_back_with_its_fees_and_the_guarantee_to_the_house(wallet, monkeypatch):

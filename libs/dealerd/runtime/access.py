@@ -30,7 +30,7 @@ _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
     },
     "AdminService": {
         ADMIN: "CreateTable UpdateTable PauseTable ResumeTable CloseTable KickPlayer VoidHand"
-        " InvitePlayer",
+        " InvitePlayer PayOutTable",
         STAFF: "ListInvitations ListAdminActions AuditRoom GetRoomStatus",
     },
     "SeatingService": {TOURNAMENT: "DirectTable ReadResults"},
@@ -49,7 +49,8 @@ _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
     "TournamentService": {
         USERS: "ListTournaments GetTournament WatchTournament ListStructures",
         PLAYER: "Register Unregister Rebuy DeclineRebuy AddOn",
-        ADMIN: "CreateTournament StartTournament PauseTournament ResumeTournament CancelTournament",
+        ADMIN: "CreateTournament StartTournament PauseTournament ResumeTournament CancelTournament"
+        " PayOutTournament",
         STAFF: "ListTournamentActions AuditTournaments",
     },
 }

@@ -1,13 +1,15 @@
 """The client of the wallet's ledger, for tables and tournaments."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Final
 
 from dealerd.api.v1 import ledger_pb2 as api
 from dealerd.api.v1.ledger_pb2_grpc import LedgerServiceStub
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.incarnation_fence import IncarnationFence
 from dealerd.runtime.peers import Peer
+
+_PAY_OUT_SECONDS: Final = 25
 
 
 def may_be_booked(refusal: Refused) -> bool:
@@ -52,6 +54,23 @@ class LedgerClient:
         """The seat accounts and prize pools that hold money."""
         request = api.ListEscrowBalancesRequest(table_ids=table_ids, tournament_ids=tournament_ids)
         return list((await self._peer.call(self._stub.ListEscrowBalances, request)).balances)
+
+    async def pay_out(
+        self, venue_id: str, actor: str, reason: str, played_for: Mapping[str, int] | None = None
+    ) -> api.PayOutEscrowResponse:
+        """Empty this service's table or tournament for good, or say again how that was done."""
+        request = api.PayOutEscrowRequest(
+            id=venue_id, actor=actor, reason=reason, played_for=played_for
+        )
+        response: api.PayOutEscrowResponse = await self._peer.call(
+            self._stub.PayOutEscrow, request, timeout=_PAY_OUT_SECONDS
+        )
+        return response
+
+    async def is_paid_out(self, venue_id: str) -> bool:
+        """Whether that has begun."""
+        request = api.PayOutEscrowRequest(id=venue_id, ask_only=True)
+        return bool((await self._peer.call(self._stub.PayOutEscrow, request)).paid_out)
 
     async def decimal_places(self, currency: str) -> int:
         """Refuses a currency that the room does not have."""

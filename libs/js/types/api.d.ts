@@ -1282,7 +1282,10 @@ export interface PlayerLeft {
   seat?: number;
   /** Who had it. */
   playerId?: string;
-  /** The chips that they took along. */
+  /**
+   * The chips that they took along. After `PayOutTable` the ledger's figure is what was paid, and
+   * it may differ.
+   */
   chips?: Int64;
   /** Why. */
   cause?: LeaveCause;

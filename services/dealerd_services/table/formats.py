@@ -18,4 +18,7 @@ WITHDRAWN_SITS: Final = 2
 GENERATIONS: Final = 2
 """A table has a generation. Starting one raises the room's format to this, in SQL."""
 
+PAY_OUTS: Final = 2
+"""A table can be told to pay itself out."""
+
 NEWEST: Final = GENERATIONS

@@ -48,6 +48,10 @@ class TableFrozen(Refused):
     """A fault has stopped the table until an operator resumes it."""
 
 
+class TableHealthy(Refused):
+    """The table is not frozen and agrees with the ledger, so it needs no pay-out."""
+
+
 class TableFull(Refused):
     """Every seat is taken or held."""
 

@@ -22,19 +22,33 @@ async def audit_tournament(
         try:
             found = await repository.try_read(tournament_id)
         except TournamentNotFound as missing:
-            return [missing.message]
+            held = await _held(ledger, tournament_id)
+            return [f"{missing.message}, and its prize pool holds {held}"] if held else []
         if isinstance(found, Unreadable):
-            return [f"{tournament_id} cannot be checked: {found}"]
+            held = await _held(ledger, tournament_id)
+            return [f"{tournament_id} cannot be read, and its prize pool holds {held}: {found}"]
         before = found.tournament
         if before.faulted:
-            return [f"{tournament_id} has a fault: {before.note}"]
+            return [_fault(before, await _held(ledger, tournament_id))]
         if not before.payments:
-            balances = await ledger.escrow_balances(tournament_ids=[tournament_id])
+            held = await _held(ledger, tournament_id)
             after = (await repository.read(tournament_id)).tournament
             if after.last_payment == before.last_payment:
-                return _problems(before, sum(balance.amount for balance in balances))
+                return _problems(before, held)
         await asyncio.sleep(_PAUSE_SECONDS)
     raise Unavailable(f"{tournament_id} has payments under way: audit it again in a moment")
+
+
+async def _held(ledger: LedgerClient, tournament_id: str) -> int:
+    balances = await ledger.escrow_balances(tournament_ids=[tournament_id])
+    return sum(balance.amount for balance in balances)
+
+
+def _fault(tournament: Tournament, held: int) -> str:
+    return (
+        f"{tournament.id} has a fault: {tournament.note}. Its prize pool holds {held},"
+        f" and it has counted {tournament.pool}"
+    )
 
 
 def _problems(tournament: Tournament, held: int) -> list[str]:

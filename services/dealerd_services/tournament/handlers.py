@@ -30,6 +30,7 @@ from dealerd_services.tournament.director.state import (
     TournamentStage,
 )
 from dealerd_services.tournament.director.step import Step
+from dealerd_services.tournament.pay_outs import PayOuts
 from dealerd_services.tournament.repository import Repository
 from dealerd_services.tournament.runner import Runner
 
@@ -58,12 +59,14 @@ class TournamentHandlers(TournamentServiceServicer):
         runner: Runner,
         ledger: LedgerClient,
         refused_purchases: RefusedPurchases,
+        pay_outs: PayOuts,
     ) -> None:
         self._pool = pool
         self._repository = repository
         self._runner = runner
         self._ledger = ledger
         self._refused_purchases = refused_purchases
+        self._pay_outs = pay_outs
         self._admin_log = AdminLog(pool, store.ADMIN_LOG)
 
     async def _carry_out(self, message: Any, command: Callable[..., Receipt]) -> Receipt:
@@ -251,6 +254,13 @@ class TournamentHandlers(TournamentServiceServicer):
     ) -> api.CancelTournamentResponse:
         info = await self._manage(request, commands.cancel, needs_reason=True)
         return api.CancelTournamentResponse(tournament=info)
+
+    async def PayOutTournament(
+        self, request: api.PayOutTournamentRequest, context: Context
+    ) -> api.PayOutTournamentResponse:
+        tournament_id, reason = _id_of(request), check_reason(request.reason)
+        paid = await self._pay_outs.pay_out(tournament_id, current_caller().id, reason)
+        return api.PayOutTournamentResponse(shares=paid.shares)
 
     async def ListTournamentActions(
         self, request: api.ListTournamentActionsRequest, context: Context

@@ -10,6 +10,7 @@ from dealerd.runtime.limits import RefusedPurchases
 from dealerd.runtime.serving import Server, serve
 from dealerd_services.tournament.consumer import listen_for_hands
 from dealerd_services.tournament.handlers import TournamentHandlers
+from dealerd_services.tournament.pay_outs import PayOuts
 from dealerd_services.tournament.repository import Repository
 from dealerd_services.tournament.runner import Runner
 from dealerd_services.tournament.seating import SeatingClient
@@ -31,10 +32,11 @@ async def wire(server: Server, settings: TournamentSettings) -> None:
     seating = SeatingClient(table_peer, IncarnationFence(generations, pool))
     refused_purchases = RefusedPurchases(settings.player_calls_per_second)
     runner = Runner(pool, repository, seating, ledger, refused_purchases)
+    pay_outs = PayOuts(pool, repository, seating, ledger)
 
     server.add(
         add_TournamentServiceServicer_to_server,
-        TournamentHandlers(pool, repository, runner, ledger, refused_purchases),
+        TournamentHandlers(pool, repository, runner, ledger, refused_purchases, pay_outs),
     )
     server.depends_on("postgres", lambda: ping_database(pool))
     # Without NATS the poll finds finished hands, a little later.

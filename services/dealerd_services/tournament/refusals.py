@@ -45,3 +45,7 @@ class WrongStage(Refused):
 
 class TooFewPlayers(Refused):
     """A tournament needs two paid entries to start."""
+
+
+class TournamentHealthy(Refused):
+    """The tournament has no fault and agrees with the ledger, so it needs no pay-out."""

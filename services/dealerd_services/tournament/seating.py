@@ -1,5 +1,6 @@
 """The client of the table service: it sends orders, and reads the results of hands."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, Final
 
@@ -8,9 +9,10 @@ from dealerd.api.v1.seating_pb2_grpc import SeatingServiceStub
 from dealerd.api.v1.tables_pb2 import TableConfig, Timing
 from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
 from dealerd.runtime import tracing
-from dealerd.runtime.errors import Refused
+from dealerd.runtime.errors import InvalidArgument, NotFound, Refused
 from dealerd.runtime.incarnation_fence import IncarnationFence
 from dealerd.runtime.peers import Peer
+from dealerd.runtime.repeats import is_final
 from dealerd_services.tournament.director.state import (
     MARK,
     Order,
@@ -20,6 +22,7 @@ from dealerd_services.tournament.director.state import (
 from dealerd_services.tournament.director.tables import HandResult
 
 _TABLES_A_CALL: Final = 1000
+_CLOSES_A_CALL: Final = 20
 _DIRECT_SECONDS: Final = 30
 
 
@@ -33,8 +36,29 @@ class SeatingClient:
         self, tournament: Tournament, orders: Sequence[Order], decided_in: int
     ) -> list[int | Refused]:
         """For each order, the stack that it freed, or its refusal."""
-        directions = [_direction(tournament, order) for order in orders]
+        return await self._send([_direction(tournament, order) for order in orders], decided_in)
 
+    async def close_tables(self, tournament_id: str, decided_in: int) -> None:
+        """All that it ever had, whatever it remembers. One that cannot be loaded is left."""
+        for first in itertools.count(1, _CLOSES_A_CALL):
+            directions = [
+                seating.Direction(
+                    table_id=f"{tournament_id}{MARK}{number}", request_id="pay-out", close=True
+                )
+                for number in range(first, first + _CLOSES_A_CALL)
+            ]
+            outcomes = await self._send(directions, decided_in)
+            refusals = [each for each in outcomes if isinstance(each, Refused)]
+            for refused in refusals:
+                if not is_final(refused):
+                    raise refused
+            # Tables are numbered from 1 without a gap.
+            if isinstance(outcomes[-1], NotFound | InvalidArgument):
+                return
+
+    async def _send(
+        self, directions: Sequence[seating.Direction], decided_in: int
+    ) -> list[int | Refused]:
         async def send(incarnation: int) -> Any:
             request = seating.DirectTableRequest(directions=directions, incarnation=incarnation)
             return await self._peer.call(self._stub.DirectTable, request, timeout=_DIRECT_SECONDS)

@@ -5,6 +5,7 @@ from typing import Final, TypeAlias
 
 import asyncpg
 
+from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.repeats import Request
 from dealerd.runtime.stored import Codec, Unreadable
@@ -18,7 +19,7 @@ RECEIPT: Final[Codec[Receipt]] = Codec("tournament receipt", Receipt)
 Receipts: TypeAlias = dict[tuple[str, str], Receipt | Unreadable]
 """By caller and request id."""
 
-ADMIN_LOG: Final = "SELECT id, time, actor, action, target, reason, '' AS detail FROM deeds"
+ADMIN_LOG: Final = "SELECT id, time, actor, action, target, reason, detail FROM deeds"
 
 _REFUSALS_A_CALLER: Final = 1000
 # Release 0.1.0 takes any receipt of a CreateTournament for success. So a refused one is kept under
@@ -134,6 +135,24 @@ async def receipts(pool: Pool, tournament_id: str, requests: Sequence[Request]) 
         except Unreadable as error:
             found[caller, request_id] = error
     return found
+
+
+async def log_once(pool: Pool, record: AdminRecord) -> None:
+    """Unless the log has one with the same particulars."""
+    await pool.execute(
+        "INSERT INTO deeds (actor, action, target, reason, detail) SELECT $1, $2, $3, $4, $5"
+        " WHERE NOT EXISTS (SELECT FROM deeds WHERE action = $2 AND target = $3 AND detail = $5)",
+        *record,
+    )
+
+
+async def set_aside(pool: Pool, tournament_id: str) -> None:
+    """From then on there is no such tournament, and its row is kept elsewhere."""
+    await pool.execute(
+        "WITH gone AS (DELETE FROM tournaments WHERE id = $1 RETURNING id, state)"
+        " INSERT INTO unreadable (id, state) TABLE gone",
+        tournament_id,
+    )
 
 
 async def due(pool: Pool, now: float) -> list[str]:

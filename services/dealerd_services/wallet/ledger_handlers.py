@@ -65,13 +65,12 @@ class LedgerHandlers(LedgerServiceServicer):
         self, request: ledger_pb2.PayOutEscrowRequest, context: Context
     ) -> ledger_pb2.PayOutEscrowResponse:
         venue = Venue(current_caller().id, check_slug(request.id, "id"))
+        if request.ask_only:
+            return ledger_pb2.PayOutEscrowResponse(paid_out=await self._pay_outs.is_fenced(venue))
         actor, reason = check_player_id(request.actor), check_reason(request.reason)
         for amount in request.played_for.values():
             check_amount(amount, "played_for", smallest=0)
-        if not request.only_if_begun:
-            await self._pay_outs.fence(venue, actor, reason)
-        elif not await self._pay_outs.is_fenced(venue):
-            return ledger_pb2.PayOutEscrowResponse()
+        await self._pay_outs.fence(venue, actor, reason)
         shares = await self._pay_outs.pay(venue, request.played_for)
         return ledger_pb2.PayOutEscrowResponse(
             paid_out=True,

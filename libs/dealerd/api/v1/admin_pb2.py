@@ -23,64 +23,69 @@ _sym_db = _symbol_database.Default()
 
 
 from dealerd.api.v1 import common_pb2 as dealerd_dot_api_dot_v1_dot_common__pb2
+from dealerd.api.v1 import ledger_pb2 as dealerd_dot_api_dot_v1_dot_ledger__pb2
 from dealerd.api.v1 import tables_pb2 as dealerd_dot_api_dot_v1_dot_tables__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x64\x65\x61lerd/api/v1/admin.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x1b\x64\x65\x61lerd/api/v1/common.proto\x1a\x1b\x64\x65\x61lerd/api/v1/tables.proto\"w\n\x12\x43reateTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12+\n\x06\x63onfig\x18\x04 \x01(\x0b\x32\x1b.dealerd.api.v1.TableConfig\"?\n\x13\x43reateTableResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"w\n\x12UpdateTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12+\n\x06\x63onfig\x18\x04 \x01(\x0b\x32\x1b.dealerd.api.v1.TableConfig\"?\n\x13UpdateTableResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"I\n\x11PauseTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\">\n\x12PauseTableResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"J\n\x12ResumeTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"?\n\x13ResumeTableResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"I\n\x11\x43loseTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\">\n\x12\x43loseTableResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"\\\n\x11KickPlayerRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x11\n\tplayer_id\x18\x04 \x01(\t\">\n\x12KickPlayerResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"\\\n\x0fVoidHandRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x13\n\x0bhand_number\x18\x04 \x01(\x04\"<\n\x10VoidHandResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"n\n\x13InvitePlayerRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x11\n\tplayer_id\x18\x04 \x01(\t\x12\x0e\n\x06revoke\x18\x05 \x01(\x08\"@\n\x14InvitePlayerResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"*\n\x16ListInvitationsRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\"-\n\x17ListInvitationsResponse\x12\x12\n\nplayer_ids\x18\x01 \x03(\t\"b\n\x17ListAdminActionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x12\x10\n\x08table_id\x18\x04 \x01(\t\"a\n\x18ListAdminActionsResponse\x12,\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x1b.dealerd.api.v1.AdminAction\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x10\x41uditRoomRequest\x12\x11\n\ttable_ids\x18\x01 \x03(\t\"D\n\x11\x41uditRoomResponse\x12\x0e\n\x06tables\x18\x01 \x01(\r\x12\r\n\x05seats\x18\x02 \x01(\r\x12\x10\n\x08problems\x18\x03 \x03(\t\"\x16\n\x14GetRoomStatusRequest\"\x9d\x01\n\x15GetRoomStatusResponse\x12\r\n\x05hands\x18\x01 \x01(\x04\x12\x0e\n\x06tables\x18\x02 \x01(\r\x12\x13\n\x0bseats_taken\x18\x03 \x01(\r\x12\x15\n\rfrozen_tables\x18\x04 \x01(\r\x12\x10\n\x08replicas\x18\x05 \x01(\r\x12\'\n\x07rewinds\x18\x06 \x03(\x0b\x32\x16.dealerd.api.v1.Rewind2\xba\x08\n\x0c\x41\x64minService\x12V\n\x0b\x43reateTable\x12\".dealerd.api.v1.CreateTableRequest\x1a#.dealerd.api.v1.CreateTableResponse\x12V\n\x0bUpdateTable\x12\".dealerd.api.v1.UpdateTableRequest\x1a#.dealerd.api.v1.UpdateTableResponse\x12S\n\nPauseTable\x12!.dealerd.api.v1.PauseTableRequest\x1a\".dealerd.api.v1.PauseTableResponse\x12V\n\x0bResumeTable\x12\".dealerd.api.v1.ResumeTableRequest\x1a#.dealerd.api.v1.ResumeTableResponse\x12S\n\nCloseTable\x12!.dealerd.api.v1.CloseTableRequest\x1a\".dealerd.api.v1.CloseTableResponse\x12S\n\nKickPlayer\x12!.dealerd.api.v1.KickPlayerRequest\x1a\".dealerd.api.v1.KickPlayerResponse\x12M\n\x08VoidHand\x12\x1f.dealerd.api.v1.VoidHandRequest\x1a .dealerd.api.v1.VoidHandResponse\x12Y\n\x0cInvitePlayer\x12#.dealerd.api.v1.InvitePlayerRequest\x1a$.dealerd.api.v1.InvitePlayerResponse\x12\x62\n\x0fListInvitations\x12&.dealerd.api.v1.ListInvitationsRequest\x1a\'.dealerd.api.v1.ListInvitationsResponse\x12\x65\n\x10ListAdminActions\x12\'.dealerd.api.v1.ListAdminActionsRequest\x1a(.dealerd.api.v1.ListAdminActionsResponse\x12P\n\tAuditRoom\x12 .dealerd.api.v1.AuditRoomRequest\x1a!.dealerd.api.v1.AuditRoomResponse\x12\\\n\rGetRoomStatus\x12$.dealerd.api.v1.GetRoomStatusRequest\x1a%.dealerd.api.v1.GetRoomStatusResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x64\x65\x61lerd/api/v1/admin.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x1b\x64\x65\x61lerd/api/v1/common.proto\x1a\x1b\x64\x65\x61lerd/api/v1/ledger.proto\x1a\x1b\x64\x65\x61lerd/api/v1/tables.proto\"w\n\x12\x43reateTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12+\n\x06\x63onfig\x18\x04 \x01(\x0b\x32\x1b.dealerd.api.v1.TableConfig\"?\n\x13\x43reateTableResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"w\n\x12UpdateTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12+\n\x06\x63onfig\x18\x04 \x01(\x0b\x32\x1b.dealerd.api.v1.TableConfig\"?\n\x13UpdateTableResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"I\n\x11PauseTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\">\n\x12PauseTableResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"J\n\x12ResumeTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"?\n\x13ResumeTableResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"I\n\x11\x43loseTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\">\n\x12\x43loseTableResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"6\n\x12PayOutTableRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"B\n\x13PayOutTableResponse\x12+\n\x06shares\x18\x01 \x03(\x0b\x32\x1b.dealerd.api.v1.PayOutShare\"\\\n\x11KickPlayerRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x11\n\tplayer_id\x18\x04 \x01(\t\">\n\x12KickPlayerResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"\\\n\x0fVoidHandRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x13\n\x0bhand_number\x18\x04 \x01(\x04\"<\n\x10VoidHandResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"n\n\x13InvitePlayerRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x11\n\tplayer_id\x18\x04 \x01(\t\x12\x0e\n\x06revoke\x18\x05 \x01(\x08\"@\n\x14InvitePlayerResponse\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\"*\n\x16ListInvitationsRequest\x12\x10\n\x08table_id\x18\x01 \x01(\t\"-\n\x17ListInvitationsResponse\x12\x12\n\nplayer_ids\x18\x01 \x03(\t\"b\n\x17ListAdminActionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x0e\n\x06\x61\x63tion\x18\x03 \x01(\t\x12\x10\n\x08table_id\x18\x04 \x01(\t\"a\n\x18ListAdminActionsResponse\x12,\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x1b.dealerd.api.v1.AdminAction\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x10\x41uditRoomRequest\x12\x11\n\ttable_ids\x18\x01 \x03(\t\"D\n\x11\x41uditRoomResponse\x12\x0e\n\x06tables\x18\x01 \x01(\r\x12\r\n\x05seats\x18\x02 \x01(\r\x12\x10\n\x08problems\x18\x03 \x03(\t\"\x16\n\x14GetRoomStatusRequest\"\x9d\x01\n\x15GetRoomStatusResponse\x12\r\n\x05hands\x18\x01 \x01(\x04\x12\x0e\n\x06tables\x18\x02 \x01(\r\x12\x13\n\x0bseats_taken\x18\x03 \x01(\r\x12\x15\n\rfrozen_tables\x18\x04 \x01(\r\x12\x10\n\x08replicas\x18\x05 \x01(\r\x12\'\n\x07rewinds\x18\x06 \x03(\x0b\x32\x16.dealerd.api.v1.Rewind2\x92\t\n\x0c\x41\x64minService\x12V\n\x0b\x43reateTable\x12\".dealerd.api.v1.CreateTableRequest\x1a#.dealerd.api.v1.CreateTableResponse\x12V\n\x0bUpdateTable\x12\".dealerd.api.v1.UpdateTableRequest\x1a#.dealerd.api.v1.UpdateTableResponse\x12S\n\nPauseTable\x12!.dealerd.api.v1.PauseTableRequest\x1a\".dealerd.api.v1.PauseTableResponse\x12V\n\x0bResumeTable\x12\".dealerd.api.v1.ResumeTableRequest\x1a#.dealerd.api.v1.ResumeTableResponse\x12S\n\nCloseTable\x12!.dealerd.api.v1.CloseTableRequest\x1a\".dealerd.api.v1.CloseTableResponse\x12V\n\x0bPayOutTable\x12\".dealerd.api.v1.PayOutTableRequest\x1a#.dealerd.api.v1.PayOutTableResponse\x12S\n\nKickPlayer\x12!.dealerd.api.v1.KickPlayerRequest\x1a\".dealerd.api.v1.KickPlayerResponse\x12M\n\x08VoidHand\x12\x1f.dealerd.api.v1.VoidHandRequest\x1a .dealerd.api.v1.VoidHandResponse\x12Y\n\x0cInvitePlayer\x12#.dealerd.api.v1.InvitePlayerRequest\x1a$.dealerd.api.v1.InvitePlayerResponse\x12\x62\n\x0fListInvitations\x12&.dealerd.api.v1.ListInvitationsRequest\x1a\'.dealerd.api.v1.ListInvitationsResponse\x12\x65\n\x10ListAdminActions\x12\'.dealerd.api.v1.ListAdminActionsRequest\x1a(.dealerd.api.v1.ListAdminActionsResponse\x12P\n\tAuditRoom\x12 .dealerd.api.v1.AuditRoomRequest\x1a!.dealerd.api.v1.AuditRoomResponse\x12\\\n\rGetRoomStatus\x12$.dealerd.api.v1.GetRoomStatusRequest\x1a%.dealerd.api.v1.GetRoomStatusResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dealerd.api.v1.admin_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CREATETABLEREQUEST']._serialized_start=104
-  _globals['_CREATETABLEREQUEST']._serialized_end=223
-  _globals['_CREATETABLERESPONSE']._serialized_start=225
-  _globals['_CREATETABLERESPONSE']._serialized_end=288
-  _globals['_UPDATETABLEREQUEST']._serialized_start=290
-  _globals['_UPDATETABLEREQUEST']._serialized_end=409
-  _globals['_UPDATETABLERESPONSE']._serialized_start=411
-  _globals['_UPDATETABLERESPONSE']._serialized_end=474
-  _globals['_PAUSETABLEREQUEST']._serialized_start=476
-  _globals['_PAUSETABLEREQUEST']._serialized_end=549
-  _globals['_PAUSETABLERESPONSE']._serialized_start=551
-  _globals['_PAUSETABLERESPONSE']._serialized_end=613
-  _globals['_RESUMETABLEREQUEST']._serialized_start=615
-  _globals['_RESUMETABLEREQUEST']._serialized_end=689
-  _globals['_RESUMETABLERESPONSE']._serialized_start=691
-  _globals['_RESUMETABLERESPONSE']._serialized_end=754
-  _globals['_CLOSETABLEREQUEST']._serialized_start=756
-  _globals['_CLOSETABLEREQUEST']._serialized_end=829
-  _globals['_CLOSETABLERESPONSE']._serialized_start=831
-  _globals['_CLOSETABLERESPONSE']._serialized_end=893
-  _globals['_KICKPLAYERREQUEST']._serialized_start=895
-  _globals['_KICKPLAYERREQUEST']._serialized_end=987
-  _globals['_KICKPLAYERRESPONSE']._serialized_start=989
-  _globals['_KICKPLAYERRESPONSE']._serialized_end=1051
-  _globals['_VOIDHANDREQUEST']._serialized_start=1053
-  _globals['_VOIDHANDREQUEST']._serialized_end=1145
-  _globals['_VOIDHANDRESPONSE']._serialized_start=1147
-  _globals['_VOIDHANDRESPONSE']._serialized_end=1207
-  _globals['_INVITEPLAYERREQUEST']._serialized_start=1209
-  _globals['_INVITEPLAYERREQUEST']._serialized_end=1319
-  _globals['_INVITEPLAYERRESPONSE']._serialized_start=1321
-  _globals['_INVITEPLAYERRESPONSE']._serialized_end=1385
-  _globals['_LISTINVITATIONSREQUEST']._serialized_start=1387
-  _globals['_LISTINVITATIONSREQUEST']._serialized_end=1429
-  _globals['_LISTINVITATIONSRESPONSE']._serialized_start=1431
-  _globals['_LISTINVITATIONSRESPONSE']._serialized_end=1476
-  _globals['_LISTADMINACTIONSREQUEST']._serialized_start=1478
-  _globals['_LISTADMINACTIONSREQUEST']._serialized_end=1576
-  _globals['_LISTADMINACTIONSRESPONSE']._serialized_start=1578
-  _globals['_LISTADMINACTIONSRESPONSE']._serialized_end=1675
-  _globals['_AUDITROOMREQUEST']._serialized_start=1677
-  _globals['_AUDITROOMREQUEST']._serialized_end=1714
-  _globals['_AUDITROOMRESPONSE']._serialized_start=1716
-  _globals['_AUDITROOMRESPONSE']._serialized_end=1784
-  _globals['_GETROOMSTATUSREQUEST']._serialized_start=1786
-  _globals['_GETROOMSTATUSREQUEST']._serialized_end=1808
-  _globals['_GETROOMSTATUSRESPONSE']._serialized_start=1811
-  _globals['_GETROOMSTATUSRESPONSE']._serialized_end=1968
-  _globals['_ADMINSERVICE']._serialized_start=1971
-  _globals['_ADMINSERVICE']._serialized_end=3053
+  _globals['_CREATETABLEREQUEST']._serialized_start=133
+  _globals['_CREATETABLEREQUEST']._serialized_end=252
+  _globals['_CREATETABLERESPONSE']._serialized_start=254
+  _globals['_CREATETABLERESPONSE']._serialized_end=317
+  _globals['_UPDATETABLEREQUEST']._serialized_start=319
+  _globals['_UPDATETABLEREQUEST']._serialized_end=438
+  _globals['_UPDATETABLERESPONSE']._serialized_start=440
+  _globals['_UPDATETABLERESPONSE']._serialized_end=503
+  _globals['_PAUSETABLEREQUEST']._serialized_start=505
+  _globals['_PAUSETABLEREQUEST']._serialized_end=578
+  _globals['_PAUSETABLERESPONSE']._serialized_start=580
+  _globals['_PAUSETABLERESPONSE']._serialized_end=642
+  _globals['_RESUMETABLEREQUEST']._serialized_start=644
+  _globals['_RESUMETABLEREQUEST']._serialized_end=718
+  _globals['_RESUMETABLERESPONSE']._serialized_start=720
+  _globals['_RESUMETABLERESPONSE']._serialized_end=783
+  _globals['_CLOSETABLEREQUEST']._serialized_start=785
+  _globals['_CLOSETABLEREQUEST']._serialized_end=858
+  _globals['_CLOSETABLERESPONSE']._serialized_start=860
+  _globals['_CLOSETABLERESPONSE']._serialized_end=922
+  _globals['_PAYOUTTABLEREQUEST']._serialized_start=924
+  _globals['_PAYOUTTABLEREQUEST']._serialized_end=978
+  _globals['_PAYOUTTABLERESPONSE']._serialized_start=980
+  _globals['_PAYOUTTABLERESPONSE']._serialized_end=1046
+  _globals['_KICKPLAYERREQUEST']._serialized_start=1048
+  _globals['_KICKPLAYERREQUEST']._serialized_end=1140
+  _globals['_KICKPLAYERRESPONSE']._serialized_start=1142
+  _globals['_KICKPLAYERRESPONSE']._serialized_end=1204
+  _globals['_VOIDHANDREQUEST']._serialized_start=1206
+  _globals['_VOIDHANDREQUEST']._serialized_end=1298
+  _globals['_VOIDHANDRESPONSE']._serialized_start=1300
+  _globals['_VOIDHANDRESPONSE']._serialized_end=1360
+  _globals['_INVITEPLAYERREQUEST']._serialized_start=1362
+  _globals['_INVITEPLAYERREQUEST']._serialized_end=1472
+  _globals['_INVITEPLAYERRESPONSE']._serialized_start=1474
+  _globals['_INVITEPLAYERRESPONSE']._serialized_end=1538
+  _globals['_LISTINVITATIONSREQUEST']._serialized_start=1540
+  _globals['_LISTINVITATIONSREQUEST']._serialized_end=1582
+  _globals['_LISTINVITATIONSRESPONSE']._serialized_start=1584
+  _globals['_LISTINVITATIONSRESPONSE']._serialized_end=1629
+  _globals['_LISTADMINACTIONSREQUEST']._serialized_start=1631
+  _globals['_LISTADMINACTIONSREQUEST']._serialized_end=1729
+  _globals['_LISTADMINACTIONSRESPONSE']._serialized_start=1731
+  _globals['_LISTADMINACTIONSRESPONSE']._serialized_end=1828
+  _globals['_AUDITROOMREQUEST']._serialized_start=1830
+  _globals['_AUDITROOMREQUEST']._serialized_end=1867
+  _globals['_AUDITROOMRESPONSE']._serialized_start=1869
+  _globals['_AUDITROOMRESPONSE']._serialized_end=1937
+  _globals['_GETROOMSTATUSREQUEST']._serialized_start=1939
+  _globals['_GETROOMSTATUSREQUEST']._serialized_end=1961
+  _globals['_GETROOMSTATUSRESPONSE']._serialized_start=1964
+  _globals['_GETROOMSTATUSRESPONSE']._serialized_end=2121
+  _globals['_ADMINSERVICE']._serialized_start=2124
+  _globals['_ADMINSERVICE']._serialized_end=3294
 # @@protoc_insertion_point(module_scope)

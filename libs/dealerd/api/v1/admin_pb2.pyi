@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from dealerd.api.v1 import common_pb2 as _common_pb2
+from dealerd.api.v1 import ledger_pb2 as _ledger_pb2
 from dealerd.api.v1 import tables_pb2 as _tables_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -301,6 +302,56 @@ class CloseTableResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CloseTableResponse: _TypeAlias = CloseTableResponse  # noqa: Y015
+
+@_typing.final
+class PayOutTableRequest(_message.Message):
+    """Asks to pay out a table."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table. Its id takes no money afterwards."""
+    reason: _builtins.str
+    """Why, for the record. Required."""
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PayOutTableRequest: _TypeAlias = PayOutTableRequest  # noqa: Y015
+
+@_typing.final
+class PayOutTableResponse(_message.Message):
+    """It is paid out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SHARES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def shares(self) -> _containers.RepeatedCompositeFieldContainer[_ledger_pb2.PayOutShare]:
+        """Who got what, by player."""
+
+    def __init__(
+        self,
+        *,
+        shares: _abc.Iterable[_ledger_pb2.PayOutShare] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["shares", b"shares"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PayOutTableResponse: _TypeAlias = PayOutTableResponse  # noqa: Y015
 
 @_typing.final
 class KickPlayerRequest(_message.Message):

@@ -60,6 +60,11 @@ class AdminServiceStub:
                 request_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableRequest.SerializeToString,
                 response_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableResponse.FromString,
                 _registered_method=True)
+        self.PayOutTable = channel.unary_unary(
+                '/dealerd.api.v1.AdminService/PayOutTable',
+                request_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.PayOutTableRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.PayOutTableResponse.FromString,
+                _registered_method=True)
         self.KickPlayer = channel.unary_unary(
                 '/dealerd.api.v1.AdminService/KickPlayer',
                 request_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.KickPlayerRequest.SerializeToString,
@@ -131,6 +136,15 @@ class AdminServiceServicer:
 
     def CloseTable(self, request, context):
         """Finish this hand, cash everyone out, and close for good.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PayOutTable(self, request, context):
+        """Close a table that `AuditRoom` finds a problem with, and pay each seat to its owner at the
+        ledger's figures. It takes no request id: a repeat finishes what is left, and gets the same
+        answer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -212,6 +226,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.CloseTable,
                     request_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableRequest.FromString,
                     response_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableResponse.SerializeToString,
+            ),
+            'PayOutTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.PayOutTable,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.PayOutTableRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.PayOutTableResponse.SerializeToString,
             ),
             'KickPlayer': grpc.unary_unary_rpc_method_handler(
                     servicer.KickPlayer,
@@ -385,6 +404,33 @@ class AdminService:
             '/dealerd.api.v1.AdminService/CloseTable',
             dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableRequest.SerializeToString,
             dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PayOutTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.AdminService/PayOutTable',
+            dealerd_dot_api_dot_v1_dot_admin__pb2.PayOutTableRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_admin__pb2.PayOutTableResponse.FromString,
             options,
             channel_credentials,
             insecure,

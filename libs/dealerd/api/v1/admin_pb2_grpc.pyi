@@ -43,6 +43,11 @@ class AdminServiceStub:
     """Deal again after a pause, or try again after a fault froze the table."""
     CloseTable: _grpc.UnaryUnaryMultiCallable[_admin_pb2.CloseTableRequest, _admin_pb2.CloseTableResponse]
     """Finish this hand, cash everyone out, and close for good."""
+    PayOutTable: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PayOutTableRequest, _admin_pb2.PayOutTableResponse]
+    """Close a table that `AuditRoom` finds a problem with, and pay each seat to its owner at the
+    ledger's figures. It takes no request id: a repeat finishes what is left, and gets the same
+    answer.
+    """
     KickPlayer: _grpc.UnaryUnaryMultiCallable[_admin_pb2.KickPlayerRequest, _admin_pb2.KickPlayerResponse]
     """Remove a player from a cash table, with their chips, when this hand ends."""
     VoidHand: _grpc.UnaryUnaryMultiCallable[_admin_pb2.VoidHandRequest, _admin_pb2.VoidHandResponse]
@@ -73,6 +78,11 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """Deal again after a pause, or try again after a fault froze the table."""
     CloseTable: _aio.UnaryUnaryMultiCallable[_admin_pb2.CloseTableRequest, _admin_pb2.CloseTableResponse]  # type: ignore[assignment]
     """Finish this hand, cash everyone out, and close for good."""
+    PayOutTable: _aio.UnaryUnaryMultiCallable[_admin_pb2.PayOutTableRequest, _admin_pb2.PayOutTableResponse]  # type: ignore[assignment]
+    """Close a table that `AuditRoom` finds a problem with, and pay each seat to its owner at the
+    ledger's figures. It takes no request id: a repeat finishes what is left, and gets the same
+    answer.
+    """
     KickPlayer: _aio.UnaryUnaryMultiCallable[_admin_pb2.KickPlayerRequest, _admin_pb2.KickPlayerResponse]  # type: ignore[assignment]
     """Remove a player from a cash table, with their chips, when this hand ends."""
     VoidHand: _aio.UnaryUnaryMultiCallable[_admin_pb2.VoidHandRequest, _admin_pb2.VoidHandResponse]  # type: ignore[assignment]
@@ -130,6 +140,17 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.CloseTableResponse, _abc.Awaitable[_admin_pb2.CloseTableResponse]]:
         """Finish this hand, cash everyone out, and close for good."""
+
+    @_abc_1.abstractmethod
+    def PayOutTable(
+        self,
+        request: _admin_pb2.PayOutTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.PayOutTableResponse, _abc.Awaitable[_admin_pb2.PayOutTableResponse]]:
+        """Close a table that `AuditRoom` finds a problem with, and pay each seat to its owner at the
+        ledger's figures. It takes no request id: a repeat finishes what is left, and gets the same
+        answer.
+        """
 
     @_abc_1.abstractmethod
     def KickPlayer(

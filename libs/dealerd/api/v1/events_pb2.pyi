@@ -1301,7 +1301,9 @@ class PlayerLeft(_message.Message):
     player_id: _builtins.str
     """Who had it."""
     chips: _builtins.int
-    """The chips that they took along."""
+    """The chips that they took along. After `PayOutTable` the ledger's figure is what was paid, and
+    it may differ.
+    """
     cause: Global___LeaveCause.ValueType
     """Why."""
     def __init__(

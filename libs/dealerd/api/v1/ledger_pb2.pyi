@@ -473,7 +473,7 @@ class PayOutEscrowRequest(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     ACTOR_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
-    ONLY_IF_BEGUN_FIELD_NUMBER: _builtins.int
+    ASK_ONLY_FIELD_NUMBER: _builtins.int
     PLAYED_FOR_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """A table's id from the table service, and a tournament's from the tournament service."""
@@ -481,8 +481,8 @@ class PayOutEscrowRequest(_message.Message):
     """The admin who asked, for the record."""
     reason: _builtins.str
     """Why, for the record."""
-    only_if_begun: _builtins.bool
-    """Do nothing unless an earlier call has begun this pay-out."""
+    ask_only: _builtins.bool
+    """Only say whether a pay-out has begun."""
     @_builtins.property
     def played_for(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """For a tournament that was played to its end, what each player had paid by its own count."""
@@ -493,12 +493,12 @@ class PayOutEscrowRequest(_message.Message):
         id: _builtins.str = ...,
         actor: _builtins.str = ...,
         reason: _builtins.str = ...,
-        only_if_begun: _builtins.bool = ...,
+        ask_only: _builtins.bool = ...,
         played_for: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actor", b"actor", "id", b"id", "only_if_begun", b"only_if_begun", "played_for", b"played_for", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actor", b"actor", "ask_only", b"ask_only", "id", b"id", "played_for", b"played_for", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -544,7 +544,7 @@ class PayOutEscrowResponse(_message.Message):
     SHARES_FIELD_NUMBER: _builtins.int
     SUMMARY_FIELD_NUMBER: _builtins.int
     paid_out: _builtins.bool
-    """False if `only_if_begun` was set and none had begun."""
+    """Whether a pay-out has begun. With `ask_only`, nothing else is set."""
     summary: _builtins.str
     """The same for people, cut short if it is long."""
     @_builtins.property

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from dealerd.api.v1 import common_pb2 as _common_pb2
+from dealerd.api.v1 import ledger_pb2 as _ledger_pb2
 from dealerd.api.v1 import tournaments_pb2 as _tournaments_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -773,6 +774,56 @@ class CancelTournamentResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CancelTournamentResponse: _TypeAlias = CancelTournamentResponse  # noqa: Y015
+
+@_typing.final
+class PayOutTournamentRequest(_message.Message):
+    """Asks to pay out a tournament."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    tournament_id: _builtins.str
+    """The tournament. Its id takes no money afterwards."""
+    reason: _builtins.str
+    """Why, for the record. Required."""
+    def __init__(
+        self,
+        *,
+        tournament_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "tournament_id", b"tournament_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PayOutTournamentRequest: _TypeAlias = PayOutTournamentRequest  # noqa: Y015
+
+@_typing.final
+class PayOutTournamentResponse(_message.Message):
+    """It is paid out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SHARES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def shares(self) -> _containers.RepeatedCompositeFieldContainer[_ledger_pb2.PayOutShare]:
+        """Who got what, by player."""
+
+    def __init__(
+        self,
+        *,
+        shares: _abc.Iterable[_ledger_pb2.PayOutShare] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["shares", b"shares"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PayOutTournamentResponse: _TypeAlias = PayOutTournamentResponse  # noqa: Y015
 
 @_typing.final
 class ListTournamentActionsRequest(_message.Message):

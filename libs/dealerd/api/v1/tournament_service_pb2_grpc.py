@@ -107,6 +107,11 @@ class TournamentServiceStub:
                 request_serializer=dealerd_dot_api_dot_v1_dot_tournament__service__pb2.CancelTournamentRequest.SerializeToString,
                 response_deserializer=dealerd_dot_api_dot_v1_dot_tournament__service__pb2.CancelTournamentResponse.FromString,
                 _registered_method=True)
+        self.PayOutTournament = channel.unary_unary(
+                '/dealerd.api.v1.TournamentService/PayOutTournament',
+                request_serializer=dealerd_dot_api_dot_v1_dot_tournament__service__pb2.PayOutTournamentRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_tournament__service__pb2.PayOutTournamentResponse.FromString,
+                _registered_method=True)
         self.ListTournamentActions = channel.unary_unary(
                 '/dealerd.api.v1.TournamentService/ListTournamentActions',
                 request_serializer=dealerd_dot_api_dot_v1_dot_tournament__service__pb2.ListTournamentActionsRequest.SerializeToString,
@@ -224,6 +229,16 @@ class TournamentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PayOutTournament(self, request, context):
+        """End a tournament that is stuck in settling, or that `AuditTournaments` finds a problem with.
+        Its prizes are paid if they can be, and what is left goes back to its entrants at the ledger's
+        figures. It takes no request id: a repeat finishes what is left, and gets the same answer. For
+        admins.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListTournamentActions(self, request, context):
         """What admins have done to tournaments, newest first. For admins and auditors.
         """
@@ -311,6 +326,11 @@ def add_TournamentServiceServicer_to_server(servicer, server):
                     servicer.CancelTournament,
                     request_deserializer=dealerd_dot_api_dot_v1_dot_tournament__service__pb2.CancelTournamentRequest.FromString,
                     response_serializer=dealerd_dot_api_dot_v1_dot_tournament__service__pb2.CancelTournamentResponse.SerializeToString,
+            ),
+            'PayOutTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.PayOutTournament,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_tournament__service__pb2.PayOutTournamentRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_tournament__service__pb2.PayOutTournamentResponse.SerializeToString,
             ),
             'ListTournamentActions': grpc.unary_unary_rpc_method_handler(
                     servicer.ListTournamentActions,
@@ -704,6 +724,33 @@ class TournamentService:
             '/dealerd.api.v1.TournamentService/CancelTournament',
             dealerd_dot_api_dot_v1_dot_tournament__service__pb2.CancelTournamentRequest.SerializeToString,
             dealerd_dot_api_dot_v1_dot_tournament__service__pb2.CancelTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PayOutTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.TournamentService/PayOutTournament',
+            dealerd_dot_api_dot_v1_dot_tournament__service__pb2.PayOutTournamentRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_tournament__service__pb2.PayOutTournamentResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -66,6 +66,12 @@ class TournamentServiceStub:
     """Go on after a pause, or try again after a fault. For admins."""
     CancelTournament: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.CancelTournamentRequest, _tournament_service_pb2.CancelTournamentResponse]
     """Call it off, and give everyone back all that they paid. For admins."""
+    PayOutTournament: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.PayOutTournamentRequest, _tournament_service_pb2.PayOutTournamentResponse]
+    """End a tournament that is stuck in settling, or that `AuditTournaments` finds a problem with.
+    Its prizes are paid if they can be, and what is left goes back to its entrants at the ledger's
+    figures. It takes no request id: a repeat finishes what is left, and gets the same answer. For
+    admins.
+    """
     ListTournamentActions: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.ListTournamentActionsRequest, _tournament_service_pb2.ListTournamentActionsResponse]
     """What admins have done to tournaments, newest first. For admins and auditors."""
     AuditTournaments: _grpc.UnaryUnaryMultiCallable[_tournament_service_pb2.AuditTournamentsRequest, _tournament_service_pb2.AuditTournamentsResponse]
@@ -111,6 +117,12 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     """Go on after a pause, or try again after a fault. For admins."""
     CancelTournament: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.CancelTournamentRequest, _tournament_service_pb2.CancelTournamentResponse]  # type: ignore[assignment]
     """Call it off, and give everyone back all that they paid. For admins."""
+    PayOutTournament: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.PayOutTournamentRequest, _tournament_service_pb2.PayOutTournamentResponse]  # type: ignore[assignment]
+    """End a tournament that is stuck in settling, or that `AuditTournaments` finds a problem with.
+    Its prizes are paid if they can be, and what is left goes back to its entrants at the ledger's
+    figures. It takes no request id: a repeat finishes what is left, and gets the same answer. For
+    admins.
+    """
     ListTournamentActions: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.ListTournamentActionsRequest, _tournament_service_pb2.ListTournamentActionsResponse]  # type: ignore[assignment]
     """What admins have done to tournaments, newest first. For admins and auditors."""
     AuditTournaments: _aio.UnaryUnaryMultiCallable[_tournament_service_pb2.AuditTournamentsRequest, _tournament_service_pb2.AuditTournamentsResponse]  # type: ignore[assignment]
@@ -237,6 +249,18 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_tournament_service_pb2.CancelTournamentResponse, _abc.Awaitable[_tournament_service_pb2.CancelTournamentResponse]]:
         """Call it off, and give everyone back all that they paid. For admins."""
+
+    @_abc_1.abstractmethod
+    def PayOutTournament(
+        self,
+        request: _tournament_service_pb2.PayOutTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_service_pb2.PayOutTournamentResponse, _abc.Awaitable[_tournament_service_pb2.PayOutTournamentResponse]]:
+        """End a tournament that is stuck in settling, or that `AuditTournaments` finds a problem with.
+        Its prizes are paid if they can be, and what is left goes back to its entrants at the ledger's
+        figures. It takes no request id: a repeat finishes what is left, and gets the same answer. For
+        admins.
+        """
 
     @_abc_1.abstractmethod
     def ListTournamentActions(

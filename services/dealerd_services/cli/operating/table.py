@@ -18,6 +18,7 @@ from dealerd_services.cli.common.ids import PlayerId, slug, slug_argument
 from dealerd_services.cli.common.lists import collect, currencies_of, print_actions
 from dealerd_services.cli.common.options import NO_REASON, Json, Last, Reason, text_option
 from dealerd_services.cli.common.output import plain, print_json, print_table, say
+from dealerd_services.cli.common.pay_outs import print_pay_out
 from dealerd_services.cli.config_files.reader import ConfigReader
 from dealerd_services.cli.config_files.table import KEYS, DeclaredTable, declared_table, read_tables
 
@@ -234,6 +235,20 @@ app.command("resume")(_admin_command("ResumeTable", "Deal again, after a pause o
 app.command("close")(
     _admin_command("CloseTable", "Finish this hand, cash everyone out, and close.")
 )
+
+
+@app.command("pay-out")
+@reaches_room
+async def pay_out(
+    room: RoomConnection, table_id: TableId, reason: Reason, as_json: Json = False
+) -> None:
+    """Close a table that `audit` finds a problem with, and pay each seat at the ledger's figures.
+
+    It cannot be undone. If it is cut short, run it again.
+    """
+    request = admin.PayOutTableRequest(table_id=table_id, reason=reason)
+    async with open_operator(room) as staff:
+        await print_pay_out(staff, table_id, await staff.admin.PayOutTable(request), as_json)
 
 
 @app.command()

@@ -16,6 +16,7 @@ from dealerd_services.cli.common.ids import slug_argument
 from dealerd_services.cli.common.lists import collect, currencies_of, print_actions
 from dealerd_services.cli.common.options import NO_REASON, Json, Last, Reason, text_option
 from dealerd_services.cli.common.output import clock_time, plain, print_json, print_table, say
+from dealerd_services.cli.common.pay_outs import print_pay_out
 from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
 from dealerd_services.cli.config_files.tournament import KEYS, tournament_config
 
@@ -164,6 +165,21 @@ app.command("resume")(_admin_command("ResumeTournament", "Go on after a pause or
 app.command("cancel")(
     _admin_command("CancelTournament", "Call it off, and refund all that was paid.")
 )
+
+
+@app.command("pay-out")
+@reaches_room
+async def pay_out(
+    room: RoomConnection, tournament_id: TournamentId, reason: Reason, as_json: Json = False
+) -> None:
+    """End a stuck tournament: pay the prizes that can be paid, and give the rest back.
+
+    It cannot be undone. If it is cut short, run it again.
+    """
+    request = api.PayOutTournamentRequest(tournament_id=tournament_id, reason=reason)
+    async with open_operator(room) as staff:
+        paid = await staff.tournaments.PayOutTournament(request)
+        await print_pay_out(staff, tournament_id, paid, as_json)
 
 
 @app.command()

@@ -8,14 +8,14 @@ from dealerd.api.v1.admin_pb2_grpc import AdminServiceServicer
 from dealerd.api.v1.tables_pb2 import TableInfo
 from dealerd.runtime.checks import check_player_id, check_reason, check_slug, check_text
 from dealerd.runtime.database import Pool
-from dealerd.runtime.errors import InvalidArgument, Refused
+from dealerd.runtime.errors import InvalidArgument
 from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.paging import page_size
-from dealerd.runtime.repeats import is_final
-from dealerd.runtime.serving import Context
+from dealerd.runtime.serving import Context, current_caller
+from dealerd_services.table.api.pay_outs import pay_out_table
+from dealerd_services.table.api.seat_audit import audit_seats
 from dealerd_services.table.api.table_handlers import LARGEST_PAGE, identity
 from dealerd_services.table.play import commands
-from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.config_messages import cash_config_from
 from dealerd_services.table.replica.router import Router
 from dealerd_services.table.store import history, lobby
@@ -84,6 +84,14 @@ class AdminHandlers(AdminServiceServicer):
         command = commands.Close(*_signed(request))
         return api.CloseTableResponse(table=await self._manage(request, command))
 
+    async def PayOutTable(
+        self, request: api.PayOutTableRequest, context: Context
+    ) -> api.PayOutTableResponse:
+        table_id = check_slug(request.table_id, "table_id")
+        command = commands.PayOut(current_caller().id, check_reason(request.reason))
+        paid = await pay_out_table(self._pool, self._router, self._ledger, table_id, command)
+        return api.PayOutTableResponse(shares=paid.shares)
+
     async def KickPlayer(
         self, request: api.KickPlayerRequest, context: Context
     ) -> api.KickPlayerResponse:
@@ -131,7 +139,7 @@ class AdminHandlers(AdminServiceServicer):
 
         async def audit_some() -> None:
             while waiting:
-                answer = await self._audit(waiting.pop())
+                answer = await audit_seats(self._router, self._ledger, waiting.pop())
                 response.seats += answer.seats_checked
                 response.problems.extend(answer.problems)
                 del response.problems[_MOST_PROBLEMS:]
@@ -140,14 +148,6 @@ class AdminHandlers(AdminServiceServicer):
             for _ in range(_AUDITS_AT_ONCE):
                 auditors.create_task(audit_some())
         return response
-
-    async def _audit(self, table_id: str) -> Answer:
-        try:
-            return await self._router.ask(table_id, commands.AuditSeats())
-        except Refused as refused:
-            if not is_final(refused):
-                raise
-            return Answer(problems=(f"{table_id} cannot be checked: {refused.message}",))
 
     async def GetRoomStatus(
         self, request: api.GetRoomStatusRequest, context: Context

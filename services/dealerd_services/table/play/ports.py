@@ -50,6 +50,9 @@ class WalletPort(Protocol):
     async def seat_balances(self, table_id: str) -> dict[str, int]:
         """For each sitting whose account holds money, how much."""
 
+    async def pay_out(self, table_id: str, actor: str, reason: str) -> object:
+        """Pay every seat account to its owner, and post nothing more for the table."""
+
 
 class PresencePort(Protocol):
     def outage_since(self, time: float) -> bool:

@@ -12,8 +12,10 @@ from dealerd.runtime.outages import is_outage
 from dealerd_services.table.metrics import RELOADS
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.loaded_table import LoadedTable
+from dealerd_services.table.play.pay_out import CannotClose
 from dealerd_services.table.play.state import HostedTable
 from dealerd_services.table.refusals import MOVING, TableFrozen, TableMoving, TableNotFound
+from dealerd_services.table.replica import salvage
 from dealerd_services.table.replica.context import ActorContext
 from dealerd_services.table.replica.mailbox import Mailbox
 from dealerd_services.table.replica.recovery import rebuild
@@ -39,6 +41,8 @@ class Actor:
         self._context = context
         self._stopping = False
         self._faulted = False
+        self._beyond_repair = False
+        """Whether the table loads, but can be neither frozen nor closed."""
 
     def stop(self) -> None:
         """Finish the step in hand, and then end."""
@@ -76,8 +80,9 @@ class Actor:
             refusal = Internal("the table failed on this command, and has logged why")
             raise
         except Exception as error:
-            if self._faulted and not _is_passing(error):
-                log.exception("the table cannot be frozen", table=self.table_id)
+            if isinstance(error, CannotClose) or (self._faulted and not _is_passing(error)):
+                log.exception("the table cannot be frozen or closed", table=self.table_id)
+                self._beyond_repair = True
                 raise _CannotLoad from None
             raise
         finally:
@@ -90,11 +95,29 @@ class Actor:
         self.unreadable = False
         if rows is None:
             return await self._new_table()
+        beyond_repair, self._beyond_repair = self._beyond_repair, False
         try:
-            return rebuild(self.table_id, rows, context.sealer)
+            loaded = rebuild(self.table_id, rows, context.sealer)
         except Exception:
             log.exception("the table cannot be loaded", table=self.table_id)
+            if not self._is_asked(commands.PayOut):
+                raise _CannotLoad from None
+            return await self._outline()
+        if beyond_repair and self._is_asked(commands.PayOut):
+            return salvage.without_hand(loaded)
+        return loaded
+
+    async def _outline(self) -> LoadedTable:
+        try:
+            return salvage.from_outline(await self._context.journal.outline(self.table_id))
+        except Exception as error:
+            if _is_passing(error):
+                raise
+            log.exception("the table's row in the lobby is damaged", table=self.table_id)
             raise _CannotLoad from None
+
+    def _is_asked(self, *kinds: type) -> bool:
+        return any(isinstance(envelope.command, kinds) for envelope in self.mailbox.envelopes)
 
     async def _new_table(self) -> LoadedTable | None:
         """An empty table for a command that creates one. Those before it find none."""
@@ -123,17 +146,16 @@ class Actor:
         return "fault"
 
     async def _wait_for_resume(self) -> None:
-        """Refuse all commands, until an admin's asks for another try."""
+        """Refuse all commands, until an admin's asks for another try or for a pay-out."""
         self.unreadable = True
         try:
             await self._context.journal.mark_unreadable(self.table_id)
         except Exception as error:
             log.warning("the lobby cannot show a fault", error=type(error).__name__)
         self.mailbox.refuse_all(self._cannot_load)
-        envelopes = self.mailbox.envelopes
         while not self._stopping:
             await self.mailbox.sleep(0, math.inf)
-            if any(isinstance(envelope.command, commands.Resume) for envelope in envelopes):
+            if self._is_asked(commands.Resume, commands.PayOut):
                 return
             self.mailbox.refuse_all(self._cannot_load)
 

@@ -1,5 +1,6 @@
 """The dealer, the evaluator and the wallet over gRPC. Calls from all tables share batches."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Final, Protocol, TypeVar
 
@@ -151,8 +152,14 @@ class RemoteWallet:
         return refusal
 
     async def seat_balances(self, table_id: str) -> dict[str, int]:
-        balances = await self._ledger.escrow_balances(table_ids=[table_id])
-        return {balance.sitting_id: balance.amount for balance in balances}
+        # After a restore, two players may have had sittings of one name.
+        held = Counter[str]()
+        for balance in await self._ledger.escrow_balances(table_ids=[table_id]):
+            held[balance.sitting_id] += balance.amount
+        return held
+
+    async def pay_out(self, table_id: str, actor: str, reason: str) -> object:
+        return await self._ledger.pay_out(table_id, actor, reason)
 
     async def _post_all(
         self, transactions: list[ledger_pb2.LedgerTransaction]

@@ -10,13 +10,13 @@ from dealerd.runtime.logs import request_id
 from dealerd.runtime.repeats import id_reused, is_final
 from dealerd.runtime.stored import Unreadable
 from dealerd_services.table import metrics
-from dealerd_services.table.play import advance, commands, facts, money, rewind, timeouts
+from dealerd_services.table.play import advance, commands, facts, money, pay_out, rewind, timeouts
 from dealerd_services.table.play.answers import Answer, Outcome, Reply
 from dealerd_services.table.play.commands.judge import judge
 from dealerd_services.table.play.commands.look import look
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.loaded_table import LoadedTable
-from dealerd_services.table.play.state import Intent, IntentKind
+from dealerd_services.table.play.state import Intent, IntentKind, Status
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import MOVING, PromptEnded, TableBusy, TableFrozen, TableMoving
 from dealerd_services.table.replica import step_spans
@@ -120,6 +120,11 @@ class Session:
         request_id.set(envelope.request_id if envelope else "")
         step_spans.describe_start(step, envelope)
         if envelope is not None:
+            if type(envelope.command) is commands.PayOut:
+                outcome = await self._pay_out(step, envelope.command)
+                self._envelope = None
+                envelope.reply(outcome)
+                return
             outcome = await self._take_up(step, envelope)
             if outcome is None:
                 self._envelope = None
@@ -139,6 +144,28 @@ class Session:
             envelope.reply(outcome)
             if type(envelope.command) is commands.Act:
                 metrics.ACTION_SECONDS.observe(time.perf_counter() - envelope.arrived)
+
+    async def _pay_out(self, step: Step, command: commands.PayOut) -> Outcome:
+        """Two steps. The table is frozen in between, so it can wait for the wallet."""
+        ports, was_frozen = self._context.ports, step.table.frozen
+        try:
+            pay_out.stop(step, command)
+        except Refused as refused:
+            return refused
+        await self._commit(step, was_frozen)
+        try:
+            await pay_out.empty_seats(step.table, command, ports)
+        except Refused as refused:
+            return refused
+        step = self._new_step()
+        try:
+            pay_out.close(step, ports)
+        except Exception as error:
+            raise pay_out.CannotClose from error
+        await self._commit(step, was_frozen=True)
+        for key in list(self._parked):
+            self._release(key, pay_out.paid_out(step.table))
+        return Answer(self.loaded.sequence)
 
     def _take_wallet_answers(self, step: Step) -> None:
         self._has_news, self._news_cause = False, None
@@ -165,6 +192,9 @@ class Session:
                 step.answers.append((request, outcome))
         else:
             outcome = _repeat(command, first)
+            if outcome is None and step.table.status is Status.CLOSED:
+                # Its intent was in the rows that a pay-out could not read.
+                outcome = pay_out.paid_out(step.table)
         if outcome is None:
             self._park(request, envelope.reply)
         return outcome
@@ -241,7 +271,7 @@ class Session:
     def _audit(self, reply: Reply) -> None:
         table = self.loaded.table
         if table.frozen:
-            raise TableFrozen(f"{table.id} is frozen, so its seats cannot be checked")
+            raise TableFrozen(f"{table.id} is frozen, and cannot check its own seats")
 
         def report(outcome: Outcome) -> None:
             # A new owner may have moved money while the accounts were read.

@@ -83,3 +83,13 @@ async def log_action(pool: Pool, table_id: str, record: AdminRecord) -> None:
         table_id,
         *record,
     )
+
+
+async def log_once(pool: Pool, record: AdminRecord) -> None:
+    """An action on a table, unless the log has one with the same particulars."""
+    await pool.execute(
+        "INSERT INTO deeds (table_id, actor, action, target, reason, detail)"
+        " SELECT $3, $1, $2, $3, $4, $5 WHERE NOT EXISTS"
+        " (SELECT FROM deeds WHERE table_id = $3 AND action = $2 AND detail = $5)",
+        *record,
+    )

@@ -12,7 +12,7 @@ from dealerd.runtime.generations import Commit, Generations
 from dealerd.runtime.outages import is_outage
 from dealerd.runtime.repeats import Request
 from dealerd_services.table.metrics import JOURNAL_BATCH, JOURNAL_SECONDS
-from dealerd_services.table.store.rows import Append, Fenced, FirstAnswer, LoadedRows
+from dealerd_services.table.store.rows import Append, Fenced, FirstAnswer, LoadedRows, Outline
 
 # Only the tables whose head was swapped are in `won`, and every other write joins it.
 _FENCE: Final = """
@@ -173,6 +173,15 @@ class PostgresJournal:
         if row is None:
             return None
         return FirstAnswer(row["digest"], row["answer"])
+
+    async def outline(self, table_id: str) -> Outline:
+        [row] = await self._pool.fetch(
+            "SELECT heads.sequence, quiet_steps, hands, admitted, info"
+            " FROM heads JOIN snapshots USING (table_id) JOIN lobby USING (table_id)"
+            " WHERE table_id = $1",
+            table_id,
+        )
+        return Outline(*row)
 
     async def mark_unreadable(self, table_id: str) -> None:
         await self._pool.execute("UPDATE heads SET unreadable = true WHERE table_id = $1", table_id)

@@ -1,6 +1,7 @@
 """The rows that a step writes and a load reads, and the journal that keeps them."""
 
 import zlib
+from collections.abc import Sequence
 from typing import Final, Protocol
 
 from msgspec import Struct
@@ -95,6 +96,16 @@ class LoadedRows(Struct, frozen=True):
     quiet: bytes | None = None
 
 
+class Outline(Struct, frozen=True):
+    """What is stored of a table without a seal."""
+
+    sequence: int
+    quiet_steps: int
+    hands: int
+    admitted: Sequence[str] | None
+    info: bytes
+
+
 class FirstAnswer(Struct, frozen=True):
     """A request that a table has had before. Without an answer, it waits for the wallet."""
 
@@ -122,6 +133,8 @@ class Journal(Protocol):
         """Sealed entries by rising sequence number. Old ones may be gone."""
 
     async def find(self, table_id: str, request: Request) -> FirstAnswer | None: ...
+
+    async def outline(self, table_id: str) -> Outline: ...
 
     async def mark_unreadable(self, table_id: str) -> None:
         """Have the lobby show the table as frozen until it is next loaded."""

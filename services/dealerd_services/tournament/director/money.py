@@ -102,10 +102,15 @@ def take_answer(step: Step, payment_id: str, refusal: Refused | None) -> None:
     tournament.payments.remove(payment)
     if refusal is None:
         tournament.pool += payment.pool
+    answer_request(step, payment, refusal)
+
+
+def answer_request(step: Step, payment: Payment, refusal: Refused | None) -> None:
+    """Conclude the player's command that waits for the payment, if one does."""
     if payment.request is not None:
         stored = encode_refusal(refusal) if refusal else b""
         step.receipts.append(Receipt(payment.request, payment.entry, refusal=stored))
-        _conclude(tournament, payment, paid=refusal is None)
+        _conclude(step.tournament, payment, paid=refusal is None)
 
 
 def _keep_for_operator(step: Step, payment: Payment, refusal: Refused) -> None:

@@ -171,6 +171,13 @@ class Invite(AdminCommand, frozen=True, tag="Invite"):
     revoke: bool = False
 
 
+class PayOut(_Command, frozen=True, tag="PayOut"):
+    """Since format 2. A repeat changes nothing, so it needs no id."""
+
+    caller: str
+    reason: str
+
+
 class ListInvitations(_Command, frozen=True, tag="ListInvitations"):
     pass
 
@@ -243,6 +250,7 @@ Command: TypeAlias = (
     | GiveChips
     | PermitHand
     | CloseForTournament
+    | PayOut
 )
 
 COMMAND: Final = Codec[_Command]("command", Command, format=formats.NEWEST)

@@ -1,0 +1,53 @@
+"""The two steps of a stuck tournament's pay-out. Between them the ledger empties its pool."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from dealerd.runtime.admin_log import AdminRecord
+from dealerd_services.tournament.director import lifecycle, money
+from dealerd_services.tournament.director.state import Payment, Purpose, Tournament, TournamentStage
+from dealerd_services.tournament.director.step import Step
+from dealerd_services.tournament.refusals import WrongStage
+
+
+def stop(step: Step, actor: str, reason: str) -> None:
+    """From here on it sells nothing and deals no hand, also if the pay-out is cut short."""
+    tournament = step.tournament
+    if tournament.stage in (TournamentStage.REGISTERING, TournamentStage.RUNNING):
+        lifecycle.call_off(step, reason)
+        step.admin_records.append(AdminRecord(actor, "cancel_tournament", tournament.id, reason))
+    if tournament.cancelled:
+        # It decides no refunds of its own, since its figures may be what is wrong.
+        tournament.paid_out = True
+    else:
+        money.try_again(tournament)
+
+
+def open_prizes(tournament: Tournament) -> list[Payment]:
+    """What is still to be posted of a result, in order."""
+    purposes = (Purpose.GUARANTEE, Purpose.PRIZE)
+    return [payment for payment in tournament.payments if payment.purpose in purposes]
+
+
+def played_for(tournament: Tournament) -> Counter[str]:
+    """What each player has paid towards a result. Empty if there is none."""
+    paid = Counter[str]()
+    for entry in [] if tournament.cancelled else tournament.paid_entries():
+        paid[entry.player_id] += entry.paid_to_pool + entry.paid_in_fees
+    return paid
+
+
+def end(step: Step, reason: str, booked: Collection[str]) -> None:
+    """The result stands only if all its prizes are `booked`."""
+    tournament = step.tournament
+    if any(each.purpose is Purpose.PRIZE and each.id not in booked for each in tournament.payments):
+        tournament.cancelled = True
+    refusal = WrongStage(f"{tournament.id} was paid out and ended, and this has cost you nothing")
+    for payment in tournament.payments:
+        is_done = payment.purpose is Purpose.WITHDRAWAL
+        money.answer_request(step, payment, None if is_done else refusal)
+    if tournament.stage is not TournamentStage.ENDED:
+        tournament.note = reason if tournament.cancelled else ""
+    tournament.stage, tournament.faulted, tournament.paid_out = TournamentStage.ENDED, False, True
+    tournament.payments, tournament.orders, tournament.pool = [], [], 0
+    tournament.chips = sum(each.stack + each.chips_owed for each in tournament.entries.values())
