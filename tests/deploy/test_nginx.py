@@ -127,7 +127,7 @@ async def takes_megabytes(play, count):
     return False
 
 
-def browser_hears_a_heartbeat(address, token, table_id):
+def browser_heartbeats(address, token, table_id, count):
     request = json.dumps({"tableId": table_id}).encode()
     headers = {"content-type": "application/connect+json", "authorization": f"Bearer {token}"}
     context = ssl.create_default_context(cadata=CA.pem)
@@ -137,10 +137,9 @@ def browser_hears_a_heartbeat(address, token, table_id):
         connection.request("POST", "/dealerd.api.v1.TableService/Watch", body, headers)
         response = connection.getresponse()
         assert response.status == 200
-        while head := response.read(5):
-            if b'"heartbeat"' in response.read(int.from_bytes(head[1:])):
-                return True
-    return False
+        while count and (head := response.read(5)):
+            count -= b'"heartbeat"' in response.read(int.from_bytes(head[1:]))
+    return not count
 
 
 @pytest.mark.parametrize("tls", [False, True], ids=["plain", "tls"])
@@ -164,19 +163,19 @@ async def test_long_streams_need_the_charts_settings(
     table_id, token = await club.table(), room.token("ann")
     metadata = [("authorization", f"Bearer {token}")]
 
-    async def survivors(address, web):
+    async def survivors(address, web, beats):
         stub = TableServiceStub(channel_to(address, TRUSTING))
         watch = api.WatchRequest(table_id=table_id)
         quiet = stub.Play(metadata=metadata)
         await quiet.write(api.PlayRequest(commands=[api.PlayCommand(watch=watch)]))
         return await asyncio.gather(
             takes_megabytes(stub.Play(metadata=metadata), 4),
-            heartbeats(quiet, 1),
-            heartbeats(stub.Watch(watch, metadata=metadata), 1),
-            asyncio.to_thread(browser_hears_a_heartbeat, web, token, table_id),
+            heartbeats(quiet, beats),
+            heartbeats(stub.Watch(watch, metadata=metadata), beats),
+            asyncio.to_thread(browser_heartbeats, web, token, table_id, beats),
         )
 
-    found = await asyncio.gather(survivors(ours, our_web), survivors(bare, bare_web))
+    found = await asyncio.gather(survivors(ours, our_web, 1), survivors(bare, bare_web, 5))
     assert found == [[True] * 4, [False] * 4]
     assert (await (await club.game(1000, 1000)).finish()).verified
 
