@@ -6,8 +6,9 @@ import grpc
 
 from dealerd.api.v1.admin_pb2 import AuditRoomRequest
 from dealerd.api.v1.tournament_service_pb2 import AuditTournamentsRequest
-from dealerd.api.v1.wallet_pb2 import AuditLedgerRequest, AuditLedgerResponse
+from dealerd.api.v1.wallet_pb2 import AuditLedgerResponse
 from dealerd.client import Player, Refused
+from dealerd_services.ledger_parts import audit_in_parts
 
 _AUDIT_SECONDS = 600
 _NO_SERVICE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.UNIMPLEMENTED)
@@ -25,7 +26,14 @@ class RoomAudit:
 
 async def audit_room(staff: Player, *, tournaments: bool = True) -> RoomAudit:
     """Each service checks its own part at one instant, so play can go on meanwhile."""
-    ledger = await staff.wallet.AuditLedger(AuditLedgerRequest(), timeout=_AUDIT_SECONDS)
+    ledger = await audit_in_parts(staff.wallet.AuditLedger, lambda _: None)
+    return await audit_escrows(staff, ledger, tournaments=tournaments)
+
+
+async def audit_escrows(
+    staff: Player, ledger: AuditLedgerResponse, *, tournaments: bool = True
+) -> RoomAudit:
+    """Adds the seats and prize pools to an audit of the ledger."""
     room = await staff.admin.AuditRoom(
         AuditRoomRequest(table_ids=ledger.table_ids), timeout=_AUDIT_SECONDS
     )

@@ -1,13 +1,21 @@
-"""Checks the books: all of them on request, and a bounded slice at a time in the background."""
+"""Checks the books: on request, whole or in parts, and a slice at a time in the background."""
+
+from typing import NamedTuple, Self
 
 from msgspec import Struct
 
 from dealerd.runtime.checks import MAX_AMOUNT
 from dealerd.runtime.database import Connection, Pool
+from dealerd.runtime.paging import decode_page_token, encode_page_token
+from dealerd_services.wallet.parts import await_postings, part_snapshot
 from dealerd_services.wallet.store import LONG_SECONDS, snapshot
 from dealerd_services.wallet.transactions import Account
 
 _MOST_PROBLEMS = 100
+_BELOW_ALL = -MAX_AMOUNT
+
+_SEQUENCES = "SELECT sequence AS key FROM wallet.transactions"
+_ACCOUNT_IDS = "SELECT id AS key FROM wallet.accounts"
 
 # Each query finds one sort of problem between the keys $1 and $2, and words it.
 _TRANSACTION_CHECKS = (
@@ -53,8 +61,15 @@ _ACCOUNT_CHECKS = (
     """,
 )
 
+# As they were just after the sequence number $1.
 _HOLDINGS = """
-    SELECT currency, kind::text, sum(balance) FROM wallet.accounts WHERE funded GROUP BY 1, 2
+    SELECT currency, kind::text, sum(amount) FROM (
+        SELECT currency, kind, balance AS amount FROM wallet.accounts WHERE funded
+        UNION ALL
+        SELECT currency, kind, -amount
+        FROM wallet.entries JOIN wallet.accounts ON id = account_id WHERE sequence > $1
+    ) parts
+    GROUP BY 1, 2
 """
 
 _FLOWS = """
@@ -63,8 +78,19 @@ _FLOWS = """
     JOIN wallet.entries e ON e.account_id = a.id
     JOIN wallet.transactions t USING (sequence)
     LEFT JOIN wallet.transactions original ON original.id = t.reverses
-    WHERE a.player_id = '' AND a.kind = 'outside'
+    WHERE a.player_id = '' AND a.kind = 'outside' AND e.sequence BETWEEN $1 AND $2
     GROUP BY 1, 2
+"""
+
+_ESCROWS = """
+    SELECT DISTINCT table_id, tournament_id FROM wallet.accounts
+    WHERE funded AND kind IN ('seat', 'prize_pool') ORDER BY 1, 2
+"""
+
+# PostgreSQL's own estimate, since counting would read it all.
+_ROWS = """
+    SELECT sum(greatest(reltuples, 0)) FROM pg_class
+    WHERE oid IN ('wallet.transactions'::regclass, 'wallet.accounts'::regclass)
 """
 
 Holdings = dict[str, dict[Account, int]]
@@ -90,33 +116,102 @@ class Audit(Struct, frozen=True):
     accounts: int
 
 
+class AuditCursor(NamedTuple):
+    """How far an audit in parts has come, from the newest rows to the oldest."""
+
+    last: int
+    """The sequence number up to which the totals go."""
+    sequence: int = MAX_AMOUNT
+    account_id: int = MAX_AMOUNT
+    rows_checked: int = 0
+
+    def token(self) -> str:
+        return encode_page_token(*self)
+
+    @classmethod
+    def from_token(cls, token: str) -> Self | None:
+        key = decode_page_token(token, *(int for _ in cls._fields))
+        return None if key is None else cls(*key)
+
+
+class AuditPart(NamedTuple):
+    audit: Audit
+    progress: float
+    next_part: AuditCursor | None
+
+
+class _Keys(NamedTuple):
+    """Those above `after`, and up to `top`."""
+
+    after: int
+    top: int
+
+
 async def audit_ledger(pool: Pool) -> Audit:
     """Checks everything, in one snapshot, and holds up no posting."""
+    everything = _Keys(_BELOW_ALL, MAX_AMOUNT)
     async with snapshot(pool) as connection:
-        holdings = await _holdings(connection)
-        checks = _TRANSACTION_CHECKS + _ACCOUNT_CHECKS
-        problems = await _problems(connection, checks, -MAX_AMOUNT, MAX_AMOUNT)
-        rows = await connection.fetch(_FLOWS, timeout=LONG_SECONDS)
-        flows = {(code, kind): int(total) for code, kind, total in rows}
-        escrows = await connection.fetch(
-            """
-            SELECT DISTINCT table_id, tournament_id FROM wallet.accounts
-            WHERE funded AND kind IN ('seat', 'prize_pool') ORDER BY 1, 2
-            """
-        )
-        return Audit(
-            problems=_imbalances(holdings) + problems,
-            totals=[_totals(code, held, flows) for code, held in holdings.items()],
-            table_ids=[table_id for table_id, _ in escrows if table_id],
-            tournament_ids=[tournament_id for _, tournament_id in escrows if tournament_id],
-            transactions=await connection.fetchval(
-                "SELECT count(*) FROM wallet.transactions WHERE refusal IS NULL",
-                timeout=LONG_SECONDS,
-            ),
-            accounts=await connection.fetchval(
-                "SELECT count(*) FROM wallet.accounts", timeout=LONG_SECONDS
-            ),
-        )
+        return await _audit(connection, everything, everything, MAX_AMOUNT, with_holdings=True)
+
+
+async def audit_part(pool: Pool, size: int, cursor: AuditCursor | None) -> AuditPart:
+    """Checks `size` more transactions and accounts. The parts add up to a whole audit."""
+    is_first = cursor is None
+    if cursor is None:
+        newest = await pool.fetchval("SELECT max(sequence) FROM wallet.transactions")
+        cursor = AuditCursor(newest or 0)
+        await await_postings(pool)
+    async with part_snapshot(pool) as connection:
+        sequences = await _next_keys(connection, _SEQUENCES, cursor.sequence, size)
+        accounts = await _next_keys(connection, _ACCOUNT_IDS, cursor.account_id, size)
+        audit = await _audit(connection, sequences, accounts, cursor.last, with_holdings=is_first)
+        rows = await connection.fetchval(_ROWS)
+    unfinished = sum(keys.after != _BELOW_ALL for keys in (sequences, accounts))
+    if not unfinished:
+        return AuditPart(audit, 1, None)
+    checked = min(max(cursor.rows_checked, 0) + unfinished * size, MAX_AMOUNT)
+    following = AuditCursor(cursor.last, sequences.after, accounts.after, checked)
+    return AuditPart(audit, checked / max(rows, checked + size), following)
+
+
+async def _next_keys(connection: Connection, keys: str, top: int, size: int) -> _Keys:
+    """Keys have wide gaps, so a part is a count of rows and not a range."""
+    after = await connection.fetchval(
+        f"SELECT key FROM ({keys}) k WHERE key <= $1 ORDER BY key DESC OFFSET $2 LIMIT 1", top, size
+    )
+    return _Keys(_BELOW_ALL if after is None else after, top)
+
+
+async def _audit(
+    connection: Connection, sequences: _Keys, accounts: _Keys, last: int, *, with_holdings: bool
+) -> Audit:
+    """Checks these rows. The totals and the count of transactions end at the sequence `last`."""
+    holdings = await (_holdings(connection, last) if with_holdings else _no_holdings(connection))
+    escrows = await connection.fetch(_ESCROWS) if with_holdings else []
+    problems = _imbalances(holdings)
+    for checks, keys in ((_TRANSACTION_CHECKS, sequences), (_ACCOUNT_CHECKS, accounts)):
+        problems += await _problems(connection, checks, keys.after + 1, keys.top)
+
+    counted = (sequences.after + 1, min(sequences.top, last))
+    rows = await connection.fetch(_FLOWS, *counted, timeout=LONG_SECONDS)
+    flows = {(code, kind): int(total) for code, kind, total in rows}
+    return Audit(
+        problems=problems,
+        totals=[_totals(code, held, flows) for code, held in holdings.items()],
+        table_ids=[table_id for table_id, _ in escrows if table_id],
+        tournament_ids=[tournament_id for _, tournament_id in escrows if tournament_id],
+        transactions=await connection.fetchval(
+            "SELECT count(*) FROM wallet.transactions"
+            " WHERE refusal IS NULL AND sequence BETWEEN $1 AND $2",
+            *counted,
+            timeout=LONG_SECONDS,
+        ),
+        accounts=await connection.fetchval(
+            "SELECT count(*) FROM wallet.accounts WHERE id > $1 AND id <= $2",
+            *accounts,
+            timeout=LONG_SECONDS,
+        ),
+    )
 
 
 class RollingAudit:
@@ -129,8 +224,8 @@ class RollingAudit:
         self._pool = pool
         self._size = slice_size
         self._scans = (
-            _Scan(_TRANSACTION_CHECKS, "SELECT sequence AS key FROM wallet.transactions"),
-            _Scan(_ACCOUNT_CHECKS, "SELECT id AS key FROM wallet.accounts"),
+            _Scan(_TRANSACTION_CHECKS, _SEQUENCES),
+            _Scan(_ACCOUNT_CHECKS, _ACCOUNT_IDS),
         )
 
     async def check_next(self) -> tuple[list[str], Holdings]:
@@ -176,10 +271,14 @@ async def _problems(
     return problems
 
 
-async def _holdings(connection: Connection) -> Holdings:
+async def _no_holdings(connection: Connection) -> Holdings:
     codes = await connection.fetch("SELECT code FROM wallet.currencies ORDER BY code")
-    holdings = {code: dict.fromkeys(Account, 0) for (code,) in codes}
-    for code, kind, total in await connection.fetch(_HOLDINGS):
+    return {code: dict.fromkeys(Account, 0) for (code,) in codes}
+
+
+async def _holdings(connection: Connection, last: int = MAX_AMOUNT) -> Holdings:
+    holdings = await _no_holdings(connection)
+    for code, kind, total in await connection.fetch(_HOLDINGS, last):
         holdings[code][Account(kind)] = int(total)
     return holdings
 
@@ -198,7 +297,7 @@ def _totals(code: str, held: dict[Account, int], flows: dict[tuple[str, str], in
 
     # Turnover, unlike a balance, can pass 64 bits, and that must not stop every later audit.
     def capped(amount: int) -> int:
-        return min(amount, MAX_AMOUNT)
+        return max(-MAX_AMOUNT, min(amount, MAX_AMOUNT))
 
     return Totals(
         currency=code,

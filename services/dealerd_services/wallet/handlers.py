@@ -24,7 +24,7 @@ from dealerd.runtime.errors import InvalidArgument, PermissionDenied
 from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
 from dealerd.runtime.serving import Context, current_caller
 from dealerd_services.wallet import limits, store
-from dealerd_services.wallet.audit import audit_ledger
+from dealerd_services.wallet.audit import AuditCursor, audit_ledger, audit_part
 from dealerd_services.wallet.cashier import Cashier
 from dealerd_services.wallet.currencies import (
     Currencies,
@@ -34,7 +34,8 @@ from dealerd_services.wallet.currencies import (
 )
 from dealerd_services.wallet.lost import lost_page
 from dealerd_services.wallet.messages import ACCOUNTS, KINDS, posted_message
-from dealerd_services.wallet.reports import PageCursor, report
+from dealerd_services.wallet.parts import check_part_size
+from dealerd_services.wallet.reports import PageCursor, PartCursor, report, report_part
 from dealerd_services.wallet.requests import once
 from dealerd_services.wallet.transactions import Kind
 
@@ -198,15 +199,19 @@ class WalletHandlers(WalletServiceServicer):
             raise InvalidArgument("end_time is before start_time", field="end_time")
         currency = await self._currency_filter(request.currency)
         size = page_size(request.page_size, default=_REPORT_ROWS, largest=_REPORT_ROWS)
-        cursor = PageCursor.from_token(request.page_token)
+        asked, token = (self._pool, start, end, currency, size), request.page_token
         async with self._long_read:
-            found = await report(self._pool, start, end, currency, size, cursor)
+            if part_size := check_part_size(request.part_size):
+                found = await report_part(*asked, part_size, PartCursor.from_token(token))
+            else:
+                found = await report(*asked, PageCursor.from_token(token))
 
         fields = msgspec.structs.asdict
         response = pb.GetReportResponse(
             players=[pb.PlayerResult(**fields(result)) for result in found.players],
             rake=[pb.RakeResult(**fields(result)) for result in found.rake],
             next_page_token=found.next_page.token() if found.next_page else "",
+            progress=found.progress,
         )
         response.end_time.FromDatetime(found.end)
         for line in found.trial_balance:
@@ -230,9 +235,19 @@ class WalletHandlers(WalletServiceServicer):
     async def AuditLedger(
         self, request: pb.AuditLedgerRequest, context: Context
     ) -> pb.AuditLedgerResponse:
+        size = check_part_size(request.part_size)
+        cursor = AuditCursor.from_token(request.page_token)
+        if cursor and not size:
+            raise InvalidArgument("page_token needs a part_size", field="part_size")
         async with self._long_read:
-            audit = await audit_ledger(self._pool)
-        return pb.AuditLedgerResponse(**msgspec.to_builtins(audit))
+            if not size:
+                return pb.AuditLedgerResponse(**msgspec.to_builtins(await audit_ledger(self._pool)))
+            part = await audit_part(self._pool, size, cursor)
+        return pb.AuditLedgerResponse(
+            **msgspec.to_builtins(part.audit),
+            next_page_token=part.next_part.token() if part.next_part else "",
+            progress=part.progress,
+        )
 
     async def _move(
         self, kind: Kind, request: pb.DepositRequest | pb.WithdrawRequest

@@ -1,15 +1,16 @@
 """Closing the books: results, rake and a trial balance for a period."""
 
-import asyncio
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dealerd.runtime.checks import MAX_AMOUNT
 from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.errors import InvalidArgument
 from dealerd.runtime.paging import decode_page_token, encode_page_token
+from dealerd_services.wallet.parts import await_postings, part_snapshot
 from dealerd_services.wallet.refusals import ReportTooLarge
 from dealerd_services.wallet.store import LONG_SECONDS, snapshot
 from dealerd_services.wallet.transactions import Account
@@ -43,34 +44,38 @@ _RESULTS = f"""
 """
 
 # Worked back from today's balances, so that a report on last night does not read all history.
+# A part has the entries before $4. With no $4, it has all of them, and today's balances.
 _TRIAL_BALANCE = f"""
     SELECT currency, kind::text, sum(opening), sum(credits), sum(debits)
     FROM (
         SELECT currency, kind, balance AS opening, 0 AS credits, 0 AS debits
-        FROM wallet.accounts WHERE funded AND $3 IN ('', currency)
+        FROM wallet.accounts WHERE $4::timestamptz IS NULL AND funded AND $3 IN ('', currency)
         UNION ALL
         SELECT a.currency, a.kind, -e.amount,
             CASE WHEN t.posted_at < $2 THEN greatest(e.amount, 0) ELSE 0 END,
             CASE WHEN t.posted_at < $2 THEN greatest(-e.amount, 0) ELSE 0 END
-        FROM {_ENTRIES_SINCE}
+        FROM {_ENTRIES_SINCE} AND t.posted_at < coalesce($4, 'infinity')
     ) parts
     GROUP BY currency, kind HAVING sum(opening) <> 0 OR sum(credits) + sum(debits) > 0
     ORDER BY currency, parts.kind
 """
 
-_POSTING = """
-    SELECT virtualtransaction FROM pg_locks
-    WHERE relation = 'wallet.accounts'::regclass AND mode = 'RowExclusiveLock'
-        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+# The transactions of one batch share their time, and so stay in one part.
+_PART_START = """
+    SELECT posted_at FROM wallet.transactions WHERE posted_at >= $1 AND posted_at < $2
+    ORDER BY posted_at DESC OFFSET $3 - 1 LIMIT 1
 """
-_POLL_SECONDS = 0.01
+_FIRST_TIME = "SELECT min(posted_at) FROM wallet.transactions WHERE posted_at >= $1"
+
+_Row = tuple[bool, str, str, str]
+_FIRST_ROW = (False, "", "", "")
 
 
 class PageCursor(Struct, frozen=True):
     """Where a page ended, and the end of the period, which must not move between pages."""
 
     end: datetime
-    after: tuple[bool, str, str, str]
+    after: _Row
 
     def token(self) -> str:
         house, *names = self.after
@@ -82,10 +87,39 @@ class PageCursor(Struct, frozen=True):
         if key is None:
             return None
         end, house, currency, table_id, name = key
-        try:
-            return cls(datetime.fromisoformat(end), (bool(house), currency, table_id, name))
-        except ValueError:
-            raise InvalidArgument("page_token is not a report's", field="page_token") from None
+        return cls(_token_time(end), (bool(house), currency, table_id, name))
+
+
+class PartCursor(Struct, frozen=True):
+    """How far a report in parts has come. It goes back in time from `began`."""
+
+    end: datetime
+    began: datetime
+    top: datetime
+    """The part is of the transactions just before this."""
+    after: _Row = _FIRST_ROW
+    """A part with many rows has several pages."""
+
+    def token(self) -> str:
+        house, *names = self.after
+        times = (time.isoformat() for time in (self.end, self.began, self.top))
+        return encode_page_token(*times, int(house), *map(str, names))
+
+    @classmethod
+    def from_token(cls, token: str) -> Self | None:
+        key = decode_page_token(token, str, str, str, int, str, str, str)
+        if key is None:
+            return None
+        end, began, top = map(_token_time, key[:3])
+        house, currency, table_id, name = key[3:]
+        return cls(end, began, top, (bool(house), currency, table_id, name))
+
+
+def _token_time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise InvalidArgument("page_token is not a report's", field="page_token") from None
 
 
 class PlayerResult(Struct, frozen=True):
@@ -119,7 +153,9 @@ class Report(Struct, frozen=True):
     players: list[PlayerResult]
     rake: list[RakeResult]
     trial_balance: list[TrialBalanceLine]
-    next_page: PageCursor | None
+    next_page: PageCursor | PartCursor | None
+    progress: float | None = None
+    """Only of a report in parts."""
 
 
 async def report(
@@ -130,45 +166,89 @@ async def report(
     page_size: int,
     cursor: PageCursor | None,
 ) -> Report:
-    until = cursor.end if cursor else max(start, await _close_period(pool, end))
+    """One page of whole sums. Each page reads the whole period."""
+    until = cursor.end if cursor else _period_end(start, end, await _close_books(pool))
     async with snapshot(pool) as connection:
-        after = cursor.after if cursor else (False, "", "", "")
-        rows = await connection.fetch(
-            _RESULTS, start, until, currency, *after, page_size + 1, timeout=LONG_SECONDS
-        )
-        trial_balance = [] if cursor else await _trial_balance(connection, start, until, currency)
+        after = cursor.after if cursor else _FIRST_ROW
+        players, rake, more = await _results(connection, start, until, currency, after, page_size)
+        lines = [] if cursor else await _trial_balance(connection, start, until, currency, None)
+    return Report(until, players, rake, lines, PageCursor(until, more) if more else None)
 
+
+async def report_part(
+    pool: Pool,
+    start: datetime,
+    end: datetime | None,
+    currency: str,
+    page_size: int,
+    size: int,
+    cursor: PartCursor | None,
+) -> Report:
+    """One page of the sums of about `size` transactions. The pages add up to the report."""
+    is_first = cursor is None
+    if cursor is None:
+        now = await _close_books(pool)
+        cursor = PartCursor(_period_end(start, end, now), began=now, top=now)
+    until, top, after = cursor.end, cursor.top, cursor.after
+    async with part_snapshot(pool) as connection:
+        bottom = await connection.fetchval(_PART_START, start, top, size) or start
+        oldest = await connection.fetchval(_FIRST_TIME, start) or bottom
+        period = (bottom, min(top, until), currency)
+        players, rake, more = await _results(connection, *period, after, page_size)
+        lines = []
+        if after == _FIRST_ROW:
+            lines = await _trial_balance(connection, *period, None if is_first else top)
+
+    following = None
+    if more:
+        following = replace(cursor, after=more)
+    elif oldest < bottom:
+        following = replace(cursor, top=bottom, after=_FIRST_ROW)
+    progress = _share(oldest, following.top, cursor.began) if following else 1
+    return Report(until, players, rake, lines, following, progress)
+
+
+def _share(oldest: datetime, reached: datetime, newest: datetime) -> float:
+    """Of the time that a report has to go back."""
+    return (newest - reached) / (newest - oldest) if oldest < reached <= newest else 0
+
+
+async def _close_books(pool: Pool) -> datetime:
+    """The time of the call, once nothing more can be posted before it.
+
+    A posting that is not waited for is missing from this period's report and from the next one's.
+    """
+    now: datetime = await pool.fetchval("SELECT clock_timestamp()")
+    await await_postings(pool)
+    return now
+
+
+def _period_end(start: datetime, end: datetime | None, now: datetime) -> datetime:
+    return max(start, min(end or now, now))
+
+
+async def _results(
+    connection: Connection, start: datetime, end: datetime, currency: str, after: _Row, most: int
+) -> tuple[list[PlayerResult], list[RakeResult], _Row | None]:
+    """With the last row's key, if more rows follow."""
+    rows = await connection.fetch(
+        _RESULTS, start, end, currency, *after, most + 1, timeout=LONG_SECONDS
+    )
     players, rake = [], []
-    for house, code, table_id, name, *sums in rows[:page_size]:
+    for house, code, table_id, name, *sums in rows[:most]:
         net = int(sums[2]) + int(sums[3])
         if house:
             rake.append(RakeResult(table_id, name, code, *_amounts(net)))
         else:
             players.append(PlayerResult(name, code, *_amounts(*map(int, sums), net)))
-    next_page = PageCursor(until, rows[page_size - 1][:4]) if len(rows) > page_size else None
-    return Report(until, players, rake, trial_balance, next_page)
-
-
-async def _close_period(pool: Pool, end: datetime | None) -> datetime:
-    """`end`, or now if that is earlier, once nothing more can be posted before it.
-
-    A posting takes its time under the accounts' locks and commits later. Unless it is waited for,
-    it is missing from this period's report and from the next one's.
-    """
-    until: datetime = await pool.fetchval("SELECT least($1::timestamptz, clock_timestamp())", end)
-    under_way = {row[0] for row in await pool.fetch(_POSTING)}
-    async with asyncio.timeout(LONG_SECONDS):
-        while under_way:
-            await asyncio.sleep(_POLL_SECONDS)
-            under_way &= {row[0] for row in await pool.fetch(_POSTING)}
-    return until
+    return players, rake, rows[most - 1][:4] if len(rows) > most else None
 
 
 async def _trial_balance(
-    connection: Connection, start: datetime, end: datetime, currency: str
+    connection: Connection, start: datetime, end: datetime, currency: str, top: datetime | None
 ) -> list[TrialBalanceLine]:
     lines = []
-    rows = await connection.fetch(_TRIAL_BALANCE, start, end, currency, timeout=LONG_SECONDS)
+    rows = await connection.fetch(_TRIAL_BALANCE, start, end, currency, top, timeout=LONG_SECONDS)
     for code, kind, *sums in rows:
         opening, credits, debits = map(int, sums)
         amounts = _amounts(opening, credits, debits, opening + credits - debits)

@@ -863,12 +863,18 @@ class GetReportRequest(_message.Message):
     CURRENCY_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PART_SIZE_FIELD_NUMBER: _builtins.int
     currency: _builtins.str
     """Only this currency; empty for all."""
     page_size: _builtins.int
     """The most player and rake rows wanted, together: 10,000 if 0, which is also the most."""
     page_token: _builtins.str
     """The previous page's `next_page_token`."""
+    part_size: _builtins.int
+    """With 0, each call reads the whole period, and is cut off after 60 seconds. Otherwise it reads
+    about this many transactions, at most 50,000, and has only their share of each figure: add up
+    the rows of all pages by their names, the trial balance's too. Keep it the same on each page.
+    """
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """The period's start, included. Absent for the beginning of the ledger."""
@@ -885,10 +891,11 @@ class GetReportRequest(_message.Message):
         currency: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        part_size: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "end_time", b"end_time", "page_size", b"page_size", "page_token", b"page_token", "start_time", b"start_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "end_time", b"end_time", "page_size", b"page_size", "page_token", b"page_token", "part_size", b"part_size", "start_time", b"start_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1029,8 +1036,11 @@ class GetReportResponse(_message.Message):
     TRIAL_BALANCE_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PROGRESS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
+    progress: _builtins.float
+    """With a `part_size`, a rough share of the work that is done, from 0 to 1."""
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayerResult]:
         """The players whose money moved, by currency and player."""
@@ -1041,7 +1051,7 @@ class GetReportResponse(_message.Message):
 
     @_builtins.property
     def trial_balance(self) -> _containers.RepeatedCompositeFieldContainer[Global___TrialBalanceLine]:
-        """The trial balance, on the first page only."""
+        """The trial balance. Without a `part_size`, it is on the first page only."""
 
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp:
@@ -1055,12 +1065,15 @@ class GetReportResponse(_message.Message):
         trial_balance: _abc.Iterable[Global___TrialBalanceLine] | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
         next_page_token: _builtins.str = ...,
+        progress: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_progress", b"_progress", "end_time", b"end_time", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "next_page_token", b"next_page_token", "players", b"players", "rake", b"rake", "trial_balance", b"trial_balance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_progress", b"_progress", "end_time", b"end_time", "next_page_token", b"next_page_token", "players", b"players", "progress", b"progress", "rake", b"rake", "trial_balance", b"trial_balance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__progress: _TypeAlias = _typing.Literal["progress"]  # noqa: Y015
+    _WhichOneofArgType__progress: _TypeAlias = _typing.Literal["_progress", b"_progress"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__progress) -> _WhichOneofReturnType__progress | None: ...
 
 Global___GetReportResponse: _TypeAlias = GetReportResponse  # noqa: Y015
 
@@ -1188,12 +1201,24 @@ class AuditLedgerRequest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    PART_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    part_size: _builtins.int
+    """With 0, one call checks everything, and is cut off after 60 seconds. Otherwise each call checks
+    this many transactions and accounts, at most 50,000, and its answer is a part: add up the
+    parts' counts and totals, and join their lists. The totals are as of the first call.
+    """
+    page_token: _builtins.str
+    """The previous part's `next_page_token`. Any replica takes it, any number of times."""
     def __init__(
         self,
+        *,
+        part_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_token", b"page_token", "part_size", b"part_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1263,10 +1288,18 @@ class AuditLedgerResponse(_message.Message):
     TOURNAMENT_IDS_FIELD_NUMBER: _builtins.int
     TRANSACTIONS_FIELD_NUMBER: _builtins.int
     ACCOUNTS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PROGRESS_FIELD_NUMBER: _builtins.int
     transactions: _builtins.int
     """How many transactions were checked."""
     accounts: _builtins.int
     """How many accounts were checked."""
+    next_page_token: _builtins.str
+    """Empty on the last part."""
+    progress: _builtins.float
+    """A rough share of the work that is done, from 0 to 1. Absent if this is not a part but the whole
+    audit, as a wallet of 0.1.0 gives whatever it is asked.
+    """
     @_builtins.property
     def problems(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What is wrong, in sentences, up to 100 of each sort. Empty when the ledger is sound."""
@@ -1292,11 +1325,15 @@ class AuditLedgerResponse(_message.Message):
         tournament_ids: _abc.Iterable[_builtins.str] | None = ...,
         transactions: _builtins.int = ...,
         accounts: _builtins.int = ...,
+        next_page_token: _builtins.str = ...,
+        progress: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_progress", b"_progress", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accounts", b"accounts", "problems", b"problems", "table_ids", b"table_ids", "totals", b"totals", "tournament_ids", b"tournament_ids", "transactions", b"transactions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_progress", b"_progress", "accounts", b"accounts", "next_page_token", b"next_page_token", "problems", b"problems", "progress", b"progress", "table_ids", b"table_ids", "totals", b"totals", "tournament_ids", b"tournament_ids", "transactions", b"transactions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__progress: _TypeAlias = _typing.Literal["progress"]  # noqa: Y015
+    _WhichOneofArgType__progress: _TypeAlias = _typing.Literal["_progress", b"_progress"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__progress) -> _WhichOneofReturnType__progress | None: ...
 
 Global___AuditLedgerResponse: _TypeAlias = AuditLedgerResponse  # noqa: Y015

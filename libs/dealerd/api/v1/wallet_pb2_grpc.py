@@ -230,7 +230,7 @@ class WalletServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AuditLedger(self, request, context):
-        """Checks the whole ledger in one snapshot, also during play. For admins and auditors.
+        """Checks the whole ledger, at once or in parts, also during play. For admins and auditors.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -68,7 +68,7 @@ class WalletServiceStub:
     and has not been sent again. For admins and auditors.
     """
     AuditLedger: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.AuditLedgerRequest, _wallet_pb2.AuditLedgerResponse]
-    """Checks the whole ledger in one snapshot, also during play. For admins and auditors."""
+    """Checks the whole ledger, at once or in parts, also during play. For admins and auditors."""
 
 @_typing.type_check_only
 class WalletServiceAsyncStub(WalletServiceStub):
@@ -110,7 +110,7 @@ class WalletServiceAsyncStub(WalletServiceStub):
     and has not been sent again. For admins and auditors.
     """
     AuditLedger: _aio.UnaryUnaryMultiCallable[_wallet_pb2.AuditLedgerRequest, _wallet_pb2.AuditLedgerResponse]  # type: ignore[assignment]
-    """Checks the whole ledger in one snapshot, also during play. For admins and auditors."""
+    """Checks the whole ledger, at once or in parts, also during play. For admins and auditors."""
 
 class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
     """Money, for players, admins and auditors. Amounts are in the currency's smallest unit. A repeated
@@ -245,6 +245,6 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _wallet_pb2.AuditLedgerRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.AuditLedgerResponse, _abc.Awaitable[_wallet_pb2.AuditLedgerResponse]]:
-        """Checks the whole ledger in one snapshot, also during play. For admins and auditors."""
+        """Checks the whole ledger, at once or in parts, also during play. For admins and auditors."""
 
 def add_WalletServiceServicer_to_server(servicer: WalletServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

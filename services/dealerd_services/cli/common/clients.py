@@ -22,3 +22,8 @@ def open_client(
 def open_operator(room: RoomConnection) -> Client:
     """For a person who waits at a terminal, and would rather hear soon that nobody answers."""
     return open_client(room, room.token("operator", *STAFF), _IMPATIENT_SECONDS)
+
+
+def open_patient_operator(room: RoomConnection) -> Client:
+    """For long work, which should outlast an outage and its first token."""
+    return open_client(room, lambda: room.token("operator", *STAFF))

@@ -7,9 +7,11 @@ import typer
 
 from dealerd.api.v1.wallet_pb2 import ListCurrenciesRequest
 from dealerd.formats.story import format_chips, printable
-from dealerd_services.cli.common.clients import open_operator
+from dealerd_services.cli.common.clients import open_operator, open_patient_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
-from dealerd_services.room_audit import RoomAudit, audit_room
+from dealerd_services.cli.common.progress import Progress
+from dealerd_services.ledger_parts import audit_in_parts
+from dealerd_services.room_audit import RoomAudit, audit_escrows
 
 _TOTALS = ("deposits", "withdrawals", "guarantees", "players", "seats", "prize_pools", "rake")
 
@@ -28,8 +30,11 @@ async def audit(
     It is right also during play. Exits with 1, naming each problem, if there is one.
     """
     async with open_operator(room) as staff:
-        found = await audit_room(staff)
         listed = await staff.wallet.ListCurrencies(ListCurrenciesRequest())
+    async with open_patient_operator(room) as staff:
+        ledger = await audit_in_parts(staff.wallet.AuditLedger, Progress("Checking the ledger"))
+    async with open_operator(room) as staff:
+        found = await audit_escrows(staff, ledger)
     if as_json:
         print(json.dumps(_facts(found)))
     else:

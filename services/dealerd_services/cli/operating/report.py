@@ -3,24 +3,24 @@
 import csv
 import io
 import sys
-from functools import partial
 from typing import Annotated, Any
 
 import typer
 
-from dealerd.api.v1.wallet_pb2 import GetReportRequest, GetReportResponse
-from dealerd.client import pages
+from dealerd.api.v1.wallet_pb2 import GetReportRequest
 from dealerd.formats.story import printable
 from dealerd_services.cli.common.amounts import format_amount
+from dealerd_services.cli.common.clients import open_patient_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.datetimes import parse_datetime
 from dealerd_services.cli.common.options import CurrencyCode, Json
 from dealerd_services.cli.common.output import plain, print_json, print_table
+from dealerd_services.cli.common.progress import Progress
 from dealerd_services.cli.operating.wallet_calls import WalletCalls, open_wallet
+from dealerd_services.ledger_parts import report_in_parts
 
 app = typer.Typer()
 
-_SECONDS = 600
 # Each part of a report: its title, the columns that name a row, and those that hold money.
 _PARTS = {
     "players": (
@@ -61,7 +61,10 @@ async def report(
         request.end_time.FromDatetime(parse_datetime(end, "--until"))
     async with open_wallet(room) as wallet:
         request.currency = code and wallet.currency(code).code
-        whole = await _all_pages(wallet, request)
+    async with open_patient_operator(room) as staff:
+        whole = await report_in_parts(
+            staff.wallet.GetReport, request, Progress("Reading the ledger")
+        )
 
     parts = {name: [plain(row) for row in getattr(whole, name)] for name in _PARTS}
     if as_json:
@@ -74,14 +77,6 @@ async def report(
         since = plain(request.start_time) if start else "the beginning"
         print(f"From {since} until {plain(whole.end_time)}")
         _print_tables(parts, wallet)
-
-
-async def _all_pages(wallet: WalletCalls, request: GetReportRequest) -> GetReportResponse:
-    whole = GetReportResponse()
-    get_report = partial(wallet.room.call, wallet.stub.GetReport, timeout=_SECONDS)
-    async for page in pages(get_report, request):
-        whole.MergeFrom(page)
-    return whole
 
 
 def _print_tables(parts: dict[str, list[dict[str, Any]]], wallet: WalletCalls) -> None:
