@@ -22,6 +22,7 @@ x-settings: &settings
   DEALERD_TABLE_WALLET_SECRET_FILE: keys/table_wallet_secret
   DEALERD_TOURNAMENT_TABLE_SECRET_FILE: keys/tournament_table_secret
   DEALERD_TOURNAMENT_WALLET_SECRET_FILE: keys/tournament_wallet_secret
+  DEALERD_WEB_TABLE_SECRET_FILE: keys/web_table_secret
 
 x-service: &service
   image: dealerd:0.1.0

@@ -76,3 +76,16 @@ tests:
         eval_time: 20m
         exp_samples: [{ labels: "{}", value: 1 }]
       - { expr: 'ALERTS{alertname="DealerdWebFull"}', eval_time: 40m, exp_samples: [] }
+
+  - name: an outage that stops clocks fires while it lasts
+    interval: 1m
+    input_series:
+      - { series: dealerd_web_down, values: 0x4 1x10 0x20 }
+      - { series: dealerd_tournament_outage_seconds_total, values: 0x4 60+60x10 660x20 }
+    promql_expr_test:
+      - expr: count(ALERTS{alertname=~"DealerdWebDown|DealerdTournamentClockStopped",alertstate="firing"})
+        eval_time: 14m
+        exp_samples: [{ labels: "{}", value: 2 }]
+      - expr: ALERTS{alertname=~"DealerdWebDown|DealerdTournamentClockStopped"}
+        eval_time: 25m
+        exp_samples: []

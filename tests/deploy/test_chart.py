@@ -64,9 +64,12 @@ def test_each_service_has_only_its_own_keys_and_passwords():
             for volume in pod["volumes"]
             for item in volume.get("secret", {}).get("items", [])
         }
-        assert mounted == {key for key, holders in HOLDERS.items() if service in holders}
-        secrets = [each["valueFrom"] for each in pod["containers"][0]["env"] if "valueFrom" in each]
-        assert all(each["secretKeyRef"]["key"].endswith(f"_{service}") for each in secrets)
+        env = pod["containers"][0]["env"]
+        secrets = [each["valueFrom"]["secretKeyRef"] for each in env if "valueFrom" in each]
+        optional = {each["key"] for each in secrets if each.get("optional")}
+        assert mounted | optional == {key for key, holders in HOLDERS.items() if service in holders}
+        assert "web_table_secret" not in mounted, "a Secret that was made for 0.1.0 lacks it"
+        assert all(each["key"].endswith(f"_{service}") or each.get("optional") for each in secrets)
 
 
 @pytest.mark.parametrize("flags", [(), NATS_CLUSTER], ids=["defaults", "nats"])

@@ -91,7 +91,7 @@ def test_each_service_is_given_only_its_own_secrets(room):
         *("TOKEN_PUBLIC_KEY", "DATABASE_URL", "NATS_URL"),
         *("TABLE_WALLET_SECRET", "TOURNAMENT_WALLET_SECRET"),
     }
-    assert secrets("web") == {"GUEST_SIGNING_KEY"}
+    assert secrets("web") == {"GUEST_SIGNING_KEY", "WEB_TABLE_SECRET"}
     assert not secrets("table") & {"DECK_KEYS", "TOURNAMENT_WALLET_SECRET", "TOKEN_SIGNING_KEY"}
 
 

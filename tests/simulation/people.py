@@ -15,6 +15,7 @@ from dealerd_services.table.api.requests import act_from
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.facts import PreAction
 from dealerd_services.table.play.state import Preferences
+from tests.simulation.clock import clock
 
 
 class Person:
@@ -26,6 +27,8 @@ class Person:
     async def live(self, done):
         while not done.is_set():
             await asyncio.sleep(self.rng.uniform(*self.pauses))
+            if self.room.web.cut_off_since(clock(), self.name):
+                continue
             looked = await self.room.send(self.table_id, commands.Look((self.name,)))
             if command := self.decide(TableSnapshot.FromString(looked.snapshot)):
                 await self.send(command)

@@ -16,6 +16,7 @@ from dealerd_services.table.store.rows import SHARDS
 from dealerd_services.table.store.sealed import Sealer
 from tests.simulation import fakes, standby
 from tests.simulation.clock import clock
+from tests.simulation.web import Web
 
 MOST_TRIES = 200
 
@@ -64,6 +65,9 @@ class Replica:
     def outage_since(self, time):
         return False
 
+    def web_outage_since(self, time, table, player_id):
+        return self._room.web.cut_off_since(time, player_id)
+
     async def is_connected(self, table_id, player_id):
         return self._room.rng.random() < 0.7
 
@@ -84,6 +88,7 @@ class Room:
         self.standby = standby.Standby(self.database, self.ledger, without)
         self.services = fakes.Services(rng)
         self.sealer = Sealer(Keyring(fakes.KEYS))
+        self.web = Web(["p0", "p1"])
         self.format = 1
         """It goes up at some change of owner, as in an upgrade."""
         self.published = []

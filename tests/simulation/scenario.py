@@ -25,7 +25,7 @@ from dealerd_services.table.play.state import SeatStatus
 from dealerd_services.table.play.views.snapshot import encode_snapshot
 from tests.poker.random_play import random_rotation
 from tests.simulation import rewinds
-from tests.simulation.clock import FakeTimeLoop
+from tests.simulation.clock import FakeTimeLoop, clock
 from tests.simulation.people import Admin, Player
 from tests.simulation.room import Room
 from tests.simulation.safeguards import taken_out
@@ -79,6 +79,7 @@ async def _evening(rng, without):
         assert not isinstance(
             await admin.send(commands.Create(*admin.signed(), "", admin.config)), Refused
         )
+    room.web.fail(clock() + rng.uniform(0, SECONDS), rng.uniform(0, 15))
     async with asyncio.TaskGroup() as tasks:
         faults = [tasks.create_task(lose()) for lose in (room.lose_owners, room.lose_databases)]
         for person in [*admins, *(Player(room, name, at) for name in deposits for at in TABLES)]:
@@ -118,6 +119,7 @@ def _judge(room, deposits):
         counts["voided by a rewind"] += rewinds.check_nothing_comes_twice(histories[table_id])
         counts["lost steps"] += len(histories[table_id]) - len(journals[table_id])
         _check_answers(room, table_id, journals[table_id])
+        counts.update(excused=_check_web_outage(room.web, journals[table_id]))
         counts.update(withdrawn=_check_withdrawn_sits(journals[table_id]))
         counts.update(quiet=_check_quiet_answers(room, table_id, journals[table_id]))
         counts += _check_hands(room, table_id, journals[table_id], results)
@@ -171,6 +173,23 @@ def _is_lost(room, table_id, command, outcome):
         lost = dict(room.standby.lost_entries[table_id])
         return not isinstance(outcome, Refused) and outcome.sequence in lost
     return (table_id, command.caller, command.request_id) in room.standby.lost_requests
+
+
+def _check_web_outage(web, journal):
+    """No turn that met the outage of its player's way in is timed out."""
+    [(start, end)] = web.outages
+    seats, turns, excused = {}, {}, 0
+    for _, entry in sorted(journal.items()):
+        for fact in entry.facts:
+            if isinstance(fact, facts.SeatSet):
+                seats[fact.seat.number] = fact.seat.player_id
+            elif isinstance(fact, facts.TurnSet) and seats[fact.turn.seat] in web.players:
+                excused += fact.turn.prompt_id in turns and start <= entry.time <= end
+                turns[fact.turn.prompt_id] = fact.turn
+            elif isinstance(fact, facts.TurnEnded) and fact.timed_out and fact.prompt_id in turns:
+                turn = turns[fact.prompt_id]
+                assert turn.deadline < start or turn.started > end, turn
+    return excused
 
 
 def _check_withdrawn_sits(journal):

@@ -18,6 +18,7 @@ def test_quick_seeds_pass_and_meet_every_kind_of_fault():
     faults += ("failover", "rewind", "lost steps", "voided by a rewind")
     assert all(totals[name] for name in (*faults, "hands", "voids", "raked", "quiet")), totals
     assert totals["withdrawn"]
+    assert totals["excused"]
 
 
 def test_a_seed_runs_the_same_way_again():

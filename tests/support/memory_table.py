@@ -22,6 +22,7 @@ from dealerd_services.table.store.sealed import Sealer
 from tests.simulation import fakes
 from tests.simulation.clock import START, FakeTimeLoop
 from tests.simulation.room import Replica
+from tests.simulation.web import Web
 from tests.support.club import FUNDS, passive_action, table_config, told
 
 EVERYONE = object()
@@ -90,6 +91,7 @@ class MemoryTable:
         self.format = formats.NEWEST
         self.disconnected = set()
         """The players whose connection is down."""
+        self.web = Web(["p1"])
         self.views = []
         self.sent = []
         """Each player's requests and secret cuts, as (views so far, player, request or cut)."""

@@ -121,7 +121,7 @@ class PaperHand:
     async def _step(self, command):
         step = Step(self._loaded, 1.0, formats.NEWEST)
         if command:
-            judge(step, command)
+            judge(step, command, self._ports.presence)
         await advance.advance(step, self._ports)
         self.live = self._loaded.hand or step.ended
         if view := prepare_commit(step, 1, self._sealer)[1]:

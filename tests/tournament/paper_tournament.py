@@ -7,7 +7,7 @@ from random import Random
 
 from dealerd.poker.tournament import Level, Structure
 from dealerd.runtime.repeats import Request
-from dealerd_services.tournament.director import commands, money, tables
+from dealerd_services.tournament.director import commands, money, outages, tables
 from dealerd_services.tournament.director.lifecycle import advance
 from dealerd_services.tournament.director.state import OrderKind, Purpose, Tournament
 from dealerd_services.tournament.director.step import Step
@@ -37,6 +37,7 @@ class PaperTournament:
         self.rng = Random(seed)
         self.tournament = Tournament("t", terms)
         self.now = 1.0
+        self.running_at = None
         self.tables = {}
         self.funds = funds
         self.gains = Counter()
@@ -50,10 +51,19 @@ class PaperTournament:
         step = Step(
             TOURNAMENT.decode(TOURNAMENT.encode(self.tournament)), self.now, self.rng.randrange
         )
+        step.running_at = self.running_at
+        outages.give_time_back(step)
         apply(step)
         advance(step)
+        self.running_at = outages.running_at(step)
         self.tournament = step.tournament
         self.receipts.update({each.request.caller: each for each in step.receipts})
+
+    def let_pass(self, seconds, stalled=False):
+        """The service looks at it every second."""
+        for _ in range(seconds):
+            self.now += 1
+            self.change() if stalled else self.change(outages.note_running)
 
     def ask(self, command, player, **more):
         request = Request(player, str(next(self._requests)), b"")

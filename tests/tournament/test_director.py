@@ -20,11 +20,10 @@ def test_a_break_starts_and_ends_while_a_table_is_down_to_one_player():
     structure = Structure(STACK, (Level(20, seconds=60, break_seconds=300), Level(40, seconds=60)))
     paper = PaperTournament(terms_of(4, 2, structure=structure, payouts=(10_000,))).fill()
     paper.play(1, busts=1).settle()
-    paper.now += 61
+    paper.let_pass(61)
     paper.play(2).settle()
     assert (paper.sizes(), paper.tournament.on_break, paper.dealing()) == ([1, 2], True, [])
-    paper.now += 300
-    paper.change()
+    paper.let_pass(300)
     assert (paper.settle().dealing(), paper.tournament.level) == ([2], 2)
 
 
@@ -45,8 +44,7 @@ def test_a_place_is_kept_for_a_player_who_is_deciding_on_a_rebuy():
     with pytest.raises(TournamentFull):
         paper.ask(commands.register, "newcomer", name="")
     assert (paper.dealing(), paper.settle().gains["newcomer"]) == ([], 0)
-    paper.now += 30
-    paper.change()
+    paper.let_pass(30)
     paper.ask(commands.register, "newcomer", name="")
     assert (paper.settle().sizes(), paper.gains["newcomer"]) == ([6], -110)
 
@@ -64,9 +62,9 @@ def test_a_rebuy_offer_outlasts_a_pause_or_an_outage(paused):
     assert offers() == 1
     if paused:
         paper.ask(commands.resume, "boss", reason="")
-    paper.now += 29
+    paper.let_pass(29)
     assert offers() == 1
-    paper.now += 1
+    paper.let_pass(1)
     assert offers() == 0
 
 
@@ -147,6 +145,8 @@ def do_something(paper, rng, cancels):
             lambda: paper.ask(commands.unregister, player),
         ]
     paper.now += rng.random() / 2
+    if paper.running_at and rng.random() < 0.5:
+        paper.running_at = paper.now
     with contextlib.suppress(Refused):
         rng.choice(steps)()
 

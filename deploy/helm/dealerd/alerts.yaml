@@ -120,3 +120,17 @@ groups:
         annotations:
           summary: A service cannot send its traces to the collector.
           runbook: docs/runbook.md#dealerdtraceslost
+      - alert: DealerdWebDown
+        expr: min(dealerd_web_down) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: No web replica reports to the tables, which wait for the players in browsers.
+          runbook: docs/runbook.md#dealerdwebdown
+      - alert: DealerdTournamentClockStopped
+        expr: sum(rate(dealerd_tournament_outage_seconds_total[2m])) > 0.5
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: An outage has kept a tournament's clock stopped for minutes.
+          runbook: docs/runbook.md#dealerdtournamentclockstopped

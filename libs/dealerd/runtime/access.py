@@ -15,6 +15,7 @@ STAFF = ADMIN | AUDITOR
 USERS = USER_ROLES
 TABLE = frozenset({Role.TABLE})
 TOURNAMENT = frozenset({Role.TOURNAMENT})
+WEB = frozenset({Role.WEB})
 ANYONE = None
 
 _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
@@ -34,6 +35,7 @@ _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
         STAFF: "ListInvitations ListAdminActions AuditRoom GetRoomStatus",
     },
     "SeatingService": {TOURNAMENT: "DirectTable ReadResults"},
+    "WebReportService": {WEB: "ReportWeb"},
     "WalletService": {
         USERS: "ListCurrencies GetBalance GetStatement GetPlayerLimits",
         PLAYER: "ExcludeSelf SetDepositLimit",

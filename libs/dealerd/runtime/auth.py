@@ -22,7 +22,7 @@ _CACHED_TOKENS = 50_000
 _CACHE_SECONDS = 600
 _CLOCK_SKEW_SECONDS = 60
 _LATEST_EXPIRY = 2**33
-_SERVICE_ROLES = {"table": Role.TABLE, "tournament": Role.TOURNAMENT}
+_SERVICE_ROLES = {"table": Role.TABLE, "tournament": Role.TOURNAMENT, "web": Role.WEB}
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,9 @@ log = structlog.get_logger()
 
 Response = TypeVar("Response")
 
+THROUGH_WEB = ("dealerd-through", "web")
+"""The metadata of a player's call that the web service passes on."""
+
 _RETRY_PAUSES_SECONDS = (0.0, 0.05, 0.2)
 _PASS_ON_SECONDS = 60
 # These say nothing about the request itself, so a caller must not take them for its answer.
@@ -50,7 +53,8 @@ class Peer:
             )
         setting = f"{caller}_{callee}_secret"
         self._secrets = settings.peer_secrets(caller, callee)
-        if setting in PeerSettings.model_fields and not self._secrets:
+        # A room from 0.1.0 has no secret for `web`, which can do without.
+        if caller != "web" and setting in PeerSettings.model_fields and not self._secrets:
             raise CannotStart(
                 f"DEALERD_{setting.upper()} is not set: give the {caller} and the {callee} the same"
                 " one (`dealerd keys generate` makes it)"

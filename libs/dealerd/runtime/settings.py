@@ -154,6 +154,7 @@ class PeerSettings(ProcessSettings):
     table_wallet_secret: PeerSecret | None = None
     tournament_table_secret: PeerSecret | None = None
     tournament_wallet_secret: PeerSecret | None = None
+    web_table_secret: PeerSecret | None = None
 
     def peer_secrets(self, caller: str, callee: str) -> list[str]:
         """The first one signs, and all verify, so that a secret can be rotated."""

@@ -34,6 +34,7 @@ class Role(StrEnum):
     AUDITOR = "auditor"
     TABLE = "service:table"
     TOURNAMENT = "service:tournament"
+    WEB = "service:web"
 
 
 USER_ROLES = frozenset({Role.PLAYER, Role.ADMIN, Role.AUDITOR})

@@ -21,6 +21,7 @@ PEER_SECRETS = {
         ("table", "wallet"),
         ("tournament", "table"),
         ("tournament", "wallet"),
+        ("web", "table"),
     )
 }
 # Which services are given each key. The signing key goes to none of them.

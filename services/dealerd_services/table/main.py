@@ -15,6 +15,7 @@ from dealerd.api.v1.admin_pb2_grpc import add_AdminServiceServicer_to_server
 from dealerd.api.v1.hands_pb2_grpc import add_HandServiceServicer_to_server
 from dealerd.api.v1.seating_pb2_grpc import add_SeatingServiceServicer_to_server
 from dealerd.api.v1.table_service_pb2_grpc import add_TableServiceServicer_to_server
+from dealerd.api.v1.web_pb2_grpc import add_WebReportServiceServicer_to_server
 from dealerd.runtime.bus import TABLES_STREAM, Bus
 from dealerd.runtime.database import Pool, open_database
 from dealerd.runtime.generations import Generations
@@ -34,6 +35,7 @@ from dealerd_services.table.api.streams.seat_finder import SeatFinder
 from dealerd_services.table.api.streams.subscriptions import Streams
 from dealerd_services.table.api.streams.watch import Sources
 from dealerd_services.table.api.table_handlers import TableHandlers
+from dealerd_services.table.api.web_handlers import WebHandlers
 from dealerd_services.table.play.ports import Ports
 from dealerd_services.table.replica.clients import RemoteDealer, RemoteEvaluator, RemoteWallet
 from dealerd_services.table.replica.context import ActorContext
@@ -43,6 +45,8 @@ from dealerd_services.table.replica.leases import Leases
 from dealerd_services.table.replica.messaging import NUDGES
 from dealerd_services.table.replica.presence import RoomPresence
 from dealerd_services.table.replica.router import Router
+from dealerd_services.table.replica.stalls import Stalls
+from dealerd_services.table.replica.web_outages import WebOutages
 from dealerd_services.table.settings import TableSettings
 from dealerd_services.table.signer import ReceiptSigner
 from dealerd_services.table.store import lobby
@@ -72,7 +76,8 @@ async def wire(server: Server, settings: TableSettings) -> None:
     leases = Leases(writer, generations, settings.lease_seconds)
     journal = PostgresJournal(pool, writer, generations, lambda: leases.id, relay.nudge)
     fanout = Fanout(bus, leases, journal, sealer)
-    presence = RoomPresence(fanout, leases, bus, keyring)
+    web = WebOutages(pool)
+    presence = RoomPresence(fanout, leases, web, bus, keyring)
     wallet = RemoteWallet(ledger, lambda: leases.incarnation)
     ports = Ports(dealer, evaluator, wallet, presence, signer, time.time, _lot, settings.fast)
     refused = RefusedPurchases(settings.player_calls_per_second)
@@ -80,16 +85,18 @@ async def wire(server: Server, settings: TableSettings) -> None:
         ActorContext(ports, journal, sealer, leases, fanout, refused, settings.idle_seconds)
     )
     router = Router(host, leases, bus, keyring)
+    stalls = Stalls(pool, host, leases, presence, web)
     sources = Sources(router, fanout, journal, sealer)
     streams = Streams(sources, SeatFinder(pool), Heartbeats(), settings.max_stream_backlog_bytes)
     await server.enter(contextlib.aclosing(journal))
     await server.enter(contextlib.aclosing(router))
 
-    tables = TableHandlers(pool, router, streams, server.access)
+    tables = TableHandlers(pool, router, streams, web, server.access)
     server.add(add_TableServiceServicer_to_server, tables)
     server.add(add_AdminServiceServicer_to_server, AdminHandlers(pool, router, ledger))
     server.add(add_HandServiceServicer_to_server, HandHandlers(pool, sealer, dealer))
-    server.add(add_SeatingServiceServicer_to_server, SeatingHandlers(pool, router))
+    server.add(add_SeatingServiceServicer_to_server, SeatingHandlers(pool, router, stalls))
+    server.add(add_WebReportServiceServicer_to_server, WebHandlers(web))
     server.depends_on("postgres", leases.is_live)
     server.depends_on("nats", bus.ping, required=False)
     server.on_drain(leases.hand_over)
@@ -104,6 +111,8 @@ async def wire(server: Server, settings: TableSettings) -> None:
         _share_shards(leases, host, fanout, bus, pool),
         router.serve(),
         presence.serve(),
+        web.run(),
+        stalls.report_periodically(),
         fanout.send_to_peers(),
         fanout.follow_peers(),
         streams.seat_finder.run(),

@@ -23,6 +23,9 @@ WATCHES = Gauge("dealerd_watches", "Tables being watched, counted once for each 
 SLOW_STREAMS = Counter("dealerd_slow_streams", "Streams that were cut off for falling behind.")
 FROZEN = Gauge("dealerd_frozen_tables", "Tables of this replica that a fault has stopped.")
 STUCK = Gauge("dealerd_stuck_tables", "Tables that have waited 30 s for another service.")
+WEB_DOWN = Gauge(
+    "dealerd_web_down", "1 while no replica of the web service reports, if any ever has."
+)
 SETTLEMENT_LAG = Gauge(
     "dealerd_settlement_lag_seconds",
     "Age of the oldest transaction that is not yet booked.",

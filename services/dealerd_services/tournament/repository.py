@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 import structlog
 from cachetools import LRUCache, TTLCache
+from prometheus_client import Counter
 
 from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.batching import Batcher
@@ -19,13 +20,18 @@ from dealerd.runtime.generations import Generations, first_sequence
 from dealerd.runtime.repeats import Request, check_repeat, encode_refusal, is_final
 from dealerd.runtime.stored import Unreadable
 from dealerd_services.tournament import store
+from dealerd_services.tournament.director import outages
 from dealerd_services.tournament.director.lifecycle import advance
-from dealerd_services.tournament.director.state import Payment, Receipt, Tournament
+from dealerd_services.tournament.director.state import Payment, Receipt, Tournament, TournamentStage
 from dealerd_services.tournament.director.step import Step
 from dealerd_services.tournament.refusals import TournamentExists, TournamentNotFound
 from dealerd_services.tournament.views import Revision
 
 log = structlog.get_logger()
+
+GIVEN_BACK = Counter(
+    "dealerd_tournament_outage_seconds", "Time for which outages have stopped tournaments' clocks."
+)
 
 _MOST_CACHED: Final = 2000
 _MOST_CONFLICTS: Final = 20
@@ -164,12 +170,21 @@ class Repository:
             known = await store.receipts(self._pool, tournament_id, requests)
             step = Step(store.TOURNAMENT.decode(revision.encoded), time.time(), secrets.randbelow)
             step.tournament.skip_ids_to(first_sequence(self._generations.generation))
+            running_at = None
+            if step.tournament.stage is TournamentStage.RUNNING:
+                # After the state, so that no outage is given back twice.
+                running_at = await store.load_running_at(self._pool, tournament_id)
+                step.running_at, step.now = running_at, time.time()
+            given_back = outages.give_time_back(step)
             outcomes = [self._apply(step, change, known) for change in changes]
             advance(step)
             state = store.TOURNAMENT.encode(step.tournament)
             if state == revision.encoded and not step.receipts:
+                if outages.running_at(step) != running_at:
+                    await store.save_running_at(self._pool, step, revision.version)
                 return outcomes
             if await self._save(step, state, revision.version, incarnation):
+                GIVEN_BACK.inc(given_back)
                 saved = Revision(revision.version + 1, state, step.tournament)
                 now = time.monotonic()
                 self._cache[tournament_id] = _Cached(saved.version, saved, now, incarnation)

@@ -10,7 +10,7 @@ from collections import deque
 from typing import Final
 
 import structlog
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 from prometheus_client import Counter, Gauge
 
 from dealerd.runtime import tracing
@@ -21,7 +21,7 @@ from dealerd.runtime.limits import RefusedPurchases
 from dealerd.runtime.logs import request_id
 from dealerd.runtime.outages import is_outage
 from dealerd_services.tournament import store
-from dealerd_services.tournament.director import money, tables
+from dealerd_services.tournament.director import money, outages, tables
 from dealerd_services.tournament.director.state import Payment, Tournament, TournamentStage
 from dealerd_services.tournament.director.step import Step
 from dealerd_services.tournament.refusals import TournamentNotFound
@@ -38,6 +38,8 @@ WAKES = Counter("dealerd_tournament_wakes", "Looks at a tournament, by cause.", 
 
 _POLL_SECONDS: Final = 0.5
 _MEASURE_SECONDS: Final = 5
+_CLOCK_CHECK_SECONDS: Final = 0.4
+_MOST_CHECKED: Final = 10_000
 _MOST_ORDERS: Final = 1000
 _MOST_PAYMENTS: Final = 40
 _MOST_IN_DOUBT: Final = 100_000
@@ -61,6 +63,8 @@ class Runner:
         self._running: dict[tuple[str, bool], asyncio.Task[None]] = {}
         self._woken: dict[tuple[str, bool], deque[tracing.Cause]] = {}
         self._in_doubt: LRUCache[str, bool] = LRUCache(_MOST_IN_DOUBT)
+        self._checked: TTLCache[str, bool] = TTLCache(_MOST_CHECKED, _CLOCK_CHECK_SECONDS)
+        self._wallet_is_down = False
 
     def wake(self, tournament_id: str, cause: str) -> None:
         """Money and tables have a task each, so that one's outage does not hold up the other."""
@@ -136,7 +140,12 @@ class Runner:
         if not payments:
             return False
         transactions = [transaction_for(tournament, each) for each in payments]
-        answers = await self._ledger.post(transactions, incarnation)
+        try:
+            answers = await self._ledger.post(transactions, incarnation)
+        except Unavailable:
+            self._wallet_is_down = True
+            raise
+        self._wallet_is_down = False
         for payment, refusal in zip(payments, answers, strict=True):
             if refusal is not None and payment.request is not None:
                 self._refused_purchases.count(payment.request.caller)
@@ -157,6 +166,8 @@ class Runner:
         orders = tournament.orders[:_MOST_ORDERS]
         outcomes = await self._seating.direct(tournament, orders, incarnation) if orders else []
         results = await self._seating.results(tournament)
+        obeyed = not any(isinstance(outcome, Refused) for outcome in outcomes)
+        running = obeyed and await self._is_seen_running(tournament)
 
         def take_in(step: Step) -> None:
             for order, outcome in zip(orders, outcomes, strict=True):
@@ -166,11 +177,22 @@ class Runner:
                     step.tournament.note = f"table {order.table} is held up: {outcome.message}"
             for result in results:
                 tables.take_result(step, result)
+            if running:
+                outages.note_running(step)
 
         await self._repository.change(tournament.id, take_in, learnt_in=incarnation)
         now = (await self._repository.read(tournament.id, max_age=_POLL_SECONDS)).tournament
         more_to_pay = now.last_payment != tournament.last_payment
         return more_to_pay or bool(now.orders and now.orders != tournament.orders)
+
+    async def _is_seen_running(self, tournament: Tournament) -> bool:
+        """Whether its tables can play. False too if it has no clock, or was seen just now."""
+        if tournament.id in self._checked or not outages.has_clock(tournament):
+            return False
+        self._checked[tournament.id] = True
+        if self._wallet_is_down and outages.needs_wallet(tournament):
+            return False
+        return not await self._seating.has_stalled(tournament)
 
 
 def _measure(tournaments: list[Tournament], unreadable: int) -> None:

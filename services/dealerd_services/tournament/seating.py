@@ -69,6 +69,11 @@ class SeatingClient:
             for result in response.results
         ]
 
+    async def has_stalled(self, tournament: Tournament) -> bool:
+        """Whether an outage holds up any of its tables."""
+        request = seating.ReadResultsRequest(tournament_id=tournament.id)
+        return bool((await self._peer.call(self._stub.ReadResults, request)).stalled)
+
     async def results(self, tournament: Tournament) -> list[HandResult]:
         """The hands that have ended at its tables, in the order in which they did."""
         tables = tournament.tables.items()

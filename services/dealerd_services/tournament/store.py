@@ -9,6 +9,7 @@ from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.repeats import Request
 from dealerd.runtime.stored import Codec, Unreadable
+from dealerd_services.tournament.director import outages
 from dealerd_services.tournament.director.lifecycle import next_due
 from dealerd_services.tournament.director.state import Receipt, Tournament, TournamentStage
 from dealerd_services.tournament.director.step import Step
@@ -28,9 +29,9 @@ _NOT_CREATED: Final = "not created/"
 
 _SAVE: Final = """
 WITH saved AS (
-    INSERT INTO tournaments VALUES ($1, $2::bigint + 1, $3, $4, $5)
-    ON CONFLICT (id) DO UPDATE SET (version, ended, due_at, state)
-        = (excluded.version, excluded.ended, excluded.due_at, excluded.state)
+    INSERT INTO tournaments VALUES ($1, $2::bigint + 1, $3, $4, $5, $14)
+    ON CONFLICT (id) DO UPDATE SET (version, ended, due_at, state, running_at)
+        = (excluded.version, excluded.ended, excluded.due_at, excluded.state, excluded.running_at)
     WHERE tournaments.version = $2
     RETURNING id
 ), receipted AS (
@@ -95,10 +96,27 @@ async def save(connection: Connection, step: Step, state: bytes, after: int) -> 
             [record.reason for record in records],
             successor and successor.id,
             successor and TOURNAMENT.encode(successor),
+            outages.running_at(step),
         )
     except asyncpg.SerializationError:
         return False
     return bool(saved)
+
+
+async def load_running_at(pool: Pool, tournament_id: str) -> float | None:
+    query = "SELECT running_at FROM tournaments WHERE id = $1"
+    running_at: float | None = await pool.fetchval(query, tournament_id)
+    return running_at
+
+
+async def save_running_at(pool: Pool, step: Step, version: int) -> None:
+    """For a step that has changed nothing else. It makes no new version."""
+    await pool.execute(
+        "UPDATE tournaments SET running_at = $3 WHERE id = $1 AND version = $2",
+        step.tournament.id,
+        version,
+        outages.running_at(step),
+    )
 
 
 async def save_refusal(pool: Pool, tournament_id: str, receipt: Receipt, *, creating: bool) -> bool:
@@ -156,7 +174,11 @@ async def set_aside(pool: Pool, tournament_id: str) -> None:
 
 
 async def due(pool: Pool, now: float) -> list[str]:
-    rows = await pool.fetch("SELECT id FROM tournaments WHERE NOT ended AND due_at <= $1", now)
+    """One whose clock runs always is, since it must be seen to run."""
+    rows = await pool.fetch(
+        "SELECT id FROM tournaments WHERE NOT ended AND (due_at <= $1 OR running_at IS NOT NULL)",
+        now,
+    )
     return [row[0] for row in rows]
 
 

@@ -26,6 +26,7 @@ from dealerd.runtime.access import ACCESS, ANYONE
 from dealerd.runtime.errors import Refused, Unavailable, error_info
 from dealerd.runtime.logs import REQUEST_ID_KEY
 from dealerd.runtime.metrics import RPC_CALLS, RPC_SECONDS, RPC_STREAMS
+from dealerd.runtime.peers import THROUGH_WEB
 from dealerd.runtime.tokens import Role
 
 PREFIX: Final = "/dealerd.api.v1."
@@ -94,7 +95,7 @@ def _endpoint(channel: grpc.aio.Channel, path: str, method: Any) -> Any:
 
     async def stream(request: Any, context: RequestContext[Any, Any]) -> AsyncIterator[Any]:
         with tracing.serving(path[1:], context.request_headers):
-            responses = call(request, metadata=_metadata(context))
+            responses = call(request, metadata=[*_metadata(context), THROUGH_WEB])
         try:
             with RPC_STREAMS.labels(*labels).track_inprogress():
                 async for response in responses:

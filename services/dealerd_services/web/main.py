@@ -18,6 +18,7 @@ from dealerd.runtime.peers import Peer
 from dealerd.runtime.settings import load_settings
 from dealerd_services.web.gateway import Gateway
 from dealerd_services.web.guests import Guests
+from dealerd_services.web.reports import report_periodically
 from dealerd_services.web.settings import WebSettings
 from dealerd_services.web.site import Site
 from dealerd_services.web.tls import renewing_context
@@ -46,6 +47,10 @@ async def _serve(settings: WebSettings) -> None:
         server = uvicorn.Server(_configure(site, certificates.public))
         listener = stack.enter_context(_listen(settings.listen))
         stack.callback(asyncio.create_task(measure_loop_lag()).cancel)
+        # On a channel of its own: one that has failed to connect turns calls away for a moment.
+        reporting = Peer(settings, "web", "table", certificates)
+        stack.push_async_callback(reporting.close)
+        stack.callback(asyncio.create_task(report_periodically(reporting, settings)).cancel)
         log.info("serving", address=settings.listen)
         await server.serve([listener])
 

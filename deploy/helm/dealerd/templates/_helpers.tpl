@@ -41,6 +41,7 @@ table:
   calls: [dealer, evaluator, wallet, tournament]
   schema: tables
   keys: [token_public_key, journal_keys, table_dealer_secret, table_evaluator_secret, table_wallet_secret, tournament_table_secret]
+  optionalKeys: [web_table_secret]
 dealer:
   calls: []
   keys: [token_public_key, deck_keys, table_dealer_secret]
@@ -58,6 +59,7 @@ tournament:
 web:
   calls: [table]
   keys: []
+  optionalKeys: [web_table_secret]
 {{- end }}
 
 {{/* Restricted Pod Security. It takes (list $ USER_ID). */}}

@@ -14,6 +14,11 @@
 {{- range $design.keys }}
   {{- $_ := set $env (printf "DEALERD_%s_FILE" (upper .)) (printf "/keys/%s" .) }}
 {{- end }}
+{{- range $design.optionalKeys }}
+  {{- /* A Secret that was made for 0.1.0 lacks these. */}}
+- name: DEALERD_{{ upper . }}
+  valueFrom: { secretKeyRef: { name: {{ include "dealerd.keysSecret" $ }}, key: {{ . }}, optional: true } }
+{{- end }}
 {{- if $.Values.tls.secretName }}
   {{- $env = merge $env (dict "DEALERD_TLS_CERT_FILE" "/tls/tls.crt" "DEALERD_TLS_KEY_FILE" "/tls/tls.key" "DEALERD_TLS_CA_FILE" "/tls/ca.crt") }}
   {{- $env = merge $env (dict "DEALERD_TLS_MUTUAL" "true" "DEALERD_TLS_SERVER_NAME" $.Values.tls.serverName) }}

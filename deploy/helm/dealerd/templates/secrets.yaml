@@ -6,7 +6,7 @@
 {{- range list "deck_keys" "journal_keys" }}
 {{- $_ := set $fresh . (printf "first:%s" (randAlphaNum 48)) }}
 {{- end }}
-{{- range list "table_dealer" "table_evaluator" "table_wallet" "tournament_table" "tournament_wallet" }}
+{{- range list "table_dealer" "table_evaluator" "table_wallet" "tournament_table" "tournament_wallet" "web_table" }}
 {{- $_ := set $fresh (printf "%s_secret" .) (randAlphaNum 48) }}
 {{- end }}
 {{- $kept := (lookup "v1" "Secret" .Release.Namespace (printf "%s-keys" $name)).data | default dict }}

@@ -313,6 +313,9 @@ class ReadResultsRequest(_message.Message):
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     AFTER_SEQUENCES_FIELD_NUMBER: _builtins.int
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    tournament_id: _builtins.str
+    """The tournament for which to say `stalled`, if any."""
     @_builtins.property
     def after_sequences(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """For each of up to 1,000 tables, the `sequence` of the last hand read, or 0."""
@@ -321,10 +324,11 @@ class ReadResultsRequest(_message.Message):
         self,
         *,
         after_sequences: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        tournament_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequences", b"after_sequences"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_sequences", b"after_sequences", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -337,6 +341,9 @@ class ReadResultsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     HANDS_FIELD_NUMBER: _builtins.int
+    STALLED_FIELD_NUMBER: _builtins.int
+    stalled: _builtins.bool
+    """Whether an outage holds up one of the tournament's tables, or cuts off one of their players."""
     @_builtins.property
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.HandSummary]:
         """In order for each table, and at most 100 for one table."""
@@ -345,10 +352,11 @@ class ReadResultsResponse(_message.Message):
         self,
         *,
         hands: _abc.Iterable[_events_pb2.HandSummary] | None = ...,
+        stalled: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hands", b"hands"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hands", b"hands", "stalled", b"stalled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -16,6 +16,7 @@ from dealerd_services.table.api.table_handlers import identity
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.config_messages import tournament_config_from
 from dealerd_services.table.replica.router import Router
+from dealerd_services.table.replica.stalls import Stalls
 from dealerd_services.table.store import history
 
 _LARGEST_BATCH: Final = 1000
@@ -23,9 +24,10 @@ _MOST_RESULTS: Final = 100
 
 
 class SeatingHandlers(SeatingServiceServicer):
-    def __init__(self, pool: Pool, router: Router) -> None:
+    def __init__(self, pool: Pool, router: Router, stalls: Stalls) -> None:
         self._pool = pool
         self._router = router
+        self._stalls = stalls
 
     async def DirectTable(
         self, request: api.DirectTableRequest, context: Context
@@ -61,8 +63,10 @@ class SeatingHandlers(SeatingServiceServicer):
     ) -> api.ReadResultsResponse:
         check_batch(request.after_sequences, "after_sequences", largest=_LARGEST_BATCH)
         after = {check_slug(name, "table_id"): n for name, n in request.after_sequences.items()}
+        tournament_id = request.tournament_id and check_slug(request.tournament_id, "tournament_id")
         return api.ReadResultsResponse(
-            hands=await history.results(self._pool, after, _MOST_RESULTS)
+            hands=await history.results(self._pool, after, _MOST_RESULTS),
+            stalled=bool(tournament_id) and await self._stalls.has_stalled(tournament_id),
         )
 
 

@@ -15,6 +15,7 @@ from dealerd.runtime.access import AccessControl
 from dealerd.runtime.checks import check_request_id, check_slug, check_text
 from dealerd.runtime.database import Pool
 from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
+from dealerd.runtime.peers import THROUGH_WEB
 from dealerd.runtime.serving import Context, current_caller
 from dealerd_services.table import formats
 from dealerd_services.table.api import requests
@@ -24,6 +25,7 @@ from dealerd_services.table.play import commands
 from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.commands import Command
 from dealerd_services.table.replica.router import Router
+from dealerd_services.table.replica.web_outages import WebOutages
 from dealerd_services.table.store import lobby
 
 LARGEST_PAGE = 200
@@ -42,10 +44,13 @@ def identity(request: _Identified) -> tuple[str, str]:
 
 
 class TableHandlers(TableServiceServicer):
-    def __init__(self, pool: Pool, router: Router, streams: Streams, access: AccessControl) -> None:
+    def __init__(
+        self, pool: Pool, router: Router, streams: Streams, web: WebOutages, access: AccessControl
+    ) -> None:
         self._pool = pool
         self._router = router
         self._streams = streams
+        self._web = web
         self._access = access
 
     async def _ask(self, request: _AtTable, command: Command) -> Answer:
@@ -85,6 +90,8 @@ class TableHandlers(TableServiceServicer):
     async def Watch(self, request: api.WatchRequest, context: Context) -> None:  # type: ignore[override]
         with self._streams.open(single=True) as subscriptions:
             await subscriptions.watch(request, [current_caller()])
+            if THROUGH_WEB in (context.invocation_metadata() or ()):
+                await self._web.note_watch(current_caller().id, request.table_id)
             await subscriptions.buffer.write_to(context)
 
     async def Play(self, requests: AsyncIterator[api.PlayRequest], context: Context) -> None:  # type: ignore[override]

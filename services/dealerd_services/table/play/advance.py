@@ -9,7 +9,7 @@ from dealerd.poker.positions import Lineup, Seated, next_lineup
 from dealerd.poker.rules import Rules
 from dealerd.poker.waits import ActionsWanted, CardsWanted, RanksWanted, ReshuffleWanted
 from dealerd_services.table import formats
-from dealerd_services.table.play import cuts, facts, receipts, settlement, turns, upkeep
+from dealerd_services.table.play import cuts, facts, receipts, settlement, timeouts, turns, upkeep
 from dealerd_services.table.play.config import rotation_of
 from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.ports import NewDeck, Ports
@@ -30,7 +30,7 @@ async def advance(step: Step, ports: Ports) -> None:
 async def _move_on(step: Step, ports: Ports) -> None:
     loaded = step.loaded
     if step.now >= loaded.tidy_at:
-        upkeep.tidy(step)
+        upkeep.tidy(step, ports.presence)
     # An update never holds parts of two hands.
     if loaded.hand is None and step.ended is None and step.now >= _start_time(loaded):
         await _begin(step, ports)
@@ -39,7 +39,7 @@ async def _move_on(step: Step, ports: Ports) -> None:
     if step.ended is not None:
         loaded.next_hand_at = step.now + (0 if ports.fast else step.table.config.timing.pause)
     if step.now >= loaded.tidy_at:
-        upkeep.tidy(step)
+        upkeep.tidy(step, ports.presence)
 
 
 def next_deadline(loaded: LoadedTable) -> float:
@@ -126,11 +126,7 @@ async def _play(step: Step, ports: Ports) -> None:
     if hand.cuts is None:
         if len(hand.reveals) < len(hand.cutters):
             cuts.store_reveals(step)
-            if step.now < hand.cut_deadline:
-                return
-            cut_seconds = step.table.config.timing.cut
-            if ports.presence.outage_since(hand.cut_deadline - cut_seconds):
-                hand.cut_deadline = step.now + cut_seconds
+            if not timeouts.has_cut_run_out(step, ports.presence):
                 return
         cuts.cut_deck(step)
         step.record_play(engine.start())

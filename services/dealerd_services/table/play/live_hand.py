@@ -57,6 +57,8 @@ class LiveHand:
         self.order: tuple[int, ...] = ()
 
         self.turns: dict[int, Turn] = {}
+        self.web_waits: dict[int, float] = {}
+        """By prompt, or 0 for the cut: when an outage of `web` first extended it. Not journaled."""
         self.pre_actions: dict[int, PreAction] = {}
         self.round_sequence = sequence
         """The update in which the last betting round ended."""

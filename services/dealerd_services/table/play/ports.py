@@ -11,7 +11,7 @@ from dealerd.poker.ranking import RankedHand
 from dealerd.poker.waits import HandToRank
 from dealerd.runtime.errors import Refused
 from dealerd_services.table.play.live_hand import LiveDeck
-from dealerd_services.table.play.state import Intent
+from dealerd_services.table.play.state import HostedTable, Intent
 from dealerd_services.table.signer import ReceiptSigner
 
 
@@ -57,6 +57,9 @@ class WalletPort(Protocol):
 class PresencePort(Protocol):
     def outage_since(self, time: float) -> bool:
         """Whether players may have been cut off through our fault at any moment since then."""
+
+    def web_outage_since(self, time: float, table: HostedTable, player_id: str) -> bool:
+        """The same for the web service, if the player came to the table through it."""
 
     async def is_connected(self, table_id: str, player_id: str) -> bool:
         """Whether the player watches the table, through any replica."""

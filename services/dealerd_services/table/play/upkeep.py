@@ -1,14 +1,18 @@
 """What happens to seats without a command: cash-outs, top-ups, absences, the queue, closing."""
 
 import math
+from typing import Final
 
 from dealerd_services.table import formats
-from dealerd_services.table.play import facts, money
+from dealerd_services.table.play import facts, money, timeouts
+from dealerd_services.table.play.ports import PresencePort
 from dealerd_services.table.play.state import LeaveCause, Seat, SeatStatus, Status
 from dealerd_services.table.play.step import Step
 
+_COMING_BACK_SECONDS: Final = 20
 
-def tidy(step: Step) -> None:
+
+def tidy(step: Step, presence: PresencePort) -> None:
     table, hand = step.table, step.loaded.hand
     if table.tournament_id:
         step.loaded.tidy_at = math.inf
@@ -17,7 +21,7 @@ def tidy(step: Step) -> None:
         step.record(facts.WaitlistSet(()))
     for seat in list(table.seats.values()):
         if hand is None or seat.number not in hand.players:
-            _tidy_seat(step, seat)
+            _tidy_seat(step, _excuse(step, seat, presence))
     _hold_seats(step)
     if table.status is Status.CLOSING and not table.seats and not table.intents:
         step.record(facts.StatusSet(Status.CLOSED))
@@ -42,6 +46,19 @@ def _due(step: Step, seat: Seat) -> float:
     if seat.idle_since and seat.status is not SeatStatus.LEAVING:
         return seat.idle_since + step.table.config.timing.absence
     return math.inf
+
+
+def _excuse(step: Step, seat: Seat, presence: PresencePort) -> Seat:
+    """A seat is not lost to absence until its player has had time to come back from an outage."""
+    if step.now < _due(step, seat):
+        return seat
+    timing = step.table.config.timing
+    seconds = min(_COMING_BACK_SECONDS, timing.seat_hold if seat.held_until else timing.absence)
+    if not timeouts.was_cut_off(step, seat, step.now - seconds, presence):
+        return seat
+    if seat.held_until:
+        return step.change_seat(seat, held_until=step.now + seconds)
+    return step.change_seat(seat, idle_since=step.now + seconds - timing.absence)
 
 
 def _tidy_seat(step: Step, seat: Seat) -> None:

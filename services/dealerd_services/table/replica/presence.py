@@ -7,9 +7,11 @@ from dealerd.runtime.bus import Bus
 from dealerd.runtime.errors import Unavailable
 from dealerd.runtime.keys import Keyring, SealBroken
 from dealerd.runtime.stored import Codec, Stored
+from dealerd_services.table.play.state import HostedTable
 from dealerd_services.table.replica.fanout import Fanout
 from dealerd_services.table.replica.leases import Leases
 from dealerd_services.table.replica.messaging import WATCHERS, SealedChannel
+from dealerd_services.table.replica.web_outages import WebOutages
 
 _ASK_SECONDS: Final = 0.25
 
@@ -25,9 +27,12 @@ _PRESENT: Final = b"\xc3"
 
 
 class RoomPresence:
-    def __init__(self, fanout: Fanout, leases: Leases, bus: Bus, keyring: Keyring) -> None:
+    def __init__(
+        self, fanout: Fanout, leases: Leases, web: WebOutages, bus: Bus, keyring: Keyring
+    ) -> None:
         self._fanout = fanout
         self._leases = leases
+        self._web = web
         self._bus = bus
         self._channel = SealedChannel(bus, keyring)
         self._bus_changed_at = 0.0
@@ -38,6 +43,9 @@ class RoomPresence:
             return True
         # A lone replica reaches all its players without the bus.
         return self._leases.has_peers and (not self._bus.connected or self._bus_changed_at >= time)
+
+    def web_outage_since(self, time: float, table: HostedTable, player_id: str) -> bool:
+        return self._web.cut_off_since(time, player_id, table.id, table.tournament_id)
 
     async def is_connected(self, table_id: str, player_id: str) -> bool:
         if self._fanout.is_watching(table_id, player_id):

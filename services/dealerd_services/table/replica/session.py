@@ -211,7 +211,7 @@ class Session:
                 return None
             if buyer := _buyer(command):
                 self._context.refused_purchases.check(buyer)
-            answer = judge(step, command)
+            answer = judge(step, command, self._context.ports.presence)
         except Refused as refused:
             if isinstance(refused, PromptEnded | TableFrozen) and type(command) is commands.Act:
                 return self._answer_repeat(command, refused, envelope.reply)

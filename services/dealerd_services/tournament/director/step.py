@@ -16,6 +16,8 @@ class Step:
     receipts: list[Receipt] = field(default_factory=list)
     admin_records: list[AdminRecord] = field(default_factory=list)
     successor: Tournament | None = None
+    running_at: float | None = None
+    """When the tables were last seen able to play. It is stored beside the tournament."""
 
     def order(self, table: int, kind: OrderKind, **particulars: Any) -> None:
         self.tournament.last_order += 1

@@ -1,6 +1,6 @@
 """The tables: who sits where, what each hand did, and when the next may be dealt (T1-T5)."""
 
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from dealerd.poker.tournament import (
     Bust,
@@ -19,9 +19,6 @@ from dealerd_services.tournament.director.state import (
     TournamentTable,
 )
 from dealerd_services.tournament.director.step import Step
-
-# A deadline that is noticed so late passed while we were down, and nobody could answer.
-_OUTAGE_SECONDS: Final = 5
 
 
 class HandResult(NamedTuple):
@@ -91,11 +88,7 @@ def _offer_rebuy_or_eliminate(step: Step, entry: TournamentEntry) -> None:
     tournament = step.tournament
     rebuys = tournament.terms.rebuys
     if entry.standing is Standing.REBUY_OFFERED:
-        if tournament.paused_at or step.now < entry.decide_by:
-            return
-        if rebuys is not None and step.now > entry.decide_by + _OUTAGE_SECONDS:
-            entry.decide_by = step.now + rebuys.decision_seconds
-        else:
+        if not tournament.paused_at and step.now >= entry.decide_by:
             eliminate(step, entry)
     elif (
         rebuys is not None

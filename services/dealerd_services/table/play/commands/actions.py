@@ -2,16 +2,17 @@
 
 from dealerd.poker.refusals import RuleRefusal
 from dealerd.poker.waits import PromptKind
-from dealerd_services.table.play import commands, facts
+from dealerd_services.table.play import commands, facts, timeouts
 from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.commands.seats import seat_of
 from dealerd_services.table.play.live_hand import LiveHand
+from dealerd_services.table.play.ports import PresencePort
 from dealerd_services.table.play.state import Seat
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import OutOfTurn, PromptEnded, WrongHand, refused_by_rule
 
 
-def act(step: Step, command: commands.Act) -> Answer:
+def act(step: Step, command: commands.Act, presence: PresencePort) -> Answer:
     hand = step.loaded.hand
     turn = hand.turns.get(facts.seat_prompted(command.prompt_id)) if hand else None
     if hand is None or turn is None or turn.prompt_id != command.prompt_id:
@@ -25,10 +26,7 @@ def act(step: Step, command: commands.Act) -> Answer:
 
     step.record(facts.TurnEnded(turn.seat, turn.prompt_id, command.request()))
     step.record_play(events)
-    seat = step.table.seats[turn.seat]
-    if seat.timeouts or step.now > turn.bank_starts:
-        bank = max(0.0, seat.time_bank - max(0.0, step.now - turn.bank_starts))
-        step.change_seat(seat, time_bank=bank, timeouts=0)
+    timeouts.take_answer(step, turn, presence)
     return Answer(step.sequence)
 
 

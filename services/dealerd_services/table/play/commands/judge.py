@@ -6,11 +6,11 @@ from typing import Any, Final
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.commands import Command, actions, admin, cuts, seats, tournament
+from dealerd_services.table.play.ports import PresencePort
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import TableBusy, TableFrozen
 
 _JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
-    commands.Act: actions.act,
     commands.ActInAdvance: actions.act_in_advance,
     commands.ShowCards: actions.show_cards,
     commands.Cut: cuts.cut,
@@ -65,13 +65,15 @@ _RATIONED: Final = (
 )
 
 
-def judge(step: Step, command: Command) -> Answer | None:
+def judge(step: Step, command: Command, presence: PresencePort) -> Answer | None:
     """Record the command's facts, or raise its refusal with none recorded.
 
     None means that the answer comes in a later step.
     """
     if step.table.frozen and not isinstance(command, _EVEN_IF_FROZEN):
         raise TableFrozen(f"a fault has stopped {step.table.id}, until an operator resumes it")
+    if type(command) is commands.Act:
+        return actions.act(step, command, presence)
     hand = step.loaded.hand
     if hand is None or not isinstance(command, _RATIONED):
         return _JUDGES[type(command)](step, command)
