@@ -4,9 +4,11 @@ import asyncio
 import itertools
 import random
 
+import asyncpg
 from prometheus_client import REGISTRY
 
 from dealerd.api.v1.wallet_pb2 import GetReportRequest
+from dealerd.runtime.generations import Cause, start_generation
 from dealerd_services.cli.common import progress
 from dealerd_services.ledger_parts import audit_in_parts, report_in_parts
 from tests.support.waiting import wait_until
@@ -154,7 +156,9 @@ async def test_sums_beyond_64_bits_stop_a_report_and_not_an_audit(wallet):
         await report_in_parts(calls_to("GetReport", wallet), GetReportRequest(), lambda _: None, 1)
 
 
-async def test_a_bad_size_or_token_is_refused(wallet):
+async def test_a_bad_size_or_token_is_refused_and_so_is_one_from_before_a_rewind(
+    wallet, database_url
+):
     for _ in range(2):
         await wallet.deposit("ann", 1)
     methods = ("AuditLedger", "GetReport")
@@ -167,6 +171,13 @@ async def test_a_bad_size_or_token_is_refused(wallet):
         ):
             with refused("INVALID_ARGUMENT"):
                 await wallet.call(method, **fields)
+
+    in_wallet = {"search_path": "wallet"}
+    async with asyncpg.create_pool(database_url, min_size=1, server_settings=in_wallet) as pool:
+        await start_generation(pool, Cause.OPERATOR)
+    for method, token in zip(methods, tokens, strict=True):
+        with refused("LEDGER_REWOUND"):
+            await wallet.call(method, part_size=1, page_token=token)
 
 
 def test_progress_is_told_on_stderr_and_only_once_the_work_takes_long(capsys, monkeypatch):

@@ -7,7 +7,7 @@ from msgspec import Struct
 from dealerd.runtime.checks import MAX_AMOUNT
 from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.paging import decode_page_token, encode_page_token
-from dealerd_services.wallet.parts import await_postings, part_snapshot
+from dealerd_services.wallet.parts import await_postings, current_generation, part_snapshot
 from dealerd_services.wallet.store import LONG_SECONDS, snapshot
 from dealerd_services.wallet.transactions import Account
 
@@ -119,6 +119,7 @@ class Audit(Struct, frozen=True):
 class AuditCursor(NamedTuple):
     """How far an audit in parts has come, from the newest rows to the oldest."""
 
+    generation: int
     last: int
     """The sequence number up to which the totals go."""
     sequence: int = MAX_AMOUNT
@@ -158,10 +159,11 @@ async def audit_part(pool: Pool, size: int, cursor: AuditCursor | None) -> Audit
     """Checks `size` more transactions and accounts. The parts add up to a whole audit."""
     is_first = cursor is None
     if cursor is None:
+        generation = await current_generation(pool)
         newest = await pool.fetchval("SELECT max(sequence) FROM wallet.transactions")
-        cursor = AuditCursor(newest or 0)
+        cursor = AuditCursor(generation, newest or 0)
         await await_postings(pool)
-    async with part_snapshot(pool) as connection:
+    async with part_snapshot(pool, cursor.generation) as connection:
         sequences = await _next_keys(connection, _SEQUENCES, cursor.sequence, size)
         accounts = await _next_keys(connection, _ACCOUNT_IDS, cursor.account_id, size)
         audit = await _audit(connection, sequences, accounts, cursor.last, with_holdings=is_first)
@@ -170,7 +172,9 @@ async def audit_part(pool: Pool, size: int, cursor: AuditCursor | None) -> Audit
     if not unfinished:
         return AuditPart(audit, 1, None)
     checked = min(max(cursor.rows_checked, 0) + unfinished * size, MAX_AMOUNT)
-    following = AuditCursor(cursor.last, sequences.after, accounts.after, checked)
+    following = AuditCursor(
+        cursor.generation, cursor.last, sequences.after, accounts.after, checked
+    )
     return AuditPart(audit, checked / max(rows, checked + size), following)
 
 

@@ -11,6 +11,7 @@ from typing import Final
 
 from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.errors import InvalidArgument
+from dealerd_services.wallet.refusals import LedgerRewound
 from dealerd_services.wallet.store import LONG_SECONDS, snapshot
 
 LARGEST_PART: Final = 50_000
@@ -48,9 +49,16 @@ async def await_postings(pool: Pool) -> None:
             under_way &= {row[0] for row in await pool.fetch(_POSTING)}
 
 
+async def current_generation(database: Pool | Connection) -> int:
+    generation: int = await database.fetchval("SELECT generation FROM wallet.lineage")
+    return generation
+
+
 @contextlib.asynccontextmanager
-async def part_snapshot(pool: Pool) -> AsyncIterator[Connection]:
+async def part_snapshot(pool: Pool, generation: int) -> AsyncIterator[Connection]:
     """A snapshot whose queries read only the rows that they are about."""
     async with snapshot(pool) as connection:
+        if await current_generation(connection) != generation:
+            raise LedgerRewound("the ledger has gone back in time meanwhile: start again")
         await connection.execute(_BY_INDEX)
         yield connection

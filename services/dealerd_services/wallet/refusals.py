@@ -71,6 +71,10 @@ class AlreadyReversed(Refused):
     """The transaction was undone before, by `reversed_by`."""
 
 
+class LedgerRewound(Refused):
+    """The database has gone back in time since an audit's or a report's first part. Start again."""
+
+
 class ReportTooLarge(Refused):
     """A sum of the report does not fit in 64 bits."""
 

@@ -10,7 +10,7 @@ from dealerd.runtime.checks import MAX_AMOUNT
 from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.errors import InvalidArgument
 from dealerd.runtime.paging import decode_page_token, encode_page_token
-from dealerd_services.wallet.parts import await_postings, part_snapshot
+from dealerd_services.wallet.parts import await_postings, current_generation, part_snapshot
 from dealerd_services.wallet.refusals import ReportTooLarge
 from dealerd_services.wallet.store import LONG_SECONDS, snapshot
 from dealerd_services.wallet.transactions import Account
@@ -93,6 +93,7 @@ class PageCursor(Struct, frozen=True):
 class PartCursor(Struct, frozen=True):
     """How far a report in parts has come. It goes back in time from `began`."""
 
+    generation: int
     end: datetime
     began: datetime
     top: datetime
@@ -103,16 +104,16 @@ class PartCursor(Struct, frozen=True):
     def token(self) -> str:
         house, *names = self.after
         times = (time.isoformat() for time in (self.end, self.began, self.top))
-        return encode_page_token(*times, int(house), *map(str, names))
+        return encode_page_token(self.generation, *times, int(house), *map(str, names))
 
     @classmethod
     def from_token(cls, token: str) -> Self | None:
-        key = decode_page_token(token, str, str, str, int, str, str, str)
+        key = decode_page_token(token, int, str, str, str, int, str, str, str)
         if key is None:
             return None
-        end, began, top = map(_token_time, key[:3])
-        house, currency, table_id, name = key[3:]
-        return cls(end, began, top, (bool(house), currency, table_id, name))
+        end, began, top = map(_token_time, key[1:4])
+        house, currency, table_id, name = key[4:]
+        return cls(key[0], end, began, top, (bool(house), currency, table_id, name))
 
 
 def _token_time(text: str) -> datetime:
@@ -187,10 +188,11 @@ async def report_part(
     """One page of the sums of about `size` transactions. The pages add up to the report."""
     is_first = cursor is None
     if cursor is None:
+        generation = await current_generation(pool)
         now = await _close_books(pool)
-        cursor = PartCursor(_period_end(start, end, now), began=now, top=now)
+        cursor = PartCursor(generation, _period_end(start, end, now), began=now, top=now)
     until, top, after = cursor.end, cursor.top, cursor.after
-    async with part_snapshot(pool) as connection:
+    async with part_snapshot(pool, cursor.generation) as connection:
         bottom = await connection.fetchval(_PART_START, start, top, size) or start
         oldest = await connection.fetchval(_FIRST_TIME, start) or bottom
         period = (bottom, min(top, until), currency)
