@@ -60,8 +60,8 @@ class RepeatedActions:
         return Answer(sequence) if first == act.request() else id_reused(act.request_id)
 
     async def _end_of_turn(self, prompt_id: int) -> tuple[int, facts.TurnEnded] | None:
-        start = facts.issued_in(prompt_id)
-        for after in range(start, start + _FARTHEST, _PAGE):
+        after = facts.issued_in(prompt_id)
+        for _ in range(_FARTHEST // _PAGE):
             page = await self._journal.read(self._table_id, after, _PAGE)
             for sequence, blob in page:
                 for fact in self._sealer.open_entry(self._table_id, sequence, blob).facts:
@@ -69,6 +69,8 @@ class RepeatedActions:
                         return None
                     if isinstance(fact, facts.TurnEnded) and fact.prompt_id == prompt_id:
                         return sequence, fact
-            if len(page) < _PAGE:
+            # Past a gap is a later generation, in which no earlier prompt is open.
+            if len(page) < _PAGE or page[-1][0] != after + _PAGE:
                 break
+            after += _PAGE
         return None
