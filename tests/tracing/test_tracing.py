@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import json
+import socket
 import sys
 
 import pytest
@@ -155,3 +157,27 @@ with tracing.exporting("table"), tracing.serving("call", {{}}):
     print([name for name in sys.modules if name.startswith("opentelemetry")])
 """
     assert run(sys.executable, "-c", program) == "[]\n"
+
+
+@pytest.mark.long
+def test_a_silent_collector_holds_up_neither_work_nor_the_exit_and_the_log_names_the_trace():
+    program = """
+import sys, structlog
+from dealerd.runtime import logs, tracing
+sys.stderr = sys.stdout
+logs.configure_logs("table")
+with tracing.exporting("table"):
+    for _ in range(5000):
+        with tracing.span("step", None):
+            pass
+    with tracing.serving("call", {"traceparent": f"00-{7:032x}-{7:016x}-01"}):
+        structlog.get_logger().info("done")
+"""
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        env = {
+            "OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}",
+            "OTEL_EXPORTER_OTLP_TIMEOUT": "100000",
+        }
+        printed = run(sys.executable, "-c", program, env=env, timeout=120)
+    lines = [json.loads(line) for line in printed.splitlines()]
+    assert [line["trace_id"] for line in lines if line["event"] == "done"] == [f"{7:032x}"]
