@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import shutil
+import signal
 from types import SimpleNamespace
 
 import pytest
@@ -140,6 +141,21 @@ async def test_a_bad_backup_or_bad_keys_change_nothing(released, postgres, datab
 
 
 @pytest.mark.long
+async def test_rows_that_look_like_the_scripts_own_lines_stay_rows(
+    released, postgres, database_url, tmp_path
+):
+    sql = r"""
+        CREATE TABLE wallet.notes AS SELECT * FROM unnest(ARRAY[
+            E'\restrict x', '\.', '', '-- x', 'COPY wallet.notes (note) FROM stdin;', E'a\nb', 'é'
+        ]) note
+    """
+    dump = await changed_dump(released, postgres, tmp_path, sql)
+    assert (await on_database(database_url, *restoring(released, dump))).stderr == ""
+    notes = await column(database_url, "SELECT note FROM wallet.notes")
+    assert (notes[:4], notes[5:]) == (["\restrict x", "\\.", "", "-- x"], ["a\nb", "é"])
+
+
+@pytest.mark.long
 async def test_only_what_is_empty_is_filled(released, database_url, tmp_path):
     await execute(database_url, "CREATE TABLE customers AS SELECT 1")
     assert "it has customers" in refusal(await on_database(database_url, *restoring(released)))
@@ -153,13 +169,16 @@ async def test_only_what_is_empty_is_filled(released, database_url, tmp_path):
 
 
 @pytest.mark.long
-async def test_a_restore_that_is_killed_at_its_last_schema_leaves_nothing(released, database_url):
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+async def test_a_restore_that_is_ended_at_its_last_schema_leaves_nothing(
+    released, database_url, number
+):
     async with connected(database_url) as database:
         await database.execute("BEGIN; CREATE SCHEMA tournaments")
         with started_on(database_url, *restoring(released)) as restore:
             await blocked_backend(database_url)
-            restore.kill()
-            await asyncio.to_thread(restore.wait)
+            restore.send_signal(number)
+            assert await asyncio.to_thread(restore.communicate) == (None, "")
     assert await schemas(database_url) == []
     assert (await on_database(database_url, *restoring(released))).returncode == 0
 

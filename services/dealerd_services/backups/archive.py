@@ -1,5 +1,6 @@
 """A backup's file, which is in pg_dump's custom format, and the programs that write and read it."""
 
+import asyncio
 import codecs
 import os
 import re
@@ -47,7 +48,8 @@ class Archive:
 
     def definitions(self, schema: str, section: Literal["pre-data", "post-data"]) -> str:
         """The SQL that makes a schema's objects, without their owners and privileges."""
-        return b"".join(self._script(schema, f"--section={section}")).decode()
+        lines = self._script(schema, f"--section={section}")
+        return b"".join(line for line in lines if not line.startswith(_PSQL_COMMANDS)).decode()
 
     def data(self, schema: str, *tables: str) -> Iterator[Rows | str]:
         """The rows of these tables or of all, and between them lines of SQL."""
@@ -56,7 +58,7 @@ class Archive:
             if copy := _COPY.fullmatch(line):
                 columns = copy[2].decode().replace('"', "").split(", ")
                 yield Rows(copy[1].decode(), columns, iter(lines.__next__, _END_OF_COPY))
-            elif line.strip() and not line.startswith(b"--"):
+            elif line.strip() and not line.startswith((b"--", *_PSQL_COMMANDS)):
                 yield line.decode()
 
     def records(self, schema: str, table: str) -> Iterator[dict[str, bytes]]:
@@ -68,8 +70,7 @@ class Archive:
 
     def _script(self, schema: str, *options: str) -> Iterator[bytes]:
         plain = ("--file=-", "--no-owner", "--no-privileges", "--no-tablespaces")
-        lines = self._read(*plain, "--no-publications", f"--schema={schema}", *options)
-        return (line for line in lines if not line.startswith(_PSQL_COMMANDS))
+        return self._read(*plain, "--no-publications", f"--schema={schema}", *options)
 
     def _read(self, *options: str) -> Iterator[bytes]:
         command = [str(self._programs / "pg_restore"), *options, str(self.path.absolute())]
@@ -104,7 +105,7 @@ def require_unused(path: Path) -> None:
         raise CannotStart(f"there is no folder {path.parent} to write {path.name} in")
 
 
-def write_archive(path: Path, programs: Path, url: str, env: Mapping[str, str]) -> list[str]:
+async def write_archive(path: Path, programs: Path, url: str, env: Mapping[str, str]) -> list[str]:
     """Dump our schemas from one snapshot, and name them. The file appears whole, or not at all."""
     command = [str(programs / "pg_dump"), "--format=custom", "--no-password", f"--dbname={url}"]
     command += [f"--schema={schema}" for schema in SCHEMAS.values()]
@@ -112,9 +113,16 @@ def write_archive(path: Path, programs: Path, url: str, env: Mapping[str, str]) 
         tempfile.NamedTemporaryFile(prefix=".dealerd-", suffix=".part", dir=path.parent) as draft,
         tempfile.TemporaryFile() as errors,
     ):
-        if subprocess.run(
-            command, env={**os.environ, **env}, stdout=draft, stderr=errors
-        ).returncode:
+        dumping = await asyncio.create_subprocess_exec(
+            *command, env={**os.environ, **env}, stdout=draft, stderr=errors
+        )
+        try:
+            await dumping.wait()
+        except asyncio.CancelledError:
+            dumping.terminate()
+            await dumping.wait()
+            raise
+        if dumping.returncode:
             raise CannotStart(f"nothing was backed up, since pg_dump failed: {_complaint(errors)}")
         schemas = Archive(Path(draft.name), programs).schemas()
         if missing := [schema for schema in _NEEDED if schema not in schemas]:

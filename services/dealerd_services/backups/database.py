@@ -37,6 +37,9 @@ WHERE relkind IN ('r', 'p') AND relpersistence <> 't'
     AND (tableoid, oid) NOT IN (SELECT classid, objid FROM pg_depend WHERE deptype = 'e')
 LIMIT 1
 """
+_TABLES_OF: Final = """
+SELECT string_agg(quote_ident(tablename), ', ') FROM pg_tables WHERE schemaname = $1
+"""
 _OWNER: Final = """
 SELECT quote_ident(coalesce(
     (SELECT pg_get_userbyid(nspowner) FROM pg_namespace WHERE nspname = $1),
@@ -65,7 +68,9 @@ async def back_up_database(settings: DatabaseSettings, path: Path) -> list[str]:
     url, password = _without_password(settings)
     # Of several hosts, the one that the services use. The URL's own parameters come first.
     env = {"PGTARGETSESSIONATTRS": "read-write", "PGCONNECT_TIMEOUT": str(_CONNECT_SECONDS)}
-    return write_archive(path, programs, url, env | ({"PGPASSWORD": password} if password else {}))
+    if password:
+        env["PGPASSWORD"] = password
+    return await write_archive(path, programs, url, env)
 
 
 async def restore_database(settings: DatabaseSettings, archive: Archive) -> list[Restored]:
@@ -86,9 +91,12 @@ async def restore_database(settings: DatabaseSettings, archive: Archive) -> list
                 await _load(connection, archive, schema)
             await connection.execute(f"SET search_path = {schema}; RESET check_function_bodies")
             await migrate(connection, schema, f"dealerd_services.{service}")
+            # Migrating has made it short, for the sake of live tables. Here there are none.
+            await connection.execute("SET LOCAL lock_timeout = 0")
             generation = await start_generation_in(connection, Cause.RESTORE)
             # A dump has no statistics, and the first plans would be made blind.
-            await connection.execute("ANALYZE; RESET ROLE")
+            await connection.execute(f"ANALYZE {await connection.fetchval(_TABLES_OF, schema)}")
+            await connection.execute("RESET ROLE")
             restored.append(Restored(schema, owner, generation))
     return restored
 

@@ -1,13 +1,17 @@
 """What `backup` and `restore` share: which database they mean, and how they are interrupted."""
 
+import asyncio
 import os
 import signal
+from collections.abc import Coroutine
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, TypeVar
 
 import typer
 
 from dealerd.runtime.settings import DatabaseSettings, load_settings
+
+T = TypeVar("T")
 
 _VARIABLES = ("DEALERD_DATABASE_URL", "DEALERD_DATABASE_URL_FILE")
 
@@ -26,12 +30,15 @@ def outside_database() -> DatabaseSettings | None:
     return load_settings(DatabaseSettings) if any(map(os.environ.get, _VARIABLES)) else None
 
 
-def unwind_on_signals() -> None:
-    """So that unfinished files are removed, even while the event loop is held up."""
+def run_interruptibly(work: Coroutine[Any, Any, T]) -> T:
+    """SIGTERM cancels it as Ctrl-C does, so that it removes its unfinished files."""
 
-    def interrupt(*_: object) -> NoReturn:
-        raise KeyboardInterrupt
+    async def until_signalled() -> T:
+        task = asyncio.create_task(work)
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        return await task
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, interrupt)
+    try:
+        return asyncio.run(until_signalled())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None

@@ -1,6 +1,5 @@
 """`dealerd backup`: save a room's database in one file."""
 
-import asyncio
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +9,7 @@ from dealerd_services.backups.archive import require_unused
 from dealerd_services.backups.database import back_up_database
 from dealerd_services.backups.local import back_up_folder
 from dealerd_services.cli.common.output import say
-from dealerd_services.cli.common.stored_room import Data, outside_database, unwind_on_signals
+from dealerd_services.cli.common.stored_room import Data, outside_database, run_interruptibly
 from dealerd_services.local_room.folder import DEFAULT_FOLDER, RoomFolder
 
 app = typer.Typer()
@@ -27,13 +26,12 @@ def backup(
     The file holds no keys, and cannot be restored without them.
     """
     require_unused(file)
-    unwind_on_signals()
     if settings := outside_database():
-        schemas = asyncio.run(back_up_database(settings, file))
+        schemas = run_interruptibly(back_up_database(settings, file))
         source, keys = "the database of DEALERD_DATABASE_URL", "the room's keys"
     else:
         folder = RoomFolder(data)
-        schemas = asyncio.run(back_up_folder(folder, file))
+        schemas = run_interruptibly(back_up_folder(folder, file))
         source, keys = f"the room in {folder.path}", str(folder.keys.folder)
     say(f"Saved {', '.join(schemas)} from {source} in {file} ({file.stat().st_size:,} bytes).")
     say(f"It holds no keys, and a restore needs them: keep a copy of {keys} in another place.")

@@ -12,7 +12,7 @@ from dealerd_services.backups.database import programs_for, restore_database
 from dealerd_services.backups.key_check import check_keys
 from dealerd_services.backups.local import require_empty, restore_folder
 from dealerd_services.cli.common.output import print_table, say
-from dealerd_services.cli.common.stored_room import Data, outside_database, unwind_on_signals
+from dealerd_services.cli.common.stored_room import Data, outside_database, run_interruptibly
 from dealerd_services.local_room.binaries import postgres_folder
 from dealerd_services.local_room.folder import DEFAULT_FOLDER, RoomFolder
 from dealerd_services.local_room.keyfiles import KeyFiles
@@ -41,7 +41,6 @@ def restore(
     """
     # Here it is no news that the database has gone back in time.
     configure_logs("restore", "critical")
-    unwind_on_signals()
     require_archive(file)
     settings, folder = outside_database(), RoomFolder(data)
     if settings is None:
@@ -50,10 +49,10 @@ def restore(
     archive.check()
     check_keys(archive, KeyFiles(keys), without_key or ())
     if settings is None:
-        restored = asyncio.run(restore_folder(folder, archive, KeyFiles(keys)))
+        restored = run_interruptibly(restore_folder(folder, archive, KeyFiles(keys)))
         target, start = str(folder.path), f"Start it with `dealerd up --data {data}`"
     else:
-        restored = asyncio.run(restore_database(settings, archive))
+        restored = run_interruptibly(restore_database(settings, archive))
         target, start = "the database of DEALERD_DATABASE_URL", "Start the services with these keys"
     print_table(("SCHEMA", "OWNER", "GENERATION"), restored)
     say(f"Restored {file} into {target}. All that came after the backup is lost.")
