@@ -89,3 +89,14 @@ tests:
       - expr: ALERTS{alertname=~"DealerdWebDown|DealerdTournamentClockStopped"}
         eval_time: 25m
         exp_samples: []
+
+  - name: of the ledger's refusals, only those behind a pay-out fire
+    interval: 1m
+    input_series:
+      - { series: 'dealerd_ledger_refusals_total{reason="PAID_OUT"}', values: 0x9 1x30 }
+      - { series: 'dealerd_ledger_refusals_total{reason="INSUFFICIENT_FUNDS"}', values: 0+5x40 }
+    promql_expr_test:
+      - expr: count(ALERTS{alertname="DealerdPaidOutIdInUse",alertstate="firing"})
+        eval_time: 12m
+        exp_samples: [{ labels: "{}", value: 1 }]
+      - { expr: 'ALERTS{alertname="DealerdPaidOutIdInUse"}', eval_time: 35m, exp_samples: [] }

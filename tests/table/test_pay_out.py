@@ -1,6 +1,7 @@
 """Paying out a table from each state that it can be stuck in, in memory."""
 
 import pytest
+from msgspec.structs import replace
 
 from dealerd.api.v1.tables_pb2 import TABLE_STATUS_CLOSED, TABLE_STATUS_FROZEN
 from dealerd.runtime.errors import Unavailable
@@ -195,3 +196,24 @@ def test_a_hand_that_cannot_even_be_voided_is_dropped(memory_table, judge, monke
     table.send(PAY_OUT)
     assert gains(table) == first
     assert "caught" not in verdicts(judge, table)
+
+
+def test_a_repeat_that_is_waiting_when_the_close_fails_closes_the_table(memory_table, monkeypatch):
+    table = memory_table()
+    table.turn()
+    monkeypatch.setattr(settlement, "void_hand", None)
+    table.post(PAY_OUT)
+    table.post(PAY_OUT)
+    table.let_pass()
+    assert status(table) == TABLE_STATUS_CLOSED
+    assert gains(table) == [0, 0]
+
+
+def test_a_table_of_which_nothing_can_be_read_says_so_and_does_not_spin(memory_table):
+    table = memory_table()
+    stored = table.database.tables[table.id]
+    stored.checkpoint = (stored.checkpoint[0], b"damaged")
+    stored.listing = replace(stored.listing, info=b"damaged")
+    table.fail_over()
+    with refused("TABLE_FROZEN", "cannot be loaded"):
+        table.send(PAY_OUT)

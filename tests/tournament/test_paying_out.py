@@ -155,6 +155,8 @@ async def test_a_table_that_is_missing_closed_or_open_gives_up_an_orphaned_seat(
     await club.manage("CreateTable", "lost", config=(await club.snapshot(closed)).table.config)
     with refused("PAID_OUT"):
         await player.sit("lost", 500)
+    await pay_out_table(club, "lost")
+    assert (await club.snapshot("lost")).table.status == TABLE_STATUS_CLOSED
     assert await gains(club, [player]) == [0]
 
 
@@ -275,3 +277,17 @@ async def test_a_finished_tournament_gives_back_an_entry_that_it_never_counted(c
     assert await pay_out(club, name) == {forgotten.id: 110}
     assert (await view_of(club.staff, name)).tournament.status == pb.TOURNAMENT_STATUS_FINISHED
     assert sorted(await gains(club, [*players, forgotten])) == [-110, 0, 90]
+
+
+@pytest.mark.long
+async def test_a_withdrawal_that_the_pool_cannot_cover_gets_what_there_is(club, post):
+    name, player = await create(club), await club.player()
+    await send(player, "Register", name)
+    assert (
+        await post(of(name, "refund", entry("player", 1, player.id), entry("prize_pool", -1))) == ""
+    )
+    with refused("UNAVAILABLE", "waits for an operator"):
+        await send(player, "Unregister", name, request_id="out")
+    assert await pay_out(club, name) == {player.id: 109}
+    await send(player, "Unregister", name, request_id="out")
+    assert await gains(club, [player]) == [0]

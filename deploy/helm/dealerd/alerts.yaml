@@ -43,6 +43,12 @@ groups:
         annotations:
           summary: A tournament waits for an operator.
           runbook: docs/runbook.md#dealerdtournamentheldup
+      - alert: DealerdPaidOutIdInUse
+        expr: sum(increase(dealerd_ledger_refusals_total{reason="PAID_OUT"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A table or tournament asks for money under an id that was paid out.
+          runbook: docs/runbook.md#dealerdpaidoutidinuse
       - alert: DealerdShardsUnowned
         expr: >-
           max(dealerd_shards_unowned) > 0

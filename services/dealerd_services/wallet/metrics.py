@@ -8,12 +8,15 @@ from prometheus_client import Counter, Gauge, Histogram
 from dealerd.runtime.metrics import LATENCY_BUCKETS
 from dealerd.runtime.outages import is_outage
 from dealerd_services.wallet.audit import RollingAudit
+from dealerd_services.wallet.refusals import PaidOut
 from dealerd_services.wallet.transactions import Account
 
 log = structlog.get_logger()
 
 POSTED = Counter("dealerd_ledger_transactions", "Transactions that were posted.", ("kind",))
 REFUSED = Counter("dealerd_ledger_refusals", "Transactions that were refused.", ("reason",))
+# From the start, so that an alert sees the first one as an increase.
+REFUSED.labels(PaidOut.reason)
 POST_SECONDS = Histogram(
     "dealerd_ledger_post_seconds", "Time to post and commit a batch.", buckets=LATENCY_BUCKETS
 )

@@ -43,6 +43,8 @@ class Actor:
         self._faulted = False
         self._beyond_repair = False
         """Whether the table loads, but can be neither frozen nor closed."""
+        self._salvaging = False
+        """Whether the last load was of no more than a pay-out needs."""
 
     def stop(self) -> None:
         """Finish the step in hand, and then end."""
@@ -95,17 +97,17 @@ class Actor:
         self.unreadable = False
         if rows is None:
             return await self._new_table()
-        beyond_repair, self._beyond_repair = self._beyond_repair, False
+        paying_out = self._is_asked(commands.PayOut)
+        self._salvaging, self._beyond_repair = self._beyond_repair and paying_out, False
         try:
             loaded = rebuild(self.table_id, rows, context.sealer)
         except Exception:
             log.exception("the table cannot be loaded", table=self.table_id)
-            if not self._is_asked(commands.PayOut):
+            if not paying_out:
                 raise _CannotLoad from None
+            self._salvaging = True
             return await self._outline()
-        if beyond_repair and self._is_asked(commands.PayOut):
-            return salvage.without_hand(loaded)
-        return loaded
+        return salvage.without_hand(loaded) if self._salvaging else loaded
 
     async def _outline(self) -> LoadedTable:
         try:
@@ -152,6 +154,8 @@ class Actor:
             await self._context.journal.mark_unreadable(self.table_id)
         except Exception as error:
             log.warning("the lobby cannot show a fault", error=type(error).__name__)
+        if self._is_asked(commands.PayOut) and not self._salvaging:
+            return
         self.mailbox.refuse_all(self._cannot_load)
         while not self._stopping:
             await self.mailbox.sleep(0, math.inf)
