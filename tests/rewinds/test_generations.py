@@ -17,12 +17,16 @@ from dealerd.runtime.generations import (
     first_sequence,
     list_rewinds,
     start_generation,
+    start_generation_in,
 )
 from dealerd.runtime.incarnation_fence import IncarnationFence, check_incarnation
 from dealerd.runtime.settings import DatabaseSettings
 from dealerd_services.table.play.facts import prompt_id_for
+from dealerd_services.table.store.journal import PostgresJournal
+from dealerd_services.table.store.rows import Append, Fenced
 from tests.runtime.reused_database import database_url, reused_database
 from tests.support.standby import postgres_pair
+from tests.support.waiting import wait_until
 
 __all__ = ["database_url", "reused_database"]
 
@@ -117,6 +121,23 @@ async def test_replicas_that_have_all_lost_commits_start_one_generation(database
         await other.append(6)
         await one.pool.execute("DELETE FROM heads")
         assert await asyncio.gather(one.causes(), other.causes()) == [["lost commit"]] * 2
+
+
+async def test_a_step_cannot_be_stored_behind_the_back_of_a_generation_that_begins(database_url):
+    """It would be kept, and yet be reported as lost."""
+    is_waiting = "SELECT count(*) FROM pg_locks WHERE relation = 'heads'::regclass AND NOT granted"
+    async with Process(database_url) as process:
+        pool = process.pool
+        await process.append(5)
+        await pool.execute(JOIN)
+        journal = PostgresJournal(pool, pool, process.knows, lambda: "old", lambda: None)
+        async with contextlib.aclosing(journal):
+            async with pool.acquire() as connection, connection.transaction():
+                await start_generation_in(connection, Cause.OPERATOR)
+                appending = asyncio.create_task(journal.append(Append("t", 1, 5, entry=b"step")))
+                await wait_until(lambda: appending.done() or connection.fetchval(is_waiting))
+            with pytest.raises(Fenced):
+                await appending
 
 
 async def test_a_generation_that_is_itself_lost_is_not_used_again(database_url):

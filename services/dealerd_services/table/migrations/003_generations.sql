@@ -48,7 +48,9 @@ CREATE FUNCTION begin_incarnation() RETURNS void LANGUAGE sql AS $$
 $$;
 
 -- Each table jumps when it is next loaded, which a replica of format 1 would not know to do.
+-- The lock holds back the steps of replicas that are still at work, until they have no lease.
 CREATE FUNCTION begin_generation(_number bigint, _first bigint) RETURNS void LANGUAGE sql AS $$
+    LOCK TABLE tables.heads IN EXCLUSIVE MODE;
     UPDATE tables.room_format SET format = greatest(format, 2);
     DELETE FROM tables.replicas;
     UPDATE tables.shards SET epoch = greatest(epoch, _first);
