@@ -8,7 +8,7 @@ import nats
 import pytest
 
 from dealerd.api.v1.hands_pb2 import GetHandRequest
-from dealerd.api.v1.ledger_pb2 import PostedTransaction
+from dealerd.api.v1.ledger_pb2 import Currency, PostedTransaction
 from dealerd.api.v1.notices_pb2 import TableNotice
 from dealerd.api.v1.tournament_service_pb2 import CreateTournamentRequest, RegisterRequest
 from dealerd.api.v1.tournaments_pb2 import (
@@ -17,7 +17,7 @@ from dealerd.api.v1.tournaments_pb2 import (
     BlindStructure,
     TournamentConfig,
 )
-from dealerd.api.v1.wallet_pb2 import DepositRequest
+from dealerd.api.v1.wallet_pb2 import CreateCurrencyRequest, DepositRequest
 from dealerd.client.bots import enter_tournament
 from dealerd.client.checking.seen_hand import REWOUND
 from dealerd.runtime.generations import first_hand
@@ -194,3 +194,43 @@ async def test_a_tournament_plays_on_from_where_it_was_kept(keys, nats_url):
         assert sum([await club.balance(player) for player in players]) == 4 * (FUNDS - 10)
         assert not [hand.problem for hand in hands if hand.caught]
         assert (await audit_room(club.staff)).problems == []
+
+
+@pytest.mark.long
+async def test_an_entrant_follows_on_when_their_table_is_lost_whole(keys, nats_url):
+    structure = BlindStructure(starting_stack=2000, levels=[BlindLevel(big_blind=100, hands=4)])
+    config = TournamentConfig(game_id="holdem", max_players=2, table_seats=2, structure=structure)
+    async with room_on_a_pair(keys, nats_url) as (pair, club):
+        create = CreateTournamentRequest(tournament_id="cup", config=config)
+        await club.staff.tournaments.CreateTournament(create)
+        ann, bob = await club.players(2)
+        kept, lost = await ann.follow("cup"), await bob.follow("cup")
+        await ann.tournaments.Register(RegisterRequest(tournament_id="cup"))
+        await pair.hold_back()
+        await bob.tournaments.Register(RegisterRequest(tournament_id="cup"))
+        await wait_until(lambda: kept.seat and lost.seat)
+        await pair.fail_over()
+
+        await wait_until(lambda: lost.closed)
+        await bob.tournaments.Register(RegisterRequest(tournament_id="cup"))
+        assert await kept.wait_until(lambda: kept.state.info.generation and kept.seat)
+
+
+@pytest.mark.long
+async def test_a_currency_that_was_lost_is_unknown_again(keys, nats_url):
+    euros = CreateCurrencyRequest(currency=Currency(code="EUR", decimal_places=2), reason="test")
+    async with room_on_a_pair(keys, nats_url) as (pair, club):
+        game = await club.game(1000, 1000)
+        await pair.hold_back()
+        await club.staff.wallet.CreateCurrency(euros)
+        await club.table(currency="EUR")
+        await pair.fail_over()
+        await wait_until(lambda: all(seat.state.info.generation for seat in game.seats))
+        ann = await club.player()
+
+        with refused("UNKNOWN_CURRENCY"):
+            await club.staff.wallet.Deposit(
+                DepositRequest(player_id=ann.id, currency="EUR", amount=5, reason="test")
+            )
+        with refused("UNKNOWN_CURRENCY"):
+            await club.table(currency="EUR")

@@ -1,9 +1,10 @@
-"""The room's currencies. They are only ever added, so what was read once stays true."""
+"""The room's currencies. They are only ever added, so what was read stays true until a rewind."""
 
 import re
 
 from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.errors import InvalidArgument
+from dealerd.runtime.generations import Generations
 from dealerd_services.wallet.refusals import CurrencyExists, TooManyCurrencies, UnknownCurrency
 
 MOST_CURRENCIES = 100
@@ -13,17 +14,20 @@ _CODE = re.compile(r"[A-Z][A-Z0-9]{1,11}")
 
 
 class Currencies:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, generations: Generations) -> None:
         self._pool = pool
+        self._generations = generations
         self._known: dict[str, int] = {}
+        self._read_in = generations.generation
 
     async def all(self) -> dict[str, int]:
         """Each code with its decimal places, in order of code."""
-        self._known = await _read(self._pool)
+        self._read_in, self._known = self._generations.generation, await _read(self._pool)
         return self._known
 
     async def decimal_places(self, code: str) -> int:
-        known = self._known if code in self._known else await self.all()
+        is_known = code in self._known and self._read_in == self._generations.generation
+        known = self._known if is_known else await self.all()
         _check_known(code, known)
         return known[code]
 

@@ -61,6 +61,8 @@ class Ledger:
         try:
             check_shape(transaction)
             places = await self._currencies.decimal_places(transaction.currency)
+        except Unavailable:
+            raise
         except Refused as refused:
             return refused_posting(transaction, refused)
         return Posting(transaction, fingerprint(transaction), places)

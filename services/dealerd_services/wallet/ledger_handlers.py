@@ -81,6 +81,8 @@ class LedgerHandlers(LedgerServiceServicer):
     async def CheckCurrency(
         self, request: ledger_pb2.CheckCurrencyRequest, context: Context
     ) -> ledger_pb2.CheckCurrencyResponse:
+        # The caller may have noticed a rewind that this replica has not.
+        await self._currencies.all()
         places = await self._currencies.decimal_places(request.code)
         return ledger_pb2.CheckCurrencyResponse(
             currency=ledger_pb2.Currency(code=request.code, decimal_places=places)

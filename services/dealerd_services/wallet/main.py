@@ -28,7 +28,7 @@ async def wire(server: Server, settings: WalletSettings) -> None:
     await generations.start(pool)
     bus = Bus(settings, "wallet")
     relay = LedgerRelay(pool, bus, "wallet", LEDGER_STREAM)
-    currencies = Currencies(pool)
+    currencies = Currencies(pool, generations)
     ledger = Ledger(pool, currencies, generations, on_posted=relay.nudge)
     cooling_off = timedelta(hours=settings.cooling_off_hours)
 

@@ -147,16 +147,13 @@ class Watch:
         look = Look(tuple(self.viewers), entering=tuple(self.viewers - self._staff))
         try:
             answer = await self._sources.router.ask(self.table_id, look)
-        except NotFound as missing:
-            self._on_left(self, set(self.viewers))
-            self._end(missing)
-        except PermissionDenied:
+        except (NotFound, PermissionDenied):
+            # Either would make an entrant's client give up the whole tournament.
             raise TooSlow("the table has changed: each viewer must ask for it again") from None
-        else:
-            if answer.sequence < self._head:
-                raise Unavailable("the table's owner is behind its journal")
-            self._send_snapshot(answer)
-            self._on_left(self, self.viewers.difference(answer.seated))
+        if answer.sequence < self._head:
+            raise Unavailable("the table's owner is behind its journal")
+        self._send_snapshot(answer)
+        self._on_left(self, self.viewers.difference(answer.seated))
 
     def _admit(self, callers: Sequence[Caller]) -> None:
         if self._closed:
