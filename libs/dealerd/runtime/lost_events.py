@@ -13,6 +13,7 @@ from typing import Final
 
 import asyncpg
 import nats.errors
+import structlog
 from nats.aio.msg import Msg
 from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
 from prometheus_client import Counter
@@ -21,6 +22,8 @@ from dealerd.runtime.bus import LOST_STREAM, Bus, Stream
 from dealerd.runtime.database import Pool
 from dealerd.runtime.generations import Generations, first_sequence
 from dealerd.runtime.outages import is_outage
+
+log = structlog.get_logger()
 
 LOST_EVENTS = Counter(
     "dealerd_lost_events", "Events that were published, and then lost in a rewind.", ("schema",)
@@ -58,7 +61,7 @@ class LostEventSearch:
         self._found = LOST_EVENTS.labels(generations.schema)
 
     async def run(self) -> None:
-        has_stream = False
+        has_stream = is_failing = False
         while True:
             await self._bus.wait_connected()
             try:
@@ -68,10 +71,14 @@ class LostEventSearch:
                     has_stream = True
                 if self._generations.generation:
                     await self._search_all()
+                is_failing = False
             except Exception as error:
                 if not is_outage(error):
                     raise
-                has_stream = False
+                if not is_failing:
+                    why = str(error) or type(error).__name__
+                    log.warning("the search for lost events is waiting", error=why)
+                has_stream, is_failing = False, True
             await asyncio.sleep(_POLL_SECONDS)
 
     async def _search_all(self) -> None:

@@ -33,6 +33,7 @@ async def rewinds(room: RoomConnection, as_json: Json = False) -> None:
             found["ledger"] = page.rewinds
             lost += page.transactions
         currencies = {currency.code: currency for currency in await currencies_of(staff)}
+    lost = once_each(lost)
     if as_json:
         print_json({**{name: list(each) for name, each in found.items()}, "to_repeat": lost})
     elif not any(found.values()):
@@ -41,6 +42,14 @@ async def rewinds(room: RoomConnection, as_json: Json = False) -> None:
         _print_rewinds(found)
         print()
         _print_lost(lost, currencies)
+
+
+def once_each(lost: Sequence[PostedTransaction]) -> list[PostedTransaction]:
+    """A second rewind may have lost the repeat of what the first one lost."""
+    firsts: dict[bytes, PostedTransaction] = {}
+    for each in lost:
+        firsts.setdefault(each.transaction.SerializeToString(deterministic=True), each)
+    return list(firsts.values())
 
 
 def _print_rewinds(found: Mapping[str, Sequence[Rewind]]) -> None:
