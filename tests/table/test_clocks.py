@@ -7,6 +7,7 @@ from dealerd.api.v1.prompts_pb2 import AdvanceAction
 from dealerd.api.v1.tables_pb2 import SEAT_STATUS_PLAYING, SEAT_STATUS_SITTING_OUT
 from dealerd_services.table.api.requests import pre_action_from
 from dealerd_services.table.play import commands
+from tests.simulation.room import Replica
 from tests.support.club import FUNDS, refused
 
 NO_EXTRAS = {"action_seconds": 20, "time_bank_seconds": 0, "disconnect_grace_seconds": 0}
@@ -66,6 +67,15 @@ def test_the_time_bank_runs_after_the_clock_and_is_used_up(memory_table):
     table.let_pass(120)
     table.play("call, check, check")
     assert (table.turn(), bank(table)) == (seat, about(500))
+
+
+def test_a_turn_that_meets_an_outage_uses_none_of_the_time_bank(memory_table, monkeypatch):
+    table = memory_table(action_seconds=20, time_bank_seconds=600)
+    seat, troubled_at = table.turn(), table.now + 30
+    table.let_pass(120)
+    monkeypatch.setattr(Replica, "outage_since", lambda _, time: troubled_at >= time)
+    table.play("call, check, check")
+    assert (table.turn(), bank(table)) == (seat, about(600))
 
 
 def test_an_action_in_advance_is_used_or_dropped(memory_table):

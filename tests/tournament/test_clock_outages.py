@@ -6,10 +6,13 @@ import time
 import asyncpg
 import pytest
 
+from dealerd.api.v1 import tournaments_pb2 as pb
 from dealerd.api.v1.seating_pb2 import ReadResultsRequest
 from dealerd.api.v1.seating_pb2_grpc import SeatingServiceStub
 from dealerd.api.v1.tables_pb2 import Timing
 from dealerd.poker.tournament import Level, Structure
+from dealerd.runtime.errors import Unavailable
+from dealerd.runtime.ledger import LedgerClient
 from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.tournament import store
 from dealerd_services.tournament.director import commands
@@ -20,6 +23,7 @@ from tests.support.waiting import wait_until
 from tests.support.web_watch import watch_through_web
 from tests.tournament.calls import SLOW, create, send, view_of
 from tests.tournament.paper_tournament import STACK, PaperTournament, terms_of
+from tests.tournament.test_service import play_until_a_rebuy_is_offered, start_heads_up
 
 OUTAGE_SECONDS = 8
 WITH_A_BREAK = Structure(STACK, (Level(20, seconds=60, break_seconds=300), Level(40, seconds=60)))
@@ -149,6 +153,26 @@ async def ends_at(room):
     state = await connection.fetchval("SELECT state FROM tournaments.tournaments")
     await connection.close()
     return store.TOURNAMENT.decode(state).ends_at
+
+
+@pytest.mark.long
+async def test_a_rebuy_that_waits_for_the_wallet_stops_the_clock(own_club, monkeypatch):
+    async def wallet_is_down(*_):
+        raise Unavailable("the wallet is down")
+
+    rebuy = pb.RebuyTerms(cost=70, levels=1, decision_seconds=600)
+    name, players, seats = await start_heads_up(own_club, rebuy=rebuy)
+    loser = await play_until_a_rebuy_is_offered(name, players, seats)
+    before = await ends_at(own_club.room)
+    monkeypatch.setattr(LedgerClient, "post", wallet_is_down)
+    buying = asyncio.ensure_future(send(loser, "Rebuy", name))
+
+    async def is_given_back():
+        return await ends_at(own_club.room) >= before + 3
+
+    await wait_until(is_given_back)
+    buying.cancel()
+    await asyncio.gather(buying, return_exceptions=True)
 
 
 @pytest.mark.long
