@@ -1,4 +1,4 @@
-"""A whole room through a real failover, and the steps of docs/failover.md after it."""
+"""A whole room through a real failover, and the steps of docs/operations.md after it."""
 
 import asyncio
 import contextlib
