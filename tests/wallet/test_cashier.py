@@ -3,6 +3,7 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
+from dealerd.api.v1.ledger_pb2 import LedgerTransaction, PostedTransaction
 from tests.support.waiting import wait_until
 from tests.wallet.wallet_client import (
     buy_in,
@@ -249,3 +250,24 @@ async def test_a_report_covers_its_period_and_balances(wallet):
         (0, 11),
         (0, 0),
     ]
+
+
+async def test_a_deposit_that_a_rewind_lost_is_not_held_to_todays_limit(start_wallet, sql):
+    await start_wallet()
+    lost = PostedTransaction(sequence=9)
+    lost.transaction.MergeFrom(
+        LedgerTransaction(id="deposit/bank-7", kind="TRANSACTION_KIND_DEPOSIT", currency="PLAY")
+    )
+    lost.transaction.entries.extend([entry("player", 500, "ann"), entry("outside", -500)])
+    await sql.execute("UPDATE lineage SET copy = 'elsewhere'")
+    await sql.execute(
+        "INSERT INTO lost_events (generation, message_id, subject, payload)"
+        " VALUES (1, 'ledger/9', 'dealerd.v1.ledger.deposit', $1)",
+        lost.SerializeToString(),
+    )
+    wallet = await start_wallet()
+    limit = {"currency": "PLAY", "amount": 100, "days": 1}
+    await wallet.call("SetDepositLimit", by="ann", limit=limit)
+    with refused("DEPOSIT_LIMIT_REACHED"):
+        await wallet.deposit("ann", 500, request_id="bank-")
+    assert (await wallet.deposit("ann", 500, request_id="bank-7")).balance == 500

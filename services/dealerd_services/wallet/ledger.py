@@ -13,6 +13,7 @@ from dealerd.runtime.generations import Commit, Generations
 from dealerd.runtime.incarnation_fence import check_incarnation
 from dealerd_services.wallet import metrics
 from dealerd_services.wallet.currencies import Currencies
+from dealerd_services.wallet.lost import was_lost
 from dealerd_services.wallet.messages import unstamped
 from dealerd_services.wallet.refusals import from_stored, to_stored
 from dealerd_services.wallet.shapes import SHAPES, check_shape
@@ -42,6 +43,8 @@ class Posting(Struct, frozen=True, gc=False):
     fingerprint: bytes
     decimal_places: int = 0
     fault: str | None = None
+    was_allowed: bool = False
+    """Whether it was posted once and lost, so that the player's limits have had their say."""
 
 
 class Ledger:
@@ -65,7 +68,8 @@ class Ledger:
             raise
         except Refused as refused:
             return refused_posting(transaction, refused)
-        return Posting(transaction, fingerprint(transaction), places)
+        was_allowed = bool(self._generations.generation) and await was_lost(self._pool, transaction)
+        return Posting(transaction, fingerprint(transaction), places, was_allowed=was_allowed)
 
     async def post(
         self, postings: Sequence[Posting], incarnation: int | None = None
@@ -149,6 +153,7 @@ def arguments(batch: Sequence[Posting]) -> list[Sequence[Any]]:
                 key = (*name, transaction.currency)
                 entry_accounts.append(accounts.setdefault(key, len(accounts) + 1))
                 entry_amounts.append(entry.amount)
+        restricted = SHAPES[transaction.kind].restricted and not posting.was_allowed
         rows.append(
             (
                 transaction.id,
@@ -157,7 +162,7 @@ def arguments(batch: Sequence[Posting]) -> list[Sequence[Any]]:
                 transaction.currency,
                 *venue,
                 transaction.reverses or None,
-                transaction.player_id if SHAPES[transaction.kind].restricted else None,
+                transaction.player_id if restricted else None,
                 unstamped(transaction).SerializeToString(),
                 len(entry_amounts),
                 posting.fault,

@@ -7,11 +7,23 @@ from dealerd.api.v1.wallet_pb2 import ListLostTransactionsResponse
 from dealerd.runtime.database import Pool
 from dealerd.runtime.generations import list_rewinds
 from dealerd.runtime.paging import decode_page_token, encode_page_token
+from dealerd_services.wallet.messages import unstamped
 from dealerd_services.wallet.shapes import SHAPES
+from dealerd_services.wallet.transactions import Transaction
 
-_SUBJECTS: Final = [
-    f"dealerd.v1.ledger.{kind}" for kind, shape in SHAPES.items() if shape.poster == "admin"
-]
+_subject: Final = "dealerd.v1.ledger.{}".format
+_SUBJECTS: Final = [_subject(kind) for kind, shape in SHAPES.items() if shape.poster == "admin"]
+
+
+async def was_lost(pool: Pool, transaction: Transaction) -> bool:
+    """Whether a rewind has lost this very transaction with the outside world."""
+    subject = _subject(transaction.kind)
+    # A message is the sequence and the time, and then this.
+    return subject in _SUBJECTS and await pool.fetchval(
+        "SELECT count(*) > 0 FROM lost_events WHERE subject = $1 AND position($2 IN payload) > 0",
+        subject,
+        unstamped(transaction).SerializeToString(),
+    )
 
 
 async def lost_page(pool: Pool, size: int, token: str) -> ListLostTransactionsResponse:

@@ -31,6 +31,7 @@ CREATE TABLE lost_events (
     subject text NOT NULL,
     payload bytea NOT NULL
 );
+CREATE INDEX ON lost_events (subject, id);
 
 -- The wallet keeps nothing in memory that could outlive an incarnation.
 CREATE FUNCTION begin_incarnation() RETURNS void LANGUAGE sql AS '';
