@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from bisect import bisect
 from typing import NamedTuple
 
 import asyncpg
@@ -43,7 +44,8 @@ class Losses(list):
 
     def took_step(self, table_id, sequence, begun):
         """Whether a step that was begun at that time went with an old primary."""
-        return any(loss.takes(table_id, sequence, begun) for loss in self)
+        following = bisect(self, begun, key=lambda loss: loss.time)
+        return following < len(self) and self[following].takes(table_id, sequence, begun)
 
     def took_transaction(self, posted):
         kept_by = self._first_kept.get((posted.sequence, posted.transaction.id), len(self))

@@ -49,8 +49,11 @@ class ProductionFaults(Faults):
             ("lose, kill nats", partial(lose, meanwhile=partial(self._killed, "nats"))),
             ("lose, kill all", partial(lose, meanwhile=self._all_killed)),
             ("lose, stop one", partial(lose, meanwhile=self._one_stopped)),
+            ("lose unpublished", self._lose_unpublished),
+            ("lose a generation", self._lose_generation),
             ("drop sync, lose", partial(lose, dropping=True)),
-            ("drop sync, kill", partial(lose, dropping=True, meanwhile=self._any_killed)),
+            # A shorter loss may be known only to those who are killed: see docs/failover.md.
+            ("drop sync, kill", partial(lose, _SECONDS, dropping=True, meanwhile=self._any_killed)),
             *[
                 (f"cut off {kind}", partial(cut_off, kind))
                 for kind in ("table", "wallet", "dealer", "tournament", "postgres", "nats")
@@ -66,6 +69,9 @@ class ProductionFaults(Faults):
 
     def _host(self, child):
         return self._network.host_of(child.address)
+
+    def _hosts(self, *kinds):
+        return [self._host(child) for kind in kinds for child in self._room.processes(kind)]
 
     async def _fail_over(self):
         await self._replicate(synchronous=True)
@@ -94,10 +100,40 @@ class ProductionFaults(Faults):
                 await pair.set_synchronous(False)
             await asyncio.sleep(self._rng.choice(seconds))
             async with meanwhile():
-                await pair.kill_primary()
-                await self._losses.add(pair.standby.url())
-                await pair.promote()
+                await self._fail_over_with_loss()
         await self._replace_standby()
+
+    async def _lose_unpublished(self):
+        """JetStream hears of the lost events late, or never."""
+        deprived = self._hosts(self._rng.choice(("wallet", "table")))
+        await self._replicate(synchronous=False)
+        async with self._losses.under_way:
+            await self._pair.hold_back()
+            async with self._network.partition(deprived, self._hosts("nats")):
+                await asyncio.sleep(self._rng.choice(_SECONDS))
+                await self._fail_over_with_loss()
+        await self._replace_standby()
+
+    async def _lose_generation(self):
+        """The next standby is copied before any service reaches the new primary."""
+        pair = self._pair
+        await self._replicate(synchronous=False)
+        async with self._losses.under_way:
+            await pair.hold_back()
+            await asyncio.sleep(self._rng.choice(_MOMENTS))
+            next_primary = [self._host(pair.standby.process)]
+            async with self._network.partition(next_primary, self._hosts(*SCHEMAS)):
+                await self._fail_over_with_loss()
+                await pair.add_standby()
+                await pair.hold_back()
+            await self._play_goes_on("the first of two losses")
+            await self._fail_over_with_loss()
+        await self._replace_standby()
+
+    async def _fail_over_with_loss(self):
+        await self._pair.kill_primary()
+        await self._losses.add(self._pair.standby.url())
+        await self._pair.promote()
 
     async def _replicate(self, *, synchronous):
         """For long enough that each service has seen it."""
@@ -139,7 +175,7 @@ class ProductionFaults(Faults):
         """One process loses all of another kind, perhaps in one direction only."""
         near, far = self._rng.choice(_LINKS)
         one = self._host(self._pick(near))
-        others = [host for host in map(self._host, self._room.processes(far)) if host is not one]
+        others = [host for host in self._hosts(far) if host is not one]
         sides = self._rng.sample([[one], others], 2)
         await self._endure(self._network.partition(*sides, one_way=self._rng.random() < 0.5))
 
@@ -171,8 +207,8 @@ class ProductionFaults(Faults):
         certificates.renew()
         await wait_until(all_renewed, "every service to show its new certificate")
         await asyncio.sleep(expiry - time.time())
-        hosts = [self._host(child) for child in children]
-        await self._endure(self._network.resetting_connections(hosts), seconds=[1.2])
+        resets = self._network.resetting_connections(self._hosts(*SERVICES))
+        await self._endure(resets, seconds=[1.2])
 
 
 @contextlib.asynccontextmanager
