@@ -1,6 +1,7 @@
 """Waiting on a condition."""
 
 import asyncio
+import contextlib
 import inspect
 import time
 
@@ -24,3 +25,16 @@ def _source(condition):
         return inspect.getsource(condition).strip()
     except (OSError, TypeError):
         return repr(condition)
+
+
+@contextlib.asynccontextmanager
+async def in_background(work):
+    """Run a coroutine for the length of the block. If it fails, so does the block."""
+    async with asyncio.TaskGroup() as tasks:
+        task = tasks.create_task(work)
+        try:
+            yield
+        finally:
+            # Some libraries swallow a cancellation that meets a result, so it is repeated.
+            while task.cancel():
+                await asyncio.wait([task], timeout=0.1)

@@ -38,6 +38,9 @@ _CLOCK_SKEW: Final = timedelta(minutes=5)
 # A replica that was cut off may publish what it had read from the old database.
 _STRAGGLERS_SECONDS: Final = 600
 
+# Since the search began, its generation may have been lost in turn, or let go. The record of what
+# that kept has then gone too, and everything would look lost.
+_LOST: Final = "SELECT lost_among(number, $2, $3) FROM generations WHERE number = $1 AND watching"
 _RECORD: Final = """
 WITH added AS (
     INSERT INTO lost_events (generation, message_id, subject, payload)
@@ -121,9 +124,7 @@ class LostEventSearch:
 
     async def _search(self, generation: int, messages: list[Msg]) -> None:
         by_id = {(each.headers or {}).get(_MESSAGE_ID, ""): each for each in messages}
-        rows = await self._pool.fetch(
-            "SELECT lost_among($1, $2, $3)", generation, first_sequence(generation), list(by_id)
-        )
+        rows = await self._pool.fetch(_LOST, generation, first_sequence(generation), list(by_id))
         lost_ids = {row[0] for row in rows}
         lost = {name: message for name, message in by_id.items() if name in lost_ids}
         jetstream = self._bus.client.jetstream(timeout=_NATS_SECONDS)
