@@ -33,7 +33,7 @@ from tests.chaos.production_faults import ProductionFaults
 from tests.chaos.tournaments import hold_tournaments
 from tests.support.club import Club
 from tests.support.proxy import Proxy
-from tests.support.waiting import wait_until
+from tests.support.waiting import in_background, wait_until
 
 GAMES = ("holdem", "omaha-hi-lo", "horse", "anaconda", "jacks-or-better", "trees")
 SEATS = 5
@@ -148,11 +148,9 @@ async def main(count, seed, only, data, network):
         )
         proxies = [await enter(Proxy(address)) for address in room.addresses()]
         club = await enter(Club(room, **room.client_options if network else {}))
-        background = await enter(asyncio.TaskGroup())
-        consumer = Consumer(room.nats_url)
-        stack.callback(background.create_task(consumer.run()).cancel)
+        consumer = await enter(Consumer(room.nats_url))
         if network:
-            stack.callback(background.create_task(room.certificates.keep_renewing()).cancel)
+            await enter(in_background(room.certificates.keep_renewing()))
         faults = partial(ProductionFaults if network else Faults, room, proxies, rng, only)
         return await evening(club, proxies, faults, consumer, count, rng)
 

@@ -10,6 +10,7 @@ from nats.js.api import ConsumerConfig
 
 from dealerd.api.v1.ledger_pb2 import PostedTransaction
 from dealerd.api.v1.notices_pb2 import TableNotice
+from tests.support.waiting import in_background
 
 _STREAMS = ("DEALERD_TABLES", "DEALERD_LEDGER", "DEALERD_LOST")
 _LOST = "dealerd.v1.lost."
@@ -30,7 +31,7 @@ class Consumer:
         """Of each message id."""
         self._passed = Counter()
 
-    async def run(self):
+    async def __aenter__(self):
         client = await nats.connect(
             self._nats_url.split(","),
             max_reconnect_attempts=-1,
@@ -38,13 +39,15 @@ class Consumer:
             ping_interval=1,
             error_cb=_ignore,
         )
-        try:
-            async with asyncio.TaskGroup() as tasks:
-                for stream in _STREAMS:
-                    tasks.create_task(self._read(client.jetstream(timeout=2), stream))
-        finally:
-            with contextlib.suppress(nats.errors.Error, OSError):
-                await client.close()
+        self._stack = contextlib.AsyncExitStack()
+        self._stack.push_async_callback(client.close)
+        for stream in _STREAMS:
+            reading = self._read(client.jetstream(timeout=2), stream)
+            await self._stack.enter_async_context(in_background(reading))
+        return self
+
+    async def __aexit__(self, *error):
+        await self._stack.__aexit__(*error)
 
     async def _read(self, jetstream, stream):
         """A delivery that goes missing comes again later than its successors, so this takes
