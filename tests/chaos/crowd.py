@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import time
 from collections import defaultdict
 from typing import NamedTuple
@@ -116,15 +117,18 @@ class Regular:
         try:
             table = await self._player.sit(self._table_id, amount, preferences=preferences)
         except Refused as refused:
-            if refused.reason != "ALREADY_SEATED" or not self._losses:
+            leaving_was_lost = refused.reason == "ALREADY_SEATED" and self._losses
+            if refused.reason == "SIT_WITHDRAWN":
+                # Kicked meanwhile. The buy-in is charged and paid back, at a step that is not told.
+                self._note_purchase(math.inf, sent, amount)
+            elif not leaving_was_lost:
                 raise
-            # Their leaving was lost.
             return await self._player.watch(self._table_id)
-        self._note_purchase(table, sent, amount)
+        self._note_purchase(table.state.sequence, sent, amount)
         return table
 
-    def _note_purchase(self, table, sent, amount):
-        purchase = Acknowledged(table.id, table.state.sequence, sent, amount)
+    def _note_purchase(self, sequence, sent, amount):
+        purchase = Acknowledged(self._table_id, sequence, sent, amount)
         self._records.purchases[self._player.id].append(purchase)
 
     async def _take_turn(self, table):
@@ -143,7 +147,7 @@ class Regular:
         elif roll < 0.06:
             sent = time.time()
             await table.add_chips(amount := rng.randint(1, 100))
-            self._note_purchase(table, sent, amount)
+            self._note_purchase(table.state.sequence, sent, amount)
         elif roll < 0.08:
             await table.sit_out()
             await table.sit_in()

@@ -52,7 +52,7 @@ class ProductionFaults(Faults):
             ("lose unpublished", self._lose_unpublished),
             ("lose a generation", self._lose_generation),
             ("drop sync, lose", partial(lose, dropping=True)),
-            # A shorter loss may be known only to those who are killed: see docs/failover.md.
+            # A shorter loss may be known only to those who are killed: see docs/rewinds.md.
             ("drop sync, kill", partial(lose, _SECONDS, dropping=True, meanwhile=self._any_killed)),
             *[
                 (f"cut off {kind}", partial(cut_off, kind))
