@@ -2,7 +2,7 @@
 
 import pytest
 
-from dealerd.runtime.errors import Refused
+from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.limits import RefusedPurchases
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.state import Preferences
@@ -60,3 +60,33 @@ def test_refusals_that_were_under_way_together_are_all_waited_off():
     assert raised.value.metadata["retry_after_ms"] == "100000"
     now = 100
     limit.check("ann")
+
+
+@pytest.mark.parametrize("calls_per_second", [1, 10, 50])
+def test_a_low_rate_of_calls_does_not_make_the_ration_smaller(calls_per_second):
+    limit = RefusedPurchases(calls_per_second, lambda: 0)
+    for _ in range(BURST):
+        limit.check("ann")
+        limit.count("ann")
+    with refused("RATE_LIMITED", "wait 10 s"):
+        limit.check("ann")
+
+
+def test_a_refusal_that_the_journal_is_slow_to_take_counts_once(memory_table):
+    table = memory_table(players=1)
+    append = table.database.append
+
+    def fail_once_refused(entry):
+        if table.ledger.answers.keys() - booked:
+            raise Unavailable("the disk is full")
+        return append(entry)
+
+    booked = set(table.ledger.answers)
+    table.database.append = fail_once_refused
+    table.post(PURCHASES["sit"](0))
+    table.let_pass(10)
+    table.database.append = append
+    table.let_pass(1)
+    assert reason_of(table, PURCHASES["sit"](0)) == "INSUFFICIENT_FUNDS"
+    table.ledger.balances["player", "poor"] = 500
+    assert reason_of(table, PURCHASES["sit"](1)) == ""

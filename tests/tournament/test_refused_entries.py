@@ -4,6 +4,8 @@ import pytest
 
 from dealerd.api.v1.wallet_pb2 import DepositRequest
 from dealerd.runtime import limits
+from dealerd.runtime.errors import Unavailable
+from dealerd_services.tournament.repository import Repository
 from tests.support.club import refused
 from tests.tournament.calls import create, send
 
@@ -37,3 +39,19 @@ async def test_refused_entries_are_rationed_and_stay_refused(own_club, sql):
     with refused("INSUFFICIENT_FUNDS"):
         await send(poor, "Register", names[0], request_id="0")
     await send(await club.player(), "Register", names[0])
+
+
+async def test_a_refusal_that_is_slow_to_be_saved_counts_once(own_club, monkeypatch):
+    poor, name = await own_club.player(funds=0), await create(own_club)
+    change, failures = Repository.change, [Unavailable("the disk is full") for _ in range(5)]
+
+    async def fail_to_save_answers(self, tournament_id, apply, *arguments, **options):
+        if getattr(apply, "__name__", "") == "take_answers" and failures:
+            raise failures.pop()
+        return await change(self, tournament_id, apply, *arguments, **options)
+
+    monkeypatch.setattr(Repository, "change", fail_to_save_answers)
+    for _ in range(2):
+        with refused("INSUFFICIENT_FUNDS"):
+            await send(poor, "Register", name)
+    assert not failures

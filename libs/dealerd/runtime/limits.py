@@ -10,6 +10,7 @@ from dealerd.runtime.errors import RateLimited
 
 _MOST_KEYS = 100_000
 _CALLS_A_REFUSAL = 500
+_USUAL_CALLS_PER_SECOND = 50
 _REFUSAL_BURST_SECONDS = 200
 
 
@@ -83,7 +84,8 @@ class RefusedPurchases:
     def __init__(
         self, player_calls_per_second: float, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._rate = player_calls_per_second / _CALLS_A_REFUSAL
+        # Any stricter, and one buy-in that is too large would bar its player for minutes.
+        self._rate = max(player_calls_per_second, _USUAL_CALLS_PER_SECOND) / _CALLS_A_REFUSAL
         self._clock = clock
         self._buckets: LRUCache[str, TokenBucket] = LRUCache(_MOST_KEYS)
 
@@ -100,7 +102,8 @@ class RefusedPurchases:
             )
 
     def count(self, player_id: str) -> None:
+        """Once the refusal is stored. Until then the wallet may be asked for it many times."""
         if player_id not in self._buckets:
-            burst = max(1, self._rate * _REFUSAL_BURST_SECONDS)
+            burst = self._rate * _REFUSAL_BURST_SECONDS
             self._buckets[player_id] = TokenBucket(self._rate, burst, self._clock)
         self._buckets[player_id].owe()

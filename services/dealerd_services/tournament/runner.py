@@ -146,9 +146,6 @@ class Runner:
             self._wallet_is_down = True
             raise
         self._wallet_is_down = False
-        for payment, refusal in zip(payments, answers, strict=True):
-            if refusal is not None and payment.request is not None:
-                self._refused_purchases.count(payment.request.caller)
 
         def take_answers(step: Step) -> None:
             for payment, refusal in zip(payments, answers, strict=True):
@@ -156,6 +153,8 @@ class Runner:
 
         await self._repository.change(tournament.id, take_answers, learnt_in=incarnation)
         for payment, refusal in zip(payments, answers, strict=True):
+            if refusal is not None and payment.request is not None:
+                self._refused_purchases.count(payment.request.caller)
             if refusal is not None and may_be_booked(refusal):
                 self._in_doubt[payment.id] = True
         now = (await self._repository.read(tournament.id, max_age=_POLL_SECONDS)).tournament

@@ -129,8 +129,7 @@ class Session:
             if outcome is None:
                 self._envelope = None
         # The wallet's answers would give a quiet step an update, so they wait for the next.
-        if not step.quiet_facts:
-            self._take_wallet_answers(step)
+        refused_buyers = [] if step.quiet_facts else self._take_wallet_answers(step)
         try:
             await advance.advance(step, self._context.ports)
             self.stalled_since = None
@@ -138,6 +137,8 @@ class Session:
             self.stalled_since = self.stalled_since or step.now
             self._not_before = self._clock() + _RETRY_SECONDS
         await self._commit(step, was_frozen)
+        for buyer in refused_buyers:
+            self._context.refused_purchases.count(buyer)
         step_spans.describe_end(step, outcome)
         self._envelope = None
         if envelope is not None and outcome is not None:
@@ -167,10 +168,16 @@ class Session:
             self._release(key, pay_out.paid_out(step.table))
         return Answer(self.loaded.sequence)
 
-    def _take_wallet_answers(self, step: Step) -> None:
+    def _take_wallet_answers(self, step: Step) -> list[str]:
+        """Gives the player of each purchase that was refused."""
         self._has_news, self._news_cause = False, None
+        refused_buyers = []
         while self.wallet_queue.answered:
-            money.take_answer(step, self.wallet_queue.answered.popleft()[1])
+            intent, refusal = self.wallet_queue.answered.popleft()
+            money.take_answer(step, refusal)
+            if refusal is not None and intent.kind is IntentKind.BUY_IN:
+                refused_buyers.append(intent.stakes[0].player_id)
+        return refused_buyers
 
     async def _take_up(self, step: Step, envelope: Envelope) -> Outcome | None:
         """The reply to send once the step is stored, or None if that has been seen to."""
@@ -262,8 +269,6 @@ class Session:
     def _wallet_answered(self, intent: Intent) -> None:
         """During a hand, the last one's settlement is journaled with whatever happens next."""
         refused = self.wallet_queue.answered[-1][1] is not None
-        if refused and intent.kind is IntentKind.BUY_IN:
-            self._context.refused_purchases.count(intent.stakes[0].player_id)
         if refused or intent.kind is not IntentKind.HAND or self.loaded.hand is None:
             self._has_news, self._news_cause = True, tracing.current()
             self._mailbox.wake()
