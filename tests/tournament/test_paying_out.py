@@ -140,6 +140,22 @@ async def test_a_frozen_table_is_audited_paid_out_and_recorded(club, post):
     assert f"1,007 PLAY to {bob.id}" in paid.detail
 
 
+async def test_a_table_that_comes_to_life_during_its_audit_is_not_paid_out(club, monkeypatch):
+    config = (await club.snapshot(await club.table())).table.config
+    escrow_balances = LedgerClient.escrow_balances
+
+    async def create_meanwhile(*arguments, **options):
+        monkeypatch.setattr(LedgerClient, "escrow_balances", escrow_balances)
+        await club.manage("CreateTable", "new", config=config)
+        return await escrow_balances(*arguments, **options)
+
+    monkeypatch.setattr(LedgerClient, "escrow_balances", create_meanwhile)
+    with refused("UNAVAILABLE", "again"):
+        await pay_out_table(club, "new")
+    with refused("TABLE_HEALTHY"):
+        await pay_out_table(club, "new")
+
+
 @pytest.mark.long
 async def test_a_table_that_is_missing_closed_or_open_gives_up_an_orphaned_seat(club, post):
     player, closed, still_open = await club.player(), await club.table(), await club.table()

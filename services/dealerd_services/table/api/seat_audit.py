@@ -3,8 +3,9 @@
 from collections import Counter
 
 from dealerd.api.v1.ledger_pb2 import EscrowBalance
+from dealerd.api.v1.tables_pb2 import TABLE_STATUS_FROZEN
 from dealerd.api.v1.updates_pb2 import TableSnapshot
-from dealerd.runtime.errors import Refused
+from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.repeats import is_final
 from dealerd_services.table.play import commands
@@ -29,7 +30,10 @@ async def audit_seats(router: Router, ledger: LedgerClient, table_id: str) -> An
         is_nowhere = refused.reason == TableNotFound.reason and not held
         problems = [] if is_nowhere else [refused.message, *map(_unaccounted, held)]
     else:
-        problems = _of_frozen(TableSnapshot.FromString(looked.snapshot), held)
+        snapshot = TableSnapshot.FromString(looked.snapshot)
+        if snapshot.table.status != TABLE_STATUS_FROZEN:
+            raise Unavailable(f"{table_id} has come to life during its audit: ask again")
+        problems = _of_frozen(snapshot, held)
     return Answer(seats_checked=len(held), problems=tuple(problems))
 
 
