@@ -13,6 +13,7 @@ from dealerd.api.v1.tables_pb2 import TABLE_STATUS_FROZEN
 from dealerd.client.bots import play_hands
 from dealerd.runtime.generations import first_hand
 from dealerd_services.bot_host import NO_RATE_LIMITS
+from dealerd_services.local_room.keyfiles import KeyFiles, new_keyring_entry
 from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.room_audit import audit_room
 from tests.backups.databases import column, refusal
@@ -40,6 +41,16 @@ async def more_hands(room, count):
         return await column(room.database_url, HANDS) >= [before + count]
 
     await wait_until(played, seconds=90)
+
+
+async def test_copying_the_keys_again_brings_the_copy_up_to_date(tmp_path):
+    keys, copying = KeyFiles(tmp_path / ".dealerd/keys"), BACKING_UP.splitlines()[-1]
+    keys.generate()
+    await follow(copying, tmp_path)
+    keys["journal_keys"] = new_keyring_entry()
+    await follow(copying, tmp_path)
+    assert KeyFiles(tmp_path / "keys-backup")["journal_keys"] == keys["journal_keys"]
+    assert not (tmp_path / "keys-backup").stat().st_mode & 0o077
 
 
 @pytest.mark.long

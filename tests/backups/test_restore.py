@@ -95,6 +95,8 @@ def test_keys_that_do_not_open_the_backup_are_named(released, tmp_path, name):
         "DELETE FROM tables.journal",
         "ALTER DATABASE {database} SET bytea_output = escape",
         "UPDATE tables.hands SET record = record || 'x' WHERE id = 1",
+        "UPDATE tables.snapshots SET state = 'damaged'",
+        r"UPDATE tables.hands SET record = '\x0103000000' || record WHERE id = 1",
     ],
 )
 async def test_decks_are_found_in_live_hands_and_in_finished_ones(

@@ -33,6 +33,11 @@ def key_id_of(blob: bytes) -> str:
     return blob[2 : 2 + int.from_bytes(blob[1:2])].decode("latin-1")
 
 
+def names_a_key(blob: bytes) -> bool:
+    """False if its header is so damaged that no keyring could open it."""
+    return blob[:1] == _FORMAT and bool(_KEY_ID.fullmatch(key_id_of(blob)))
+
+
 class Keyring:
     """Keys from a setting like `id2:secret,id1:secret`. The first seals, and all open.
 

@@ -6,7 +6,7 @@ from typing import Final
 
 from dealerd.fairness import Commitment, Statement
 from dealerd.runtime.errors import CannotStart
-from dealerd.runtime.keys import Keyring, SealBroken, key_id_of
+from dealerd.runtime.keys import Keyring, SealBroken, key_id_of, names_a_key
 from dealerd.runtime.stored import Unreadable
 from dealerd_services import SCHEMAS
 from dealerd_services.backups.archive import Archive, bytes_of
@@ -92,6 +92,8 @@ class _Check:
     def _try(
         self, name: str, blob: bytes, opener: Callable[[bytes], object], *, always: bool = False
     ) -> None:
+        if not names_a_key(blob):
+            return
         key = (name, key_id_of(blob))
         if key[1] in self._given_up or (key in self.proven and not always):
             return
