@@ -232,6 +232,26 @@ async def test_readiness_fails_while_commits_wait_for_a_standby(opening, pair, m
 
 
 @pytest.mark.long
+@pytest.mark.parametrize("mended_by", ["resume", "promote"])
+async def test_commits_that_are_given_up_do_not_fill_the_server(opening, pair, mended_by):
+    """Each keeps a server process, which waits for the standby or for the first one's lock."""
+    waiting = (
+        "SELECT count(*) FROM pg_stat_activity"
+        " WHERE wait_event = 'SyncRep' OR wait_event_type = 'Lock'"
+    )
+    await pair.set_synchronous(True)
+    async with opening(pair.url(), database_timeout_seconds=1) as pool:
+        await pair.hold_back()
+        for _ in range(6):
+            assert await fails(pool.fetchval(WRITE))
+        assert await pair.primary.fetchval(waiting) <= 2
+
+        await getattr(pair, mended_by)()
+        port = await wait_until(lambda: succeeds(pool.fetchval(WRITE)))
+        assert port == port_of(pair.primary.address)
+
+
+@pytest.mark.long
 async def test_renewed_certificates_are_used_for_the_next_connection(opening, pair, tmp_path):
     server = pair.primary
 

@@ -11,7 +11,14 @@ from asyncpg.pool import PoolAcquireContext, PoolConnectionProxy
 
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.migrations import migrate
-from dealerd.runtime.primary import NoPrimary, Primary, describe, is_lasting
+from dealerd.runtime.primary import (
+    IS_STUCK,
+    STANDBY_IS_MISSING,
+    NoPrimary,
+    Primary,
+    describe,
+    is_lasting,
+)
 from dealerd.runtime.settings import DatabaseSettings
 
 log = structlog.get_logger()
@@ -27,12 +34,8 @@ _SERVER_SETTINGS = {
 _CLOSE_SECONDS = 2
 
 # It writes nothing, since each commit that waits for a standby holds a server process until then.
-_WRITES_WORK = """
-SELECT current_setting('transaction_read_only')::bool AS is_read_only, EXISTS (
-    SELECT FROM pg_stat_activity
-    WHERE wait_event = 'SyncRep' AND query_start < clock_timestamp() - $1 * interval '1 second'
-        AND datname = current_database() AND application_name = current_setting('application_name')
-) AS is_stuck
+_WRITES_WORK = f"""
+SELECT current_setting('transaction_read_only')::bool AS is_read_only, {IS_STUCK} AS is_stuck
 """
 _STUCK_SECONDS = 2
 
@@ -134,7 +137,7 @@ async def ping_database(pool: Pool) -> None:
             connection.terminate()
             raise NoPrimary("the server has become read-only")
     if state["is_stuck"]:
-        raise ConnectionError("commits wait for a synchronous standby")
+        raise ConnectionError(STANDBY_IS_MISSING)
 
 
 async def _migrate_when_up(pool: Pool, schema: str, package: str, wait: bool) -> None:

@@ -20,15 +20,24 @@ from dealerd.runtime.settings import DatabaseSettings
 # How long a host has to itself before the next is tried as well.
 _HEAD_START_SECONDS = 0.25
 
+STANDBY_IS_MISSING = "commits wait for a synchronous standby"
+# Whether a commit of this service has waited for one for $1 seconds.
+IS_STUCK = """EXISTS (
+    SELECT FROM pg_stat_activity
+    WHERE wait_event = 'SyncRep' AND query_start < clock_timestamp() - $1 * interval '1 second'
+        AND datname = current_database() AND application_name = current_setting('application_name')
+)"""
+
 # PgBouncer refuses most settings as start-up parameters. It clears a session that it lends again,
 # unless it pools transactions, and then the mark of another client shows.
-_BEGIN_SESSION = """
+_BEGIN_SESSION = f"""
 WITH before AS MATERIALIZED (SELECT current_setting('dealerd.in_use', true) AS in_use)
 SELECT in_use = 'on' AS is_shared,
     current_setting('transaction_read_only')::bool AS is_read_only,
+    {IS_STUCK} AS is_stuck,
     pg_postmaster_start_time() AS started_at,
     (SELECT count(set_config(name, value, false))
-        FROM unnest($1::text[], $2::text[]) settings(name, value)
+        FROM unnest($2::text[], $3::text[]) settings(name, value)
         WHERE in_use IS DISTINCT FROM 'on')
 FROM before
 """
@@ -189,7 +198,8 @@ class Primary:
 
     async def _begin_session(self, connection: _TerminatingConnection) -> datetime:
         names, values = list(self._server_settings), list(self._server_settings.values())
-        session = await connection.fetchrow(_BEGIN_SESSION, names, values)
+        given_up_seconds = self._settings.database_timeout_seconds
+        session = await connection.fetchrow(_BEGIN_SESSION, given_up_seconds, names, values)
         if session["is_shared"]:
             raise CannotStart(
                 "DEALERD_DATABASE_URL names a pooler that shares sessions among clients:"
@@ -197,6 +207,10 @@ class Primary:
             )
         if session["is_read_only"]:
             raise NoPrimary("the server is a standby, or read-only")
+        if session["is_stuck"]:
+            # Each write that is given up keeps its server process, so more would fill the server.
+            # Cancelling it instead would show others a commit that the standby lacks.
+            raise NoPrimary(STANDBY_IS_MISSING)
         started_at: datetime = session["started_at"]
         return started_at
 
