@@ -132,12 +132,23 @@ async def test_spans_that_the_collector_turns_down_are_counted(traced):
         ({"OTEL_TRACES_EXPORTER": "pigeon"}, "names pigeon"),
         ({"OTEL_EXPORTER_OTLP_TRACES_PROTOCOL": "http/json"}, "must be http/protobuf or grpc"),
         ({"OTEL_BSP_MAX_QUEUE_SIZE": "-1"}, "max_queue_size"),
+        ({"protocol": "grpc", "OTEL_EXPORTER_OTLP_COMPRESSION": "zip"}, "compression"),
+        ({"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": "me:hunter2@127.0.0.1"}, "an http:// or https://"),
+        ({"OTEL_EXPORTER_OTLP_ENDPOINT": "http://me:hunter2/@127.0.0.1"}, "an http:// or https://"),
     ],
 )
 def test_a_service_runs_without_traces_if_told_to_or_set_up_wrongly(traced, variables, complaint):
     with capture_logs() as logs, traced(**variables), called(1):
         assert (tracing.current(), tracing.metadata(), tracing.headers()) == (None, (), None)
     assert (complaint in str(logs), len(logs)) == (True, bool(complaint))
+    assert "hunter2" not in str(logs)
+
+
+@pytest.mark.parametrize("protocol", ["http/protobuf", "grpc"])
+def test_a_malformed_header_is_not_quoted_in_the_log(traced, protocol, caplog):
+    with traced(protocol, OTEL_EXPORTER_OTLP_HEADERS="Authorization: Bearer hunter2"):
+        pass
+    assert ("hunter2" in caplog.text, "name=value" in caplog.text) == (False, True)
 
 
 def test_without_the_extra_the_log_says_what_to_install(traced, monkeypatch):

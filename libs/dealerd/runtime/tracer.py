@@ -1,11 +1,14 @@
 """The OpenTelemetry SDK behind `tracing`, which imports this only when traces are on."""
 
+import contextlib
 import hashlib
+import logging
 import os
 import threading
 from collections.abc import Iterable, Sequence
 from importlib import metadata
 from typing import Final, Literal
+from urllib.parse import urlsplit
 
 from opentelemetry import trace
 from opentelemetry.context import Context
@@ -24,11 +27,12 @@ _CLOSE_SECONDS: Final = 2
 
 
 class Tracer:
-    """Raises `ValueError` or `OSError` for settings that it cannot use."""
+    """Raises for settings that it cannot use."""
 
     def __init__(
         self, service: str, exporters: Sequence[str], sent: Counter, failed: Counter
     ) -> None:
+        logging.getLogger("opentelemetry.util.re").addFilter(_hide_header)
         counted = [_CountedExporter(_exporter(name.strip()), sent, failed) for name in exporters]
         ours = {
             "service.name": f"dealerd-{service}",
@@ -142,11 +146,31 @@ def _exporter(name: str) -> SpanExporter:
         )
         if protocol not in _OTLP:
             raise ValueError(f"OTEL_EXPORTER_OTLP_PROTOCOL must be {' or '.join(_OTLP)}")
+        if protocol == "http/protobuf":
+            _check_http_endpoint()
         name = _OTLP[protocol]
     for entry in metadata.entry_points(group="opentelemetry_traces_exporter", name=name):
         exporter: SpanExporter = entry.load()()
         return exporter
     raise ValueError(f"OTEL_TRACES_EXPORTER names {name}, and no such exporter is installed")
+
+
+def _check_http_endpoint() -> None:
+    """The exporter would quote a malformed one in the log, with any password, at each batch."""
+    for name in ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT"):
+        if endpoint := os.environ.get(name):
+            with contextlib.suppress(ValueError):
+                url = urlsplit(endpoint)
+                if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+                    return
+            raise ValueError(f"{name} must be an http:// or https:// URL")
+
+
+def _hide_header(record: logging.LogRecord) -> bool:
+    """The SDK quotes a header that it cannot parse, and that is usually the collector's secret."""
+    record.msg = "a header for the collector is left out: write name=value, percent-encoded"
+    record.args = ()
+    return True
 
 
 def _context_of(span: Span | None) -> Context:

@@ -75,7 +75,7 @@ def _open_tracer(service: str) -> "Tracer | None":
         return Tracer(service, exporters.split(","), SPANS_SENT, SPANS_FAILED)
     except ImportError:
         log.error("traces are off: install dealerd[tracing], or set OTEL_TRACES_EXPORTER=none")
-    except (OSError, ValueError) as error:
+    except Exception as error:  # Exporters have classes of their own.
         log.error("traces are off: check the OTEL_* variables", error=str(error))
     return None
 
