@@ -3,6 +3,7 @@
 import asyncio
 
 import nats
+from prometheus_client import REGISTRY
 from structlog.testing import capture_logs
 
 from dealerd.api.v1.ledger_pb2 import LedgerTransaction, PostedTransaction
@@ -14,6 +15,10 @@ from dealerd_services.cli.operating.rewinds import once_each
 from tests.support.waiting import wait_until
 
 
+def missing_replicas():
+    return REGISTRY.get_sample_value("dealerd_stream_missing_replicas", {"stream": "DEALERD_LOST"})
+
+
 async def test_a_search_that_nats_refuses_says_why(nats_url):
     operator = await nats.connect(nats_url)
     await operator.jetstream().add_stream(name="IN_THE_WAY", subjects=[LOST_STREAM.subjects])
@@ -23,6 +28,9 @@ async def test_a_search_that_nats_refuses_says_why(nats_url):
         tasks = [asyncio.create_task(work) for work in (bus.run(), search.run())]
         try:
             await wait_until(lambda: any("overlap" in each.get("error", "") for each in logs))
+            assert missing_replicas() == 1
+            await operator.jetstream().update_stream(name="IN_THE_WAY", subjects=["elsewhere"])
+            await wait_until(lambda: missing_replicas() == 0)
         finally:
             for task in tasks:
                 task.cancel()

@@ -22,6 +22,7 @@ from dealerd.runtime.bus import LOST_STREAM, Bus, Stream
 from dealerd.runtime.database import Pool
 from dealerd.runtime.generations import Generations, first_sequence
 from dealerd.runtime.outages import is_outage
+from dealerd.runtime.outbox import MISSING_REPLICAS
 
 log = structlog.get_logger()
 
@@ -70,7 +71,7 @@ class LostEventSearch:
             try:
                 # Ahead of any rewind, so that consumers can wait on it.
                 if not has_stream:
-                    await self._bus.ensure_stream(LOST_STREAM)
+                    await self._make_stream()
                     has_stream = True
                 if self._generations.generation:
                     await self._search_all()
@@ -83,6 +84,13 @@ class LostEventSearch:
                     log.warning("the search for lost events is waiting", error=why)
                 has_stream, is_failing = False, True
             await asyncio.sleep(_POLL_SECONDS)
+
+    async def _make_stream(self) -> None:
+        """Until NATS allows it, all its replicas are missing."""
+        missing = MISSING_REPLICAS.labels(LOST_STREAM.name)
+        missing.set(self._bus.stream_replicas)
+        await self._bus.ensure_stream(LOST_STREAM)
+        missing.set(0)
 
     async def _search_all(self) -> None:
         rewinds = await self._pool.fetch("SELECT * FROM generations WHERE watching ORDER BY number")
