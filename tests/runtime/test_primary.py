@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import shutil
 import socket
 from urllib.parse import urlsplit
 
@@ -255,28 +254,17 @@ async def test_commits_that_are_given_up_do_not_fill_the_server(opening, pair, m
 async def test_renewed_certificates_are_used_for_the_next_connection(opening, pair, tmp_path):
     server = pair.primary
 
-    async def renew_server(authority):
-        certificate, key = authority.issue("server")
-        rules = "hostssl dealerd all 127.0.0.1/32 cert\nhost postgres all 127.0.0.1/32 password\n"
-        files = {"server.crt": certificate, "server.key": key, "ca.crt": authority.pem}
-        for name, text in {**files, "pg_hba.conf": rules}.items():
-            (server.folder / name).write_text(text)
-            (server.folder / name).chmod(0o600)
-            shutil.chown(server.folder / name, server.folder.stat().st_uid)
-        server.process.command += ["--ssl=on", "--ssl_ca_file=ca.crt"]
-        await server.process.restart()
-
     def renew_client(authority):
         texts = authority.pem, *authority.issue("dealerd")
         for name, text in zip(("sslrootcert", "sslcert", "sslkey"), texts, strict=True):
             (tmp_path / name).write_text(text)
 
     first, second = Authority(), Authority()
-    await renew_server(first)
+    await server.require_certificates(first)
     renew_client(first)
     files = "&".join(f"{name}={tmp_path / name}" for name in ("sslrootcert", "sslcert", "sslkey"))
     async with opening(server.url().replace("disable", f"verify-full&{files}")) as pool:
-        await renew_server(second)
+        await server.require_certificates(second)
         await wait_until(lambda: fails(pool.fetchval(WRITE)))
         assert await fails(pool.fetchval(WRITE))
         renew_client(second)

@@ -60,6 +60,17 @@ class Node:
         await self.fetchval("SELECT pg_reload_conf()")
         await wait_until(lambda: self.fetchval("SELECT current_setting($1) = $2", name, value))
 
+    async def require_certificates(self, authority):
+        certificate, key = authority.issue("server")
+        rules = "hostssl dealerd all 127.0.0.1/32 cert\nhost postgres all 127.0.0.1/32 password\n"
+        files = {"server.crt": certificate, "server.key": key, "ca.crt": authority.pem}
+        for name, text in {**files, "pg_hba.conf": rules}.items():
+            (self.folder / name).write_text(text)
+            (self.folder / name).chmod(0o600)
+            shutil.chown(self.folder / name, self.folder.stat().st_uid)
+        self.process.command += ["--ssl=on", "--ssl_ca_file=ca.crt"]
+        await self.process.restart()
+
 
 class PostgresPair:
     """`standby` is None from a failover until `add_standby`."""

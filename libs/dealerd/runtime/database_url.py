@@ -59,7 +59,7 @@ def parse_database_url(url: str) -> DatabaseUrl:
             raise _wrong(f"sets {name}, which dealerd does not support")
     parameters.pop("fallback_application_name", None)
     if parameters.get("sslrootcert") == "system":
-        _trust_system(parameters)
+        trust_system(parameters)
     connect_seconds = _pop_number(parameters, "connect_timeout")
     tcp_options = _pop_tcp_options(parameters)
 
@@ -83,7 +83,7 @@ def _places_in_query(parameters: dict[str, str]) -> list[dict[str, str]]:
     return [{"host": host, "port": port} for host, port in zip(hosts, ports, strict=True)]
 
 
-def _trust_system(parameters: dict[str, str]) -> None:
+def trust_system(parameters: dict[str, str]) -> None:
     # Anyone can get a certificate from a public authority, so only the name in it proves anything.
     if parameters.setdefault("sslmode", "verify-full") != "verify-full":
         raise _wrong("may set sslrootcert=system only with sslmode=verify-full")

@@ -2,11 +2,9 @@
 
 import asyncio
 import contextlib
-import re
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Any, Final, NamedTuple
-from urllib.parse import unquote
 
 import asyncpg
 
@@ -18,6 +16,7 @@ from dealerd.runtime.primary import Primary, describe
 from dealerd.runtime.settings import DatabaseSettings
 from dealerd_services import SCHEMAS
 from dealerd_services.backups.archive import Archive, Rows, write_archive
+from dealerd_services.backups.libpq import libpq_target
 from dealerd_services.local_room.binaries import postgres_clients
 from dealerd_services.local_room.postgres import role_of
 
@@ -25,10 +24,6 @@ _CONNECT_SECONDS: Final = 30
 # One statement may load a whole ledger.
 _STATEMENT_SECONDS: Final = 7 * 86400
 _CHUNK_BYTES: Final = 1 << 18
-_PASSWORDS: Final = (
-    r"(?P<kept>://[^:/?@]*):(?P<password>[^/?]*)(?=@)",
-    r"(?P<kept>[?&])password=(?P<password>[^&]*)&?",
-)
 # What an extension has brought, such as a hosting company's, does not count.
 _ANY_TABLE: Final = """
 SELECT oid::regclass::text FROM pg_class
@@ -65,12 +60,10 @@ async def programs_for(settings: DatabaseSettings) -> Path:
 async def back_up_database(settings: DatabaseSettings, path: Path) -> list[str]:
     """Gives the schemas that it has saved."""
     programs = await programs_for(settings)
-    url, password = _without_password(settings)
     # Of several hosts, the one that the services use. The URL's own parameters come first.
     env = {"PGTARGETSESSIONATTRS": "read-write", "PGCONNECT_TIMEOUT": str(_CONNECT_SECONDS)}
-    if password:
-        env["PGPASSWORD"] = password
-    return await write_archive(path, programs, url, env)
+    with libpq_target(settings) as (url, secrets):
+        return await write_archive(path, programs, url, env | secrets)
 
 
 async def restore_database(settings: DatabaseSettings, archive: Archive) -> list[Restored]:
@@ -145,14 +138,3 @@ async def _connected(settings: DatabaseSettings) -> AsyncIterator[Connection]:
             connection.terminate()
     except (asyncpg.PostgresError, asyncpg.InterfaceError, OSError, ValueError) as error:
         raise CannotStart(f"cannot use the database: {describe(error)}") from None
-
-
-def _without_password(settings: DatabaseSettings) -> tuple[str, str]:
-    """Anyone on the machine can read a program's arguments."""
-    url, password = settings.database_url.get_secret_value(), ""
-    for pattern in _PASSWORDS:
-        if found := re.search(pattern, url):
-            url = url[: found.start()] + found["kept"] + url[found.end() :]
-            password = password or unquote(found["password"])
-    given = settings.database_password
-    return url.rstrip("?&"), given.get_secret_value() if given else password
