@@ -54,6 +54,15 @@ def test_keys_are_private_and_never_replaced(files):
     assert {path: path.read_text() for path in files.folder.iterdir()} == before
 
 
+def test_an_upgrade_adds_its_secret_and_no_signing_key_that_the_room_would_refuse(files):
+    for name in ("web_table_secret", "token_signing_key"):
+        (files.folder / name).unlink()
+    made = run(keys_command, "generate", "--dir", files.folder)
+    assert made == f"{files.folder / 'web_table_secret'}  for web, table"
+    with pytest.raises(CannotStart, match="put it back, or delete token_public_key too"):
+        files["token_signing_key"]
+
+
 def test_replicas_a_step_apart_open_each_others_seals(files):
     rings = [Keyring(files["journal_keys"])]
     for step in ("add", "use"):

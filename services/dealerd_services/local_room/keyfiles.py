@@ -54,9 +54,10 @@ class KeyFiles:
         try:
             return (self.folder / name).read_text().strip()
         except FileNotFoundError:
-            raise CannotStart(
-                f"{self.folder} has no {name}: `dealerd up` or `dealerd keys generate` makes it"
-            ) from None
+            advice = "`dealerd up` or `dealerd keys generate` makes it"
+            if self._is_kept_elsewhere(name):
+                advice = f"put it back, or delete {PUBLIC_KEY} too and run `dealerd keys generate`"
+            raise CannotStart(f"{self.folder} has no {name}: {advice}") from None
 
     def __setitem__(self, name: str, value: str) -> None:
         write_privately(self.folder / name, value.strip())
@@ -70,10 +71,18 @@ class KeyFiles:
             **dict.fromkeys(KEYRINGS, new_keyring_entry),
             **dict.fromkeys(PEER_SECRETS, new_secret),
         }
-        missing = [name for name in makers if not (self.folder / name).exists()]
+        missing = [
+            name
+            for name in makers
+            if not (self.folder / name).exists() and not self._is_kept_elsewhere(name)
+        ]
         for name in missing:
             self[name] = makers[name]()
         return missing
+
+    def _is_kept_elsewhere(self, name: str) -> bool:
+        """A new signing key would not match the public key, so its tokens would be refused."""
+        return name == SIGNING_KEY and (self.folder / PUBLIC_KEY).exists()
 
     def password(self, whose: str) -> str:
         """For the local room's own servers, made on first use."""
