@@ -89,6 +89,16 @@ def test_a_rebuy_decision_starts_afresh():
     assert paper.tournament.entries[busted].standing is Standing.OUT
 
 
+def test_other_tables_play_on_through_an_outage_until_they_offer_a_rebuy():
+    paper = PaperTournament(terms_of(12, 6, rebuys=REBUYS)).fill()
+    paper.let_pass(100, stalled=True)
+    assert paper.play(1).settle().dealing() == [1, 2]
+    paper.play(1, busts=1).let_pass(100, stalled=True)
+    assert paper.settle().dealing() == [2]
+    paper.let_pass(30)
+    assert paper.settle().dealing() == [1, 2]
+
+
 def test_a_level_that_the_release_began_meanwhile_gets_no_longer_than_it_is():
     paper = PaperTournament(terms_of(2, 2, structure=WITH_A_BREAK)).fill()
     paper.running_at -= 86_400
