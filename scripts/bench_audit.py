@@ -8,7 +8,6 @@ import time
 
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 
-import asyncpg
 
 from dealerd.api.v1.wallet_pb2 import GetReportRequest
 from dealerd.client import Client
@@ -16,6 +15,7 @@ from dealerd_services.benchmarks.ledger import LedgerBench
 from dealerd_services.bot_host import operator_token
 from dealerd_services.ledger_parts import audit_in_parts, report_in_parts
 from dealerd_services.local_room.keyfiles import SIGNING_KEY
+from dealerd_services.local_room.postgres import owners_pool
 from dealerd_services.local_room.room import LocalRoom
 
 # The ledger has one hand at each table. This repeats them, with the sequence numbers that follow
@@ -65,7 +65,7 @@ async def main(entries):
         ledger = LedgerBench(room)
         await ledger.open()
         await ledger.over_grpc(1)
-        pool = await enter(asyncpg.create_pool(room.database_url, min_size=1))
+        pool = await enter(owners_pool(room.database_url))
         await pool.execute(REPEAT_HANDS, entries // ENTRIES_A_ROUND)
         await pool.execute("VACUUM ANALYZE")
         print(f"{await pool.fetchval('SELECT count(*) FROM wallet.entries'):,} entries", flush=True)

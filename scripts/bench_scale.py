@@ -12,13 +12,13 @@ from pathlib import Path
 
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 
-import asyncpg
 
 from dealerd.client import Client
 from dealerd_services.benchmarks.ledger import ENTRIES_A_HAND, LedgerBench
 from dealerd_services.benchmarks.load import seated_bots
 from dealerd_services.bot_host import NO_RATE_LIMITS, BotHost, operator_token
 from dealerd_services.local_room.keyfiles import SIGNING_KEY
+from dealerd_services.local_room.postgres import owners_pool
 from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.room_audit import audit_room
 
@@ -87,7 +87,7 @@ async def main(seconds):
             BotHost(await enter(Client(room.address, operator_token(key), verify=False)), key)
             for _ in range(20)
         ]
-        pool = await enter(asyncpg.create_pool(room.database_url, min_size=1))
+        pool = await enter(owners_pool(room.database_url))
         ledger = LedgerBench(room)
         await ledger.open()
         async with seated_bots(hosts, 200, own_streams=True) as generator:

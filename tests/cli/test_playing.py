@@ -103,8 +103,9 @@ async def test_load_reports_latencies_and_closes_its_tables(room):
 
 
 @pytest.mark.long
-async def test_the_benchmark_gives_every_figure():
-    facts = json.loads((await dealerd("bench", "--seconds", 0.2, "--json")).stdout)
+async def test_the_benchmark_gives_every_figure(database_url):
+    env = {"DEALERD_DATABASE_URL": f"{database_url}&connect_timeout=20"}
+    facts = json.loads((await dealerd("bench", "--seconds", 0.2, "--json", env=env)).stdout)
     assert facts.pop("ledger_balanced")
     assert {
         f"{name}_actions_per_s" for name in ("engine", "batched", "per_player", "pokerkit")

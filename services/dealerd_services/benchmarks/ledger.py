@@ -6,8 +6,6 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any, Final
 
-import asyncpg
-
 from dealerd.api.v1.ledger_pb2 import PostTransactionsRequest
 from dealerd.api.v1.ledger_pb2_grpc import LedgerServiceStub
 from dealerd.api.v1.wallet_pb2 import DepositRequest
@@ -16,6 +14,7 @@ from dealerd.runtime.errors import Internal
 from dealerd.runtime.peers import Peer
 from dealerd.runtime.settings import PeerSettings
 from dealerd.runtime.tokens import Role
+from dealerd_services.local_room.postgres import owners_pool
 from dealerd_services.local_room.room import LocalRoom
 from dealerd_services.wallet.ledger import POST, Posting, arguments
 from dealerd_services.wallet.messages import unstamped
@@ -68,7 +67,7 @@ class LedgerBench:
 
     async def directly(self, hands: int) -> float:
         """With the wallet stopped, so that its relay takes nothing from the database."""
-        async with asyncpg.create_pool(self._room.database_url, min_size=_LANES) as pool:
+        async with owners_pool(self._room.database_url, min_size=_LANES) as pool:
             await self._room.process("wallet").stop()
             try:
                 return await self._rate(hands, _arguments, lambda each: pool.fetchrow(POST, *each))

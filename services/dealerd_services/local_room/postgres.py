@@ -172,6 +172,15 @@ async def check_postgres(url: str) -> None:
     connection.terminate()
 
 
+def owners_pool(url: str, min_size: int = 1) -> asyncpg.Pool:
+    """For benchmarks, which run SQL of their own. It reads the URL as the services do."""
+    settings = DatabaseSettings(database_url=SecretStr(url), database_timeout_seconds=86400)
+    primary = Primary(settings, "dealerd", {})
+    return asyncpg.create_pool(
+        connect=lambda *_url, **_defaults: primary.connect(), min_size=min_size
+    )
+
+
 def _unprivileged_user() -> pwd.struct_passwd:
     for name in ("postgres", "nobody"):
         try:
