@@ -105,6 +105,13 @@ async def test_hosts_may_be_in_the_query(opening, database_url, silent):
         assert await pool.fetchval(WRITE)
 
 
+async def test_hosts_may_be_in_the_environment(opening, database_url, silent, monkeypatch):
+    monkeypatch.setenv("PGHOST", "127.0.0.1,127.0.0.1")
+    monkeypatch.setenv("PGPORT", f"{port_of(silent)},{port_of(address_in(database_url))}")
+    async with opening(at(database_url), wait=False) as pool:
+        assert await pool.fetchval(WRITE)
+
+
 async def test_each_host_gives_its_reason_within_connect_timeout(
     opening, database_url, silent, closed
 ):

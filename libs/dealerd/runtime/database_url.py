@@ -3,6 +3,7 @@
 asyncpg sends any parameter that it does not know to the server, as a setting.
 """
 
+import os
 import re
 import socket
 import ssl
@@ -66,6 +67,10 @@ def parse_database_url(url: str) -> DatabaseUrl:
     if hosts:
         places = [(host, parameters) for host in hosts.split(",")]
     else:
+        # As in libpq, a service file comes before the environment.
+        for name, variable in (("host", "PGHOST"), ("port", "PGPORT")):
+            if os.environ.get(variable) and "service" not in parameters:
+                parameters.setdefault(name, os.environ[variable])
         places = [("", parameters | place) for place in _places_in_query(parameters)]
     urls = [f"{start}{host}{path}?{urlencode(each)}" for host, each in places]
     return DatabaseUrl(urls, connect_seconds, tcp_options)
