@@ -14,8 +14,8 @@ from tests.support.paper_table import greedy
 class OtherShill(MemoryTable):
     """The same deck, with another seal for p2."""
 
-    def _seal(self, player):
-        sealed = super()._seal(player)
+    def seal(self, player):
+        sealed = super().seal(player)
         if player == "p2":
             cut = self._cuts.pop(sealed)[::-1]
             sealed = seal_cut(self.id, player, cut)
@@ -142,8 +142,8 @@ def poses_as_an_older_room():
 @cheat("unchecked", "no cut of yours")
 def ignores_the_first_seal():
     class Forgetful(MemoryTable):
-        def _seal(self, player):
-            sealed = super()._seal(player)
+        def seal(self, player):
+            sealed = super().seal(player)
             return b"" if player == "p1" else sealed
 
     return played(table=Forgetful)
