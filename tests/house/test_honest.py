@@ -9,9 +9,11 @@ from dealerd.api.v1.events_pb2 import RESHUFFLE_CAUSE_REDEAL
 from dealerd.api.v1.table_service_pb2 import ActRequest, SitRequest
 from dealerd.poker import catalogue
 from dealerd_services.table.play import commands
+from dealerd_services.table.play.config_messages import cash_config_from
 from tests.house.cheats.absence import come_back, go_away
 from tests.house.honest import honest_scripts
 from tests.house.script import script_of
+from tests.support.club import table_config
 from tests.support.memory_table import MemoryTable
 
 GAMES = [info.id for info in catalogue()]
@@ -87,6 +89,22 @@ def test_g6_checks_that_were_made_for_a_player_who_was_away_stand_once_they_are_
         script = script_of(table)
     assert len(script.told("timed_out")) == 2
     assert [(hand.verdict, hand.problem) for hand in judge(script)] == [("verified", "")]
+
+
+def test_a_hand_that_is_over_in_the_update_that_raises_the_stakes_is_held_to_the_new_ones(judge):
+    """As in a tournament, when the blinds put all in and there is no cut to wait for."""
+    with MemoryTable(players=0) as table:
+        table.seal = lambda _player: b""
+        table.manage(commands.Pause)
+        for player in ("p1", "p2"):
+            table.sit(player, 10)
+        table.manage(commands.Update, cash_config_from(table.id, table_config("holdem", size=20)))
+        table.manage(commands.Resume)
+        script = script_of(table)
+    *_, raising, whole_hand = script.updates[: script.told("hand_ended")[0].summary.sequence - 1]
+    assert whole_hand.events[0].HasField("hand_started")
+    del raising.events[:]
+    assert judge(script)[0].verdict == "unchecked"
 
 
 @pytest.mark.long

@@ -84,8 +84,8 @@ class Witness:
                 self._note_timeout(self.hand)
 
         # A table's new settings come last in the update, also where they hold for its start.
-        if self.hand and self.hand.updates[0] is update:
-            self.hand.config = self._table.config
+        if during and during.updates[0] is update:
+            during.config = self._table.config
         self._take_own(update, in_hand=during is not None)
         if during:
             during.reach(update.sequence, away=self.memory.is_away)

@@ -87,12 +87,12 @@ export class Witness {
    */
   *takeUpdate(update) {
     const { clock, fault: knownFault } = this.notes;
-    let inHand = Boolean(this.hand);
-    this.hand?.updates.push(update);
+    let during = this.hand;
+    during?.updates.push(update);
     for (const event of update.events ?? []) {
       if (event.handStarted) {
         yield* this.#start(event.handStarted, update);
-        inHand = true;
+        during = this.hand;
       } else if (event.handEnded) {
         this.#reach(update);
         yield this.#end(event.handEnded.summary ?? {}, update);
@@ -106,8 +106,8 @@ export class Witness {
     }
 
     // A table's new settings come last in the update, also where they hold for its start.
-    if (this.hand?.updates[0] === update) {
-      this.hand.config = this.#config;
+    if (during?.updates[0] === update) {
+      during.config = this.#config;
     }
     if (update.answeredPromptIds?.includes(clock.promptId)) {
       this.memory.noteAnswer();
@@ -115,7 +115,7 @@ export class Witness {
     if (update.turns) {
       noteTurns(clock, update.turns.turns);
     }
-    this.#takePrivate(update.private, inHand);
+    this.#takePrivate(update.private, Boolean(during));
     this.#reach(update);
     if (this.notes.fault && this.notes.fault !== knownFault) {
       yield this.#noHand(this.#number, this.notes.fault);
