@@ -190,19 +190,20 @@ class Judge:
             by_viewer[player, _start_of(hand).statement.table_id].append(hand)
         for (player, table_id), hands in by_viewer.items():
             hands.sort(key=_start_time)
-            last_receipt = 0
+            last_played = 0
             for hand, next_start in zip(hands, [*map(_start_time, hands[1:]), inf], strict=True):
                 kind = _kind_of(player, hand)
-                # The hand may be cut short, or its receipt and the last be of two generations.
-                is_near = any(last_receipt < loss.time < next_start for loss in self._losses)
+                # The hand may be cut short, or be held to a receipt or a stack that was lost.
+                is_near = any(last_played < loss.time < next_start for loss in self._losses)
                 if kind == "verified" and is_near and not hand.verified:
                     kind = "next to a loss"
                 self.verdicts[kind] += 1
                 if hand.verdict != ("verified" if kind == "verified" else "unchecked"):
                     number = _start_of(hand).number
                     wrong.append((table_id, number, player.id, kind, hand.verdict, hand.problem))
-                if hand.summary.HasField("receipt"):
-                    last_receipt = _start_time(hand)
+                played = any(each.player_id == player.id for each in hand.summary.players)
+                if played and not hand.summary.voided:
+                    last_played = _start_time(hand)
         none(wrong, "wrong verdicts")
 
     async def check_consumers_hands(self):
