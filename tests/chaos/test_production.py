@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.tools import ROOT, need
 
-FAULTS = ("failover", "lose seconds", "cut a link", "renew certificates")
+FAULTS = ("failover", "lose seconds", "cut off table", "renew certificates")
 
 
 @pytest.mark.long
