@@ -36,7 +36,9 @@ class Wallet:
     async def ledger(self, method, /, by="table", **fields):
         peer = self._peers[by]
         request = getattr(ledger_pb2, f"{method}Request")(**fields)
-        return await peer.call(getattr(LedgerServiceStub(peer.channel), method), request)
+        return await peer.call(
+            getattr(LedgerServiceStub(peer.channel), method), request, timeout=60
+        )
 
     async def post(self, *transactions, by="table"):
         """Each transaction's refusal reason, or "" where it is posted."""
