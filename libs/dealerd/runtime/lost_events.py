@@ -62,6 +62,8 @@ class LostEventSearch:
         self._bus = bus
         self._generations = generations
         self._stream = stream
+        self._due: dict[int, float] = {}
+        """When to look again, by generation."""
         self._found = LOST_EVENTS.labels(generations.schema)
 
     async def run(self) -> None:
@@ -94,16 +96,25 @@ class LostEventSearch:
 
     async def _search_all(self) -> None:
         rewinds = await self._pool.fetch("SELECT * FROM generations WHERE watching ORDER BY number")
+        self._due = {each["number"]: self._due.get(each["number"], 0) for each in rewinds}
         for rewind in rewinds:
-            async with contextlib.aclosing(self._batches(rewind)) as batches:
-                async for messages in batches:
-                    await self._search(rewind["number"], messages)
-            watching = time.time() < rewind["number"] + _STRAGGLERS_SECONDS
-            await self._pool.execute(
-                "UPDATE generations SET searching = false, watching = $2 WHERE number = $1",
-                rewind["number"],
-                watching,
-            )
+            if rewind["searching"] or time.time() >= self._due[rewind["number"]]:
+                await self._search_one(rewind)
+
+    async def _search_one(self, rewind: asyncpg.Record) -> None:
+        generation = rewind["number"]
+        age = time.time() - generation
+        async with contextlib.aclosing(self._batches(rewind)) as batches:
+            async for messages in batches:
+                await self._search(generation, messages)
+        await self._pool.execute(
+            "UPDATE generations SET searching = false, watching = watching AND $2"
+            " WHERE number = $1",
+            generation,
+            age < _STRAGGLERS_SECONDS,
+        )
+        # Each look costs NATS a consumer, and stragglers grow rare.
+        self._due[generation] = time.time() + age / 2
 
     async def _batches(self, rewind: asyncpg.Record) -> AsyncGenerator[list[Msg], None]:
         """The stream, from where the search has got to until its present end."""
