@@ -138,3 +138,11 @@ async def test_no_change_is_lost_when_there_are_more_tournaments_than_the_cache_
     await asyncio.gather(*changes)
     for revision in await repository.read_all(names):
         assert [each.player_id for each in revision.tournament.entries.values()] == players
+
+
+async def test_a_save_that_was_under_way_does_not_bring_back_a_row_that_has_gone(pool):
+    revision = await (await create(pool, "cup")).read("cup")
+    await pool.execute("DELETE FROM tournaments")
+    step = Step(revision.tournament, 0, None)
+    assert not await store.save(pool, step, revision.encoded, revision.version)
+    assert not await pool.fetch("TABLE tournaments")

@@ -29,7 +29,8 @@ _NOT_CREATED: Final = "not created/"
 
 _SAVE: Final = """
 WITH saved AS (
-    INSERT INTO tournaments VALUES ($1, $2::bigint + 1, $3, $4, $5, $14)
+    INSERT INTO tournaments SELECT $1::text, $2::bigint + 1, $3, $4, $5, $14
+    WHERE $2 = 0 OR EXISTS (SELECT FROM tournaments WHERE id = $1 FOR UPDATE)
     ON CONFLICT (id) DO UPDATE SET (version, ended, due_at, state, running_at)
         = (excluded.version, excluded.ended, excluded.due_at, excluded.state, excluded.running_at)
     WHERE tournaments.version = $2
