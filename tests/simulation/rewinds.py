@@ -1,6 +1,6 @@
 """What must be true of all that was ever stored, the lost commits included."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from dealerd_services.table.play import facts
 
@@ -17,6 +17,7 @@ def whole_history(room, table_id):
 def check_nothing_comes_twice(history):
     """Gives how many hands a rewind has voided."""
     decks, receipts, cuts, voids = [], [], [], 0
+    seals, sits = Counter(), Counter()
     for entry in history.values():
         kinds = defaultdict(list)
         for fact in entry.facts:
@@ -24,16 +25,16 @@ def check_nothing_comes_twice(history):
         decks += [began.statement.hand_number for began in kinds[facts.HandBegan]]
         receipts += [signed.receipt.hand_number for signed in kinds[facts.ReceiptSigned]]
         cuts += [each.cut for deck in kinds[facts.DeckCut] for each in deck.cuts]
-        cuts += [
-            seat.sealed_cut
-            for began in kinds[facts.HandBegan]
-            for seat in began.statement.seats
-            if seat.sealed_cut
-        ]
+        for began in kinds[facts.HandBegan]:
+            seals.update(seat.sealed_cut for seat in began.statement.seats if seat.sealed_cut)
+        if any(opened.intent.request for opened in kinds[facts.IntentOpened]):
+            sits.update(filed.sealed_cut for filed in kinds[facts.CutFiled])
         voids += bool(kinds[facts.GenerationBegan] and kinds[facts.HandClosed])
     assert len(set(decks)) == len(decks), "a hand number has two decks"
     assert len(set(receipts)) == len(receipts), "a hand number has two receipts"
     assert len(set(cuts)) == len(cuts), "a cut served two decks"
+    # A `Sit` that was lost and is sent again brings its seal again. No table can know of that.
+    assert all(n <= max(1, sits[seal]) for seal, n in seals.items()), "a seal outlived a rewind"
     return voids
 
 
