@@ -1,0 +1,70 @@
+"""`dealerd table create`: open one table from flags."""
+
+from typing import Annotated
+
+import typer
+
+from dealerd.api.v1 import admin_pb2 as admin
+from dealerd_services.cli.common.clients import open_operator
+from dealerd_services.cli.common.connection import RoomConnection, reaches_room
+from dealerd_services.cli.common.game_options import Game, Options, read_options
+from dealerd_services.cli.common.lists import currencies_of
+from dealerd_services.cli.common.options import NO_REASON, Json, Reason, text_option
+from dealerd_services.cli.config_files.reader import ConfigReader
+from dealerd_services.cli.config_files.table import KEYS, declared_table
+from dealerd_services.cli.operating.tables.arguments import TableId
+from dealerd_services.cli.operating.tables.summary import print_summary
+
+
+@reaches_room
+async def create(
+    room: RoomConnection,
+    table_id: TableId,
+    stakes: Annotated[
+        str, text_option("A/B", "The blinds; at fixed limit, the small and big bet.")
+    ],
+    game: Game = "holdem",
+    limit: Annotated[str | None, text_option("nl|pl|fl", "By default the game's own.")] = None,
+    name: Annotated[str | None, text_option("TEXT", "The name in the lobby.")] = None,
+    seats: Annotated[str | None, text_option("N", "By default 6.")] = None,
+    currency: Annotated[str, text_option("CODE", "The currency.")] = "PLAY",
+    ante: Annotated[str | None, text_option("AMOUNT", "The ante.")] = None,
+    min_buy_in: Annotated[str | None, text_option("AMOUNT", "By default 40 big blinds.")] = None,
+    max_buy_in: Annotated[str | None, text_option("AMOUNT", "By default 100; 0 for none.")] = None,
+    rake: Annotated[str | None, text_option("PERCENT", "Such as 5%.")] = None,
+    rake_cap: Annotated[
+        str | None, text_option("AMOUNT", "The most from one hand. By default no cap.")
+    ] = None,
+    private: Annotated[bool, typer.Option("--private", help="By invitation only.")] = False,
+    options: Options = None,
+    timing: Annotated[
+        list[str] | None,
+        text_option("NAME=TIME", "A clock, such as action_seconds=30. Repeatable."),
+    ] = None,
+    reason: Reason = NO_REASON,
+    as_json: Json = False,
+) -> None:
+    """Open a table. `dealerd table apply` opens many from a file."""
+    values = {
+        "id": table_id,
+        "name": name,
+        "game": game,
+        "limit": limit,
+        "stakes": stakes,
+        "seats": seats,
+        "currency": currency,
+        "ante": ante,
+        "private": private,
+        "min_buy_in": min_buy_in,
+        "max_buy_in": max_buy_in,
+        "rake": rake,
+        "rake_cap": rake_cap,
+        "options": read_options(options),
+        "timing": read_options(timing),
+    }
+    async with open_operator(room) as staff:
+        table = declared_table(ConfigReader(values, KEYS), await currencies_of(staff))
+        request = admin.CreateTableRequest(
+            table_id=table.table_id, config=table.config, reason=reason
+        )
+        print_summary((await staff.admin.CreateTable(request)).table, as_json)

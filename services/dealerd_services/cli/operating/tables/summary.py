@@ -1,0 +1,26 @@
+"""A table in one line, as a command reports it."""
+
+from dealerd.api.v1.tables_pb2 import TableInfo
+from dealerd.formats.story import describe_game, format_chips
+from dealerd_services.cli.common.output import (
+    plain,
+    print_json,
+    say,
+)
+
+
+def print_summary(table: TableInfo, as_json: bool, sentence: str = "") -> None:
+    if as_json:
+        print_json(table)
+        return
+    terms = f"{game_of(table)} {table.config.currency}".strip()
+    terms += f", {table.config.seats} seats"
+    if (rake := table.config.rake).basis_points:
+        cap = f"up to {format_chips(rake.cap, table.currency_decimals)}" if rake.cap else "uncapped"
+        terms += f", rake {rake.basis_points / 100:g}% {cap}"
+    say(sentence or f"{table.id} is {plain(table)['status']}: {terms}.")
+
+
+def game_of(table: TableInfo) -> str:
+    config = table.config
+    return describe_game(config.game_id, config.limit, config.stakes, table.currency_decimals)
