@@ -1,28 +1,125 @@
-"""Dates and times as operators write them."""
+"""Dates, times and time zones as operators write them. One with two meanings is refused."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from difflib import get_close_matches
+from typing import Final
+from zoneinfo import ZoneInfo, available_timezones
+
+from dateutil import parser
 
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.cli.common.ids import trimmed
 
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_LONGEST: Final = 100
+_LARGEST_OFFSET: Final = 14 * 3600
+_ISO_DATE: Final = re.compile(r"\d{4}-\d\d-\d\d")
+_ZONE_NAME: Final = re.compile(r"\s*[(\[]?([A-Za-z]{3,}/[A-Za-z][\w/+-]*)[)\]]?$")
+_YEAR_FIRST: Final = re.compile(r"\D*\d{4}([./-])\d\d?\1\d\d?(?!\d)")
+_YEAR_LAST: Final = re.compile(r"\D*\d\d?([./ -]) ?\d\d?\1 ?\d{4}(?!\d)")
+# dateutil reads UTC+1 as POSIX does, an hour behind UTC, and the 20.30 of a clock as 20:00.
+_BEFORE_OFFSET: Final = re.compile(r"(?:UTC|GMT) ?(?=[+-]\d)")
+_DOTTED_CLOCK: Final = re.compile(r"(?<= )(\d\d?)\.(\d\d)(?![\d.])")
+_NO_DATE: Final = (
+    "is not a whole date; write it with the year first,"
+    " like 2026-03-14, 2026-03-14T20:00 or 2026-03-14T20:00+01:00"
+)
 
 
-def parse_datetime(text: str, field: str) -> datetime:
-    """An ISO date, with or without a time and a zone. Without a zone it is this machine's."""
-    written = trimmed(text).upper()
+class _Unclear(Exception):
+    """Why a text is not one moment."""
+
+
+def parse_zone(text: str, field: str) -> ZoneInfo:
+    """A zone of the IANA database, in any letter case."""
+    names = {name.lower(): name for name in available_timezones()}
+    written = trimmed(text)[:_LONGEST].lower().replace(" ", "_")
+    if written in names:
+        return ZoneInfo(names[written])
+    cities = [name for name in sorted(names) if name.endswith(f"/{written}")]
+    likely = cities or get_close_matches(written, names, n=1)
+    hint = f"did you mean {names[likely[0]]}?" if likely else "write it like Europe/Berlin"
+    raise InvalidArgument(f"{field}: there is no time zone {text[:_LONGEST]!r}: {hint}")
+
+
+def parse_datetime(text: str, field: str, zone: tzinfo | None = None) -> datetime:
+    """In UTC. A text that names no zone is in `zone`, or else in this machine's."""
+    written = trimmed(text)
+    if named := _ZONE_NAME.search(written[:_LONGEST]):
+        written, zone = written[: named.start()], parse_zone(named[1], field)
     try:
-        if not _ISO_DATE.match(written):
-            raise ValueError
-        parsed = datetime.fromisoformat(written)
-        if parsed.tzinfo is None and parsed.astimezone() != parsed.replace(fold=1).astimezone():
-            raise InvalidArgument(
-                f"{field}: {text!r} is ambiguous, as the clocks change then; add a zone like +01:00"
-            )
-        return parsed.astimezone(UTC)
+        read = _read(written.upper())
+        return (read if read.tzinfo else _placed(read, zone)).astimezone(UTC)
+    except _Unclear as cause:
+        raise InvalidArgument(f"{field}: {text!r} {cause}") from None
     except (ValueError, OverflowError):
-        raise InvalidArgument(
-            f"{field}: {text!r} is not a date with the year first;"
-            " write it like 2026-03-14, 2026-03-14T20:00 or 2026-03-14T20:00+01:00"
-        ) from None
+        raise InvalidArgument(f"{field}: {text[:_LONGEST]!r} {_NO_DATE}") from None
+
+
+def format_datetime(moment: datetime, zone: tzinfo | None = None) -> str:
+    """Such as `2027-01-08 20:00+01:00 Europe/Berlin`, which `parse_datetime` reads back."""
+    local = moment.astimezone(zone)
+    text = local.isoformat(" ", "auto" if local.second or local.microsecond else "minutes")
+    name = str(local.tzinfo)
+    return f"{text} {name}" if _ZONE_NAME.fullmatch(name) else text
+
+
+def _read(written: str) -> datetime:
+    if len(written) > _LONGEST:
+        raise ValueError
+    if _ISO_DATE.match(written):
+        try:
+            return datetime.fromisoformat(written)
+        except ValueError:
+            pass
+    written = _DOTTED_CLOCK.sub(r"\1:\2", _BEFORE_OFFSET.sub("", written))
+    names, words = parser.parserinfo(), re.findall(r"[A-Z]+", written)
+    if year_last := _YEAR_LAST.match(written):
+        # Points are used only where the day comes first. The other marks are used both ways.
+        orders = [True] if year_last[1] == "." else [True, False]
+    elif _YEAR_FIRST.match(written) or any(map(names.month, words)):
+        orders = [False]
+    else:
+        raise ValueError
+    first, *others = (_whole(written, day_first=order) for order in orders)
+    if f"{first.year:04}" not in written:
+        raise ValueError
+    if others and others[0] != first:
+        raise _Unclear(
+            "is ambiguous, as the day or the month may lead; put the year first:"
+            f" {first.date()} for {first.day} {first:%B}, or {others[0].date()}"
+        )
+    if set(map(names.weekday, words)) - {None, first.weekday()}:
+        raise _Unclear(f"names the wrong day of the week: {first.date()} is a {first:%A}")
+    return first
+
+
+def _whole(written: str, *, day_first: bool) -> datetime:
+    """dateutil fills in what is left out, which shows when it is offered two fillings."""
+    one, other = (
+        parser.parse(written, default=filling, dayfirst=day_first, tzinfos=_offset)
+        for filling in (datetime(2000, 1, 1), datetime(2004, 3, 15))
+    )
+    if one != other:
+        raise ValueError
+    return one
+
+
+def _offset(name: str | None, seconds: int | None) -> tzinfo | None:
+    if name and seconds is None:
+        raise _Unclear(
+            f"has {name}, which is not the name of one zone; write a zone like Europe/Berlin"
+            " or +01:00"
+        )
+    if abs(seconds or 0) > _LARGEST_OFFSET:
+        raise ValueError
+    return None if seconds is None else timezone(timedelta(seconds=seconds))
+
+
+def _placed(clock: datetime, zone: tzinfo | None) -> datetime:
+    early, late = (clock.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    if early == late:
+        return early
+    if early.astimezone(zone).replace(tzinfo=None) != clock:
+        raise _Unclear("does not exist, as the clocks change then and skip it")
+    raise _Unclear("is ambiguous, as the clocks change then; add a zone like +01:00")
