@@ -1,4 +1,4 @@
-"""Amounts as people write them (`1,000`, `2.50`), to and from a currency's smallest unit."""
+"""Amounts as people write them (`1,000`, `2,50`, `€20`), to and from a currency's smallest unit."""
 
 import re
 import unicodedata
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.runtime.checks import MAX_AMOUNT
 from dealerd.runtime.errors import InvalidArgument
+from dealerd_services.cli.common.numbers import readings, signs_of, split_amount
 
 __all__ = [
     "PLAY",
@@ -21,10 +22,6 @@ __all__ = [
 PLAY = Currency(code="PLAY", decimal_places=0)
 
 _LONGEST = 64
-# Thousands may be set off by one sort of mark: commas, spaces, underscores or apostrophes.
-_NUMBER = re.compile(
-    r"(?P<whole>\d*|(?!0)\d{1,3}(?P<mark>[, _'’])\d{3}(?:(?P=mark)\d{3})*)(?:\.(?P<fraction>\d+))?"
-)
 
 
 class BadAmount(InvalidArgument):
@@ -89,28 +86,26 @@ def to_units(whole: int, fraction: str, currency: Currency) -> int:
 
 
 def _bare(text: str, currency: Currency) -> str:
-    """The number alone, without padding, a plus sign or the currency's own code."""
-    bare = (
-        narrow(text).strip().upper().removeprefix(f"{currency.code} ").removesuffix(currency.code)
-    )
-    return bare.strip().removeprefix("+")
-
-
-def _units(bare: str, currency: Currency) -> int:
-    places = currency.decimal_places
-    if bare.startswith(("-", "\N{MINUS SIGN}")):
+    """The number alone, without padding, a plus sign or the currency's own code or sign."""
+    # The code goes first, since it may have digits in it.
+    bare = narrow(text).strip().upper().removeprefix(f"{currency.code} ")
+    bare = bare.removesuffix(currency.code).strip()
+    if re.match(r"\D*[-\u2212]\D*\d", bare):
         raise BadAmount("is negative; write an amount of 0 or more")
-    match = _NUMBER.fullmatch(bare)
-    if not bare or match is None:
-        example = format_amount(1250 * 10**places, currency)
-        if re.fullmatch(r"[\d.,]*\d[.,][\d.,]*", bare):
-            raise BadAmount(
-                f"is ambiguous; commas set off thousands and a point decimals, as in {example}"
-            )
-        raise BadAmount(f"is not an amount of {currency.code}; write it like {example}")
+    number, unit = split_amount(bare) or ("", "")
+    if unit and unit not in signs_of(currency.code):
+        raise BadAmount(f"is not an amount of {currency.code}, which is not written {unit}")
+    return number
 
-    whole = int(re.sub(r"\D", "", match["whole"]) or "0")
-    fraction = match["fraction"] or ""
+
+def _units(number: str, currency: Currency) -> int:
+    places = currency.decimal_places
+    read = readings(number) if number else {}
+    if not read:
+        example = format_amount(1250 * 10**places, currency)
+        raise BadAmount(f"is not an amount of {currency.code}; write it like {example}")
+    # Where both marks fit, a comma sets off thousands, as it does in all that is printed.
+    whole, fraction = read.get(".") or read[","]
     if len(fraction) == 3 and places < 3 and 0 < whole < 1000:
         raise BadAmount(
             f"is ambiguous, as some write thousands that way; write {whole}{fraction}, "
