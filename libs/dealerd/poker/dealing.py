@@ -57,8 +57,10 @@ def hand_out(state: HandState, wanted: CardsWanted, cards: Cards) -> list[Event]
 
     positions = tuple(range(position, position + len(cards)))
     if takers[0] == TO_BOARD:
-        board = (*state.boards[state.run], *cards)
-        events.append(BoardDealt(cards, positions, board, state.run))
+        phase = state.rules.phases[state.next_phase - 1]
+        number = phase.board_number if isinstance(phase, Deal) else 0
+        board = (*state.boards[state.run + number], *cards)
+        events.append(BoardDealt(cards, positions, board, state.run, number))
         return events
 
     seats = len(set(takers))

@@ -3,7 +3,8 @@
 Everything is public unless its docstring says **Secret**. Where cards are secret, their number is
 public. A `position` counts from 0 at the top of the current deck, and starts again after
 `Reshuffled`. Cards for players go out singly in seat order (D1), so one player's positions step by
-the number of live players.
+the number of live players. A `board_number` says which of the game's boards is meant (P6), and a
+`run` which time it is dealt (C3). Both count from 0.
 """
 
 from enum import StrEnum
@@ -107,7 +108,7 @@ class PhaseStarted(_Event, frozen=True, tag="PhaseStarted"):
     opener: int = 0
     """For a betting round, the seat from which the turns go left."""
     run: int = 0
-    """1 while the second board is dealt (C3)."""
+    """1 while the second run is dealt (C3)."""
 
 
 class Acted(_Event, frozen=True, tag="Acted"):
@@ -152,12 +153,13 @@ class CardsDealt(_Event, frozen=True, tag="CardsDealt"):
 
 
 class BoardDealt(_Event, frozen=True, tag="BoardDealt"):
-    """Cards for everyone, or a shared stud card (U5). `board` is all of that run's board so far."""
+    """Cards for everyone, or a shared stud card (U5). `board` is all of that board so far."""
 
     cards: Cards
     positions: tuple[int, ...]
     board: Cards
     run: int = 0
+    board_number: int = 0
 
 
 class Drew(_Event, frozen=True, tag="Drew"):
@@ -231,7 +233,7 @@ class Reshuffled(_Event, frozen=True, tag="Reshuffled"):
 
 
 class RunItTwiceAnswered(_Event, frozen=True, tag="RunItTwiceAnswered"):
-    """One live player's answer. If all agree, two boards are dealt (C3)."""
+    """One live player's answer. If all agree, the rest of the board is dealt twice (C3)."""
 
     seat: int
     agreed: bool
@@ -258,6 +260,7 @@ class HandRanked(_Event, frozen=True, tag="HandRanked"):
     half: Half
     cards: Cards
     description: str
+    board_number: int = 0
 
 
 class RakeTaken(_Event, frozen=True, tag="RakeTaken"):
@@ -276,6 +279,7 @@ class PotAwarded(_Event, frozen=True, tag="PotAwarded"):
     seat: int
     amount: int
     stack: int
+    board_number: int = 0
 
 
 class HandEnded(_Event, frozen=True, tag="HandEnded"):
@@ -319,3 +323,8 @@ Event: TypeAlias = (
     | HandEnded
     | HandVoided
 )
+
+
+def row_of(event: BoardDealt | HandRanked | PotAwarded) -> int:
+    """The place of the event's board in `Hand.boards`. Only a lone board is run twice (P6)."""
+    return event.run + event.board_number

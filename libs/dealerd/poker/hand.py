@@ -53,7 +53,7 @@ class Hand:
 
     @property
     def boards(self) -> tuple[Cards, ...]:
-        """The board, which may be empty, and a second one if it is run twice."""
+        """The board, which may be empty, and then the game's second board or the second run."""
         return tuple(map(tuple, self._state.boards))
 
     @property

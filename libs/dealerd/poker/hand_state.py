@@ -75,7 +75,9 @@ class HandState:
         """The stub. Where cards are unknown, every card that may be in it."""
         self.burns: list[Card] = []
         self.muck: list[Card] = []
-        self.boards: list[list[Card]] = [[]]
+        self.board_count = self.rules.board_count or 1
+        self.boards: list[list[Card]] = [[] for _ in range(self.board_count)]
+        """A row for each board of each run."""
 
         self.next_phase = 0
         self.rounds = 0
@@ -90,6 +92,11 @@ class HandState:
     @property
     def stub_size(self) -> int:
         return self.deck_size - self.position
+
+    @property
+    def runs(self) -> int:
+        """How often the rest of the board is dealt (C3)."""
+        return len(self.boards) // self.board_count
 
     def live_from(self, seat: int) -> list[PlayerState]:
         """The live players clockwise, starting with `seat` or else the next on its left."""
@@ -162,7 +169,7 @@ def _dealt(state: HandState, event: ev.CardsDealt) -> None:
 def _board_dealt(state: HandState, event: ev.BoardDealt) -> None:
     state.position += len(event.cards)
     state.undealt.difference_update(event.cards)
-    state.boards[event.run] += event.cards
+    state.boards[ev.row_of(event)] += event.cards
 
 
 def _discarded(state: HandState, event: ev.Drew | ev.CardsDiscarded) -> None:

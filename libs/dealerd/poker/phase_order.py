@@ -75,7 +75,7 @@ def after_phase(state: HandState) -> Events:
         return (PhaseStarted(remaining[0], PhaseKind.RUN_IT_TWICE),)
     if remaining:
         return (_start_of(state, remaining[0], state.run),)
-    if state.runs_part_at is not None and state.run + 1 < len(state.boards):
+    if state.runs_part_at is not None and state.run + 1 < state.runs:
         return (_start_of(state, state.runs_part_at, run=1),)
     return (PhaseStarted(len(phases), PhaseKind.SHOWDOWN),)
 
@@ -90,7 +90,7 @@ def _time_to_turn_up(state: HandState, to_come: Sequence[Phase]) -> bool:
         return False
     if state.rules.expose_all_in:
         return all(isinstance(phase, Deal) for phase in to_come)
-    return not to_come and state.run + 1 == len(state.boards)
+    return not to_come and state.run + 1 == state.runs
 
 
 def _start_of(state: HandState, index: int, run: int = 0) -> PhaseStarted:

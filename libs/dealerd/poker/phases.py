@@ -50,6 +50,8 @@ class Deal(_Phase, frozen=True, tag="Deal"):
     up: int = 0
     board: int = 0
     street: str = ""
+    board_number: int = 0
+    """Which of the game's boards gets the `board` cards, from 0 (P6)."""
 
 
 class Bet(_Phase, frozen=True, tag="Bet"):

@@ -73,7 +73,7 @@ def layer_pots(state: HandState, totals: dict[int, int]) -> tuple[Pot, ...]:
 def rake_of(state: HandState, pots: Sequence[Pot]) -> list[int]:
     """What each pot pays the house (C2)."""
     rake = state.rules.rake
-    no_flop = len(state.live) == 1 and state.rounds == 1
+    no_flop = len(state.live) == 1 and state.rounds == 1 and not state.boards[0]
     if not rake.basis_points or (no_flop and rake.no_flop_no_drop):
         return [0] * len(pots)
     shares = []
@@ -91,12 +91,14 @@ def divide(amount: int, ways: int) -> list[int]:
 
 
 def award(
-    state: HandState, pot: int, run: int, half: Half | None, amount: int, winners: Sequence[int]
+    state: HandState, pot: int, row: int, half: Half | None, amount: int, winners: Sequence[int]
 ) -> Iterator[Event]:
     """Share chips among winners, who come in the order in which they get odd chips."""
+    run, board_number = divmod(row, state.board_count)
     for seat, share in zip(winners, divide(amount, len(winners)), strict=True):
         if share:
-            yield PotAwarded(pot, run, half, seat, share, state.players[seat].stack + share)
+            stack = state.players[seat].stack + share
+            yield PotAwarded(pot, run, half, seat, share, stack, board_number)
 
 
 def end_by_folds(state: HandState) -> Iterator[Event]:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from dealerd.poker.cards import FULL_DECK, SHORT_DECK, Cards
-from dealerd.poker.phases import Phase, Showdown
+from dealerd.poker.phases import Deal, Phase, Showdown
 
 
 class Limit(StrEnum):
@@ -80,6 +80,12 @@ class Rules(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     def deck(self) -> Cards:
         """The cards that are shuffled for a hand."""
         return SHORT_DECK if self.short_deck else FULL_DECK
+
+    @property
+    def board_count(self) -> int:
+        """How many boards the game declares (P6). A second run is none of them."""
+        numbers = [deal.board_number for deal in self.phases if type(deal) is Deal and deal.board]
+        return max(numbers, default=-1) + 1
 
 
 class Rotation(Struct, frozen=True):

@@ -13,7 +13,7 @@ from dealerd.poker.waits import ActionsWanted, Prompt, PromptKind
 
 def can_run_twice(state: HandState, remaining: Sequence[Phase]) -> bool:
     """Whether to make the offer, when these phases remain and none of them is a betting round."""
-    if not state.rules.run_it_twice or state.runs_part_at is not None:
+    if not state.rules.run_it_twice or state.runs_part_at is not None or state.board_count > 1:
         return False
     streets = [phase.board for phase in remaining if isinstance(phase, Deal) and phase.board]
     one_run = sum(streets) + len(streets)

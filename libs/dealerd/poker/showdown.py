@@ -1,4 +1,4 @@
-"""Who shows, and who wins what (S2, S3, P4, P5, C3)."""
+"""Who shows, and who wins what (S2, S3, P4-P6, C3)."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import TypeAlias
@@ -14,7 +14,7 @@ from dealerd.poker.running_phase import Events, Progress, RunningPhase
 from dealerd.poker.waits import HandToRank, RanksWanted
 
 _Contests: TypeAlias = dict[tuple[int, Half], dict[int, RankedHand]]
-"""For each run and half, the hand of every seat that makes one."""
+"""For each row of `Hand.boards` and each half, the hand of every seat that makes one."""
 
 
 def rank_hands(wanted: RanksWanted) -> list[RankedHand | None]:
@@ -34,12 +34,15 @@ class AwaitingRanks(RunningPhase):
 
     def proceed(self) -> Progress:
         state = self._state
-        hands = [
-            HandToRank(player.seat, run, half, ranking, tuple(player.cards), tuple(board))
-            for run, board in enumerate(state.boards)
-            for half, ranking in _halves(state)
-            for player in state.live
-        ]
+        hands = []
+        for row, cards in enumerate(state.boards):
+            run, number = divmod(row, state.board_count)
+            board = tuple(cards)
+            hands += [
+                HandToRank(player.seat, run, half, ranking, tuple(player.cards), board, number)
+                for half, ranking in _halves(state)
+                for player in state.live
+            ]
         return RanksWanted(tuple(hands))
 
 
@@ -54,7 +57,7 @@ def settle(
         raise WrongCards("S3", f"{len(wanted.hands)} ranks are wanted, not {len(ranked)}")
     contests: _Contests = {}
     for hand, best in zip(wanted.hands, ranked, strict=True):
-        contest = contests.setdefault((hand.run, hand.half), {})
+        contest = contests.setdefault((hand.run + hand.board_number, hand.half), {})
         if best is not None:
             contest[hand.seat] = best
         elif hand.half is wanted.hands[0].half:
@@ -71,19 +74,20 @@ def _showdown(state: HandState, contests: _Contests, show: Collection[int]) -> I
                 yield HandMucked(seat)
                 continue
             yield HandShown(seat, tuple(player.cards))
-        for (run, half), contest in contests.items():
+        for (row, half), contest in contests.items():
             if best := contest.get(seat):
-                yield HandRanked(seat, run, half, best.cards, best.description)
+                run, number = divmod(row, state.board_count)
+                yield HandRanked(seat, run, half, best.cards, best.description, number)
 
     rakes = rake_of(state, pots)
     for number, rake in enumerate(rakes):
         if rake:
             yield RakeTaken(number, rake)
     for number, pot in enumerate(pots):
-        for run, amount in enumerate(divide(pot.amount - rakes[number], len(state.boards))):
-            claims = _winners(state, pot, run, contests)
+        for row, amount in enumerate(divide(pot.amount - rakes[number], len(state.boards))):
+            claims = _winners(state, pot, row, contests)
             for (half, winners), share in zip(claims, divide(amount, len(claims)), strict=True):
-                yield from award(state, number, run, half, share, winners)
+                yield from award(state, number, row, half, share, winners)
     yield hand_ended(state)
 
 
@@ -101,13 +105,13 @@ def _leads(state: HandState, seat: int, pots: Sequence[Pot], contests: _Contests
 
 
 def _winners(
-    state: HandState, pot: Pot, run: int, contests: _Contests
+    state: HandState, pot: Pot, row: int, contests: _Contests
 ) -> list[tuple[Half, list[int]]]:
     """Each half that somebody claims, high first, with its winners in odd-chip order (P4, P5)."""
     claims = []
-    for (contest_run, half), contest in contests.items():
+    for (contest_row, half), contest in contests.items():
         strengths = {seat: contest[seat].strength for seat in pot.contenders if seat in contest}
-        if contest_run != run or not strengths:
+        if contest_row != row or not strengths:
             continue
         best = max(strengths.values())
         winners = [seat for seat, strength in strengths.items() if strength == best]

@@ -108,6 +108,7 @@ class HandToRank(Struct, frozen=True, gc=False):
     ranking: Ranking
     hole: Cards
     board: Cards
+    board_number: int = 0
 
 
 class RanksWanted(Struct, frozen=True, gc=False):

@@ -529,9 +529,24 @@ export interface BoardDealt {
   /** In the order dealt. */
   cards?: Card[];
   /**
-   * 0, or 1 for the second run. The second board starts with the cards dealt before `RunsAgreed`.
+   * To which board: 0, or 1 for the second. With `HandStarted.boards` that is a board of its own,
+   * which starts empty. Otherwise it is the second run, which starts with the cards dealt before
+   * `RunsAgreed`.
    */
   run?: number;
+}
+
+/**
+ * A hand in which everyone antes, and the betting starts on the flop (rules C6 and C7). Its game is
+ * one of `ListGamesResponse.bomb_pots`.
+ */
+export interface BombPot {
+  /** A hand is a bomb pot if its number is a multiple of this, from 1 to 1,000. */
+  every?: number;
+  /** What each player pays, in place of all other forced bets. */
+  ante?: Int64;
+  /** 1 or 2 (rule P6). By default 1. */
+  boards?: number;
 }
 
 /** A hand in progress. */
@@ -1057,7 +1072,7 @@ export interface GetTournamentResponse {
 export interface HandDescription {
   /** Whether this is the low rather than the high. */
   low?: boolean;
-  /** On which board: 0, or 1 for the second run. */
+  /** On which board, as in `BoardDealt`. */
   run?: number;
   /**
    * The words that `HandRanked` would have. Fewer than five cards read as "Pair of aces" or "Seven
@@ -1125,7 +1140,7 @@ export interface HandRanked {
   seat?: number;
   /** Whether this is its low rather than its high. */
   low?: boolean;
-  /** On which board: 0, or 1 for the second run. */
+  /** On which board, as in `BoardDealt`. */
   run?: number;
   /** The cards that play. */
   bestCards?: string[];
@@ -1167,7 +1182,7 @@ export interface HandSoFar {
 export interface HandStarted {
   /** Counts from 1 at each table. */
   number?: Int64;
-  /** The game of this hand; in a mix, the one whose turn it is. */
+  /** The game of this hand; in a mix, the one whose turn it is. A bomb pot has an id of its own. */
   gameId?: string;
   /** Its limit. */
   limit?: Limit;
@@ -1193,6 +1208,8 @@ export interface HandStarted {
   rake?: Rake;
   /** What the deck is made of. Absent until an upgrade from 0.1.0 is complete. */
   pledge?: Pledge;
+  /** How many boards the game deals, if more than one (rule P6). Such a hand is never run twice. */
+  boards?: number;
 }
 
 /** A hand in play. */
@@ -1203,7 +1220,7 @@ export interface HandState {
   cutting?: boolean;
   /** Everyone who was dealt in. */
   seats?: HandSeat[];
-  /** The board; two of them when it is run twice. */
+  /** The board; two of them when the game has two, or it is run twice. */
   boards?: CardNames[];
   /** The chips in the middle, without this round's wagers. */
   pots?: Pot[];
@@ -1389,6 +1406,8 @@ export type ListGamesRequest = Record<string, never>;
 export interface ListGamesResponse {
   /** All of them, the mixes last. */
   games?: GameInfo[];
+  /** What `HandStarted.game_id` is in a bomb pot. A table cannot name these as its game. */
+  bombPots?: GameInfo[];
 }
 
 /** Asks for the hands that pass every filter that is set. A player gets only their own. */
@@ -1807,7 +1826,7 @@ export interface PotAwarded {
   pot?: number;
   /** Whether they were won with a low hand. */
   low?: boolean;
-  /** On which board: 0, or 1 for the second run. */
+  /** On which board, as in `BoardDealt`. */
   run?: number;
 }
 
@@ -2422,6 +2441,8 @@ export interface TableConfig {
   timing?: Timing;
   /** Whether only invited players may see the table and sit at it. */
   invitationOnly?: boolean;
+  /** Its bomb pots. By default it has none, and a tournament never has. */
+  bombPot?: BombPot;
 }
 
 /** A table as the lobby shows it. */

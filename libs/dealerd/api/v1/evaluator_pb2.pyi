@@ -114,8 +114,8 @@ class ShowdownQuery(_message.Message):
 
     @_builtins.property
     def boards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
-        """The shared cards: one board, or two whole boards when it is run twice. None is read as one
-        empty board.
+        """The shared cards: one board, or two whole boards when the game has two or it is run twice. None
+        is read as one empty board.
         """
 
     @_builtins.property

@@ -425,10 +425,11 @@ class HandStarted(_message.Message):
     CUT_DEADLINE_FIELD_NUMBER: _builtins.int
     RAKE_FIELD_NUMBER: _builtins.int
     PLEDGE_FIELD_NUMBER: _builtins.int
+    BOARDS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counts from 1 at each table."""
     game_id: _builtins.str
-    """The game of this hand; in a mix, the one whose turn it is."""
+    """The game of this hand; in a mix, the one whose turn it is. A bomb pot has an id of its own."""
     limit: _games_pb2.Limit.ValueType
     """Its limit."""
     button: _builtins.int
@@ -437,6 +438,8 @@ class HandStarted(_message.Message):
     """The seat that posts the small blind, or 0."""
     big_blind_seat: _builtins.int
     """The seat that posts the big blind, or 0."""
+    boards: _builtins.int
+    """How many boards the game deals, if more than one (rule P6). Such a hand is never run twice."""
     @_builtins.property
     def stakes(self) -> _games_pb2.Stakes:
         """Its stakes."""
@@ -486,10 +489,11 @@ class HandStarted(_message.Message):
         cut_deadline: _timestamp_pb2.Timestamp | None = ...,
         rake: _tables_pb2.Rake | None = ...,
         pledge: _deal_pb2.Pledge | None = ...,
+        boards: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "cut_deadline", b"cut_deadline", "pledge", b"pledge", "rake", b"rake", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["big_blind_seat", b"big_blind_seat", "button", b"button", "commitment", b"commitment", "cut_deadline", b"cut_deadline", "game_id", b"game_id", "limit", b"limit", "number", b"number", "options", b"options", "players", b"players", "pledge", b"pledge", "rake", b"rake", "small_blind_seat", b"small_blind_seat", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["big_blind_seat", b"big_blind_seat", "boards", b"boards", "button", b"button", "commitment", b"commitment", "cut_deadline", b"cut_deadline", "game_id", b"game_id", "limit", b"limit", "number", b"number", "options", b"options", "players", b"players", "pledge", b"pledge", "rake", b"rake", "small_blind_seat", b"small_blind_seat", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -649,7 +653,10 @@ class BoardDealt(_message.Message):
     CARDS_FIELD_NUMBER: _builtins.int
     RUN_FIELD_NUMBER: _builtins.int
     run: _builtins.int
-    """0, or 1 for the second run. The second board starts with the cards dealt before `RunsAgreed`."""
+    """To which board: 0, or 1 for the second. With `HandStarted.boards` that is a board of its own,
+    which starts empty. Otherwise it is the second run, which starts with the cards dealt before
+    `RunsAgreed`.
+    """
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[Global___Card]:
         """In the order dealt."""
@@ -1074,7 +1081,7 @@ class HandRanked(_message.Message):
     low: _builtins.bool
     """Whether this is its low rather than its high."""
     run: _builtins.int
-    """On which board: 0, or 1 for the second run."""
+    """On which board, as in `BoardDealt`."""
     description: _builtins.str
     """Such as "Two pair, aces and kings, queen kicker"."""
     @_builtins.property
@@ -1118,7 +1125,7 @@ class PotAwarded(_message.Message):
     low: _builtins.bool
     """Whether they were won with a low hand."""
     run: _builtins.int
-    """On which board: 0, or 1 for the second run."""
+    """On which board, as in `BoardDealt`."""
     def __init__(
         self,
         *,

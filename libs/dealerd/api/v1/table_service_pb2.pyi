@@ -47,18 +47,24 @@ class ListGamesResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GAMES_FIELD_NUMBER: _builtins.int
+    BOMB_POTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def games(self) -> _containers.RepeatedCompositeFieldContainer[_games_pb2.GameInfo]:
         """All of them, the mixes last."""
+
+    @_builtins.property
+    def bomb_pots(self) -> _containers.RepeatedCompositeFieldContainer[_games_pb2.GameInfo]:
+        """What `HandStarted.game_id` is in a bomb pot. A table cannot name these as its game."""
 
     def __init__(
         self,
         *,
         games: _abc.Iterable[_games_pb2.GameInfo] | None = ...,
+        bomb_pots: _abc.Iterable[_games_pb2.GameInfo] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bomb_pots", b"bomb_pots", "games", b"games"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

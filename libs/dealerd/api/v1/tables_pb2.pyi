@@ -127,6 +127,7 @@ class TableConfig(_message.Message):
     RAKE_FIELD_NUMBER: _builtins.int
     TIMING_FIELD_NUMBER: _builtins.int
     INVITATION_ONLY_FIELD_NUMBER: _builtins.int
+    BOMB_POT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name in the lobby, up to 80 characters. By default the table's id."""
     game_id: _builtins.str
@@ -159,6 +160,10 @@ class TableConfig(_message.Message):
     def timing(self) -> Global___Timing:
         """The table's clocks."""
 
+    @_builtins.property
+    def bomb_pot(self) -> Global___BombPot:
+        """Its bomb pots. By default it has none, and a tournament never has."""
+
     def __init__(
         self,
         *,
@@ -174,10 +179,11 @@ class TableConfig(_message.Message):
         rake: Global___Rake | None = ...,
         timing: Global___Timing | None = ...,
         invitation_only: _builtins.bool = ...,
+        bomb_pot: Global___BombPot | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in", "_min_buy_in", b"_min_buy_in", "max_buy_in", b"max_buy_in", "min_buy_in", b"min_buy_in", "rake", b"rake", "stakes", b"stakes", "timing", b"timing"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in", "_min_buy_in", b"_min_buy_in", "bomb_pot", b"bomb_pot", "max_buy_in", b"max_buy_in", "min_buy_in", b"min_buy_in", "rake", b"rake", "stakes", b"stakes", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in", "_min_buy_in", b"_min_buy_in", "currency", b"currency", "game_id", b"game_id", "invitation_only", b"invitation_only", "limit", b"limit", "max_buy_in", b"max_buy_in", "min_buy_in", b"min_buy_in", "name", b"name", "options", b"options", "rake", b"rake", "seats", b"seats", "stakes", b"stakes", "timing", b"timing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in", "_min_buy_in", b"_min_buy_in", "bomb_pot", b"bomb_pot", "currency", b"currency", "game_id", b"game_id", "invitation_only", b"invitation_only", "limit", b"limit", "max_buy_in", b"max_buy_in", "min_buy_in", b"min_buy_in", "name", b"name", "options", b"options", "rake", b"rake", "seats", b"seats", "stakes", b"stakes", "timing", b"timing"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_buy_in: _TypeAlias = _typing.Literal["max_buy_in"]  # noqa: Y015
     _WhichOneofArgType__max_buy_in: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in"]  # noqa: Y015
@@ -221,6 +227,38 @@ class Rake(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__no_flop_no_drop) -> _WhichOneofReturnType__no_flop_no_drop | None: ...
 
 Global___Rake: _TypeAlias = Rake  # noqa: Y015
+
+@_typing.final
+class BombPot(_message.Message):
+    """A hand in which everyone antes, and the betting starts on the flop (rules C6 and C7). Its game is
+    one of `ListGamesResponse.bomb_pots`.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EVERY_FIELD_NUMBER: _builtins.int
+    ANTE_FIELD_NUMBER: _builtins.int
+    BOARDS_FIELD_NUMBER: _builtins.int
+    every: _builtins.int
+    """A hand is a bomb pot if its number is a multiple of this, from 1 to 1,000."""
+    ante: _builtins.int
+    """What each player pays, in place of all other forced bets."""
+    boards: _builtins.int
+    """1 or 2 (rule P6). By default 1."""
+    def __init__(
+        self,
+        *,
+        every: _builtins.int = ...,
+        ante: _builtins.int = ...,
+        boards: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ante", b"ante", "boards", b"boards", "every", b"every"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BombPot: _TypeAlias = BombPot  # noqa: Y015
 
 @_typing.final
 class Timing(_message.Message):

@@ -276,7 +276,7 @@ class HandDescription(_message.Message):
     low: _builtins.bool
     """Whether this is the low rather than the high."""
     run: _builtins.int
-    """On which board: 0, or 1 for the second run."""
+    """On which board, as in `BoardDealt`."""
     description: _builtins.str
     """The words that `HandRanked` would have. Fewer than five cards read as "Pair of aces" or "Seven
     low, 7-4-2". Where a low must be eight or better, it is "No low" until five cards make one.
@@ -415,7 +415,7 @@ class HandState(_message.Message):
 
     @_builtins.property
     def boards(self) -> _containers.RepeatedCompositeFieldContainer[_prompts_pb2.CardNames]:
-        """The board; two of them when it is run twice."""
+        """The board; two of them when the game has two, or it is run twice."""
 
     @_builtins.property
     def pots(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.Pot]:

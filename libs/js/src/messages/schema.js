@@ -9,6 +9,7 @@ export const MESSAGES = {
   AdvanceAction: { checkOrFold: "bool?", call: "int64?" },
   BetReturned: { seat: "uint32", amount: "int64", stack: "int64" },
   BoardDealt: { cards: "Card[]", run: "uint32" },
+  BombPot: { every: "uint32", ante: "int64", boards: "uint32" },
   Card: { name: "string", faceUp: "bool", opening: "Opening" },
   CardBurned: {},
   CardChoice: { candidates: "string[]", min: "uint32", max: "uint32", keepOneForMax: "string[]" },
@@ -103,6 +104,7 @@ export const MESSAGES = {
     cutDeadline: "timestamp",
     rake: "Rake",
     pledge: "Pledge",
+    boards: "uint32",
   },
   HandState: {
     start: "HandStarted",
@@ -222,6 +224,7 @@ export const MESSAGES = {
     rake: "Rake",
     timing: "Timing",
     invitationOnly: "bool",
+    bombPot: "BombPot",
   },
   TableInfo: {
     id: "string",

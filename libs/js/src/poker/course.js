@@ -73,7 +73,7 @@ function* playOut(state) {
     yield* playPhase(state, index);
   }
 
-  if (runTwice && state.boards.length > 1) {
+  if (runTwice && state.boards.length > state.boardCount) {
     state.run = 1;
     for (const index of runTwice) {
       yield* playPhase(state, index);

@@ -129,8 +129,11 @@ function* handOut(state, destinations, upcards = 0) {
       state.muck.push(...cards);
       state.emit({ type: "Burned", card: cards[0], position });
     } else if (taker === TO_BOARD) {
-      state.boards[run].push(...cards);
-      state.emit({ type: "BoardDealt", cards, positions, board: [...state.boards[run]], run });
+      const phase = state.rules.phases[state.nextPhase - 1];
+      const boardNumber = (phase.kind === "deal" && phase.boardNumber) || 0;
+      const board = state.boards[run + boardNumber];
+      board.push(...cards);
+      state.emit({ type: "BoardDealt", cards, positions, board: [...board], run, boardNumber });
     } else {
       const player = state.player(taker);
       const up = cards.map((_, index) => player.shown || index >= cards.length - upcards); // S4

@@ -31,7 +31,16 @@
  */
 
 /**
- * @typedef {{kind: "deal", down?: number, up?: number, board?: number, street?: string}} Deal
+ * @typedef {object} Deal
+ * @property {"deal"} kind
+ * @property {number} [down]
+ * @property {number} [up]
+ * @property {number} [board]
+ * @property {string} [street]
+ * @property {number} [boardNumber] Which of the game's boards gets the cards, from 0 (P6).
+ */
+
+/**
  * @typedef {{kind: "discard" | "pass" | "expose", count: number}} Choice
  * @typedef {{kind: "trade", laps: number}} Trade
  * @typedef {Deal | Bet | Draw | Choice | Trade} Phase

@@ -18,6 +18,11 @@
  */
 
 /**
+ * Which time a board is dealt (C3), and which of the game's boards it is (P6).
+ * @typedef {{run: number, boardNumber: number}} OnBoard
+ */
+
+/**
  * @typedef {{type: "HandStarted"}
  *   | {type: "Posted", kind: PostKind, pot: bigint} & Payment
  *   | {type: "PhaseStarted", index: number, kind: PhaseKind, street: string, opener: number,
@@ -27,7 +32,7 @@
  *   | {type: "RoundEnded", pots: Pot[]}
  *   | {type: "Burned", card: Card, position: number}
  *   | {type: "CardsDealt", seat: number, cards: Card[], up: boolean[], positions: number[]}
- *   | {type: "BoardDealt", cards: Card[], positions: number[], board: Card[], run: number}
+ *   | {type: "BoardDealt", cards: Card[], positions: number[], board: Card[]} & OnBoard
  *   | {type: "Drew" | "CardsChosen" | "CardsDiscarded" | "CardsExposed" | "TradeOffered"
  *       | "HandShown", seat: number, cards: Card[]}
  *   | {type: "CardsPassed", seat: number, toSeat: number, cards: Card[]}
@@ -36,12 +41,18 @@
  *   | {type: "Reshuffled", cause: ReshuffleCause, deck: number, cards: Card[]}
  *   | {type: "RunItTwiceAnswered", seat: number, agreed: boolean}
  *   | {type: "HandMucked", seat: number}
- *   | {type: "HandRanked", seat: number, run: number, half: Half}
+ *   | {type: "HandRanked", seat: number, half: Half} & OnBoard
  *   | {type: "RakeTaken", pot: number, amount: bigint}
- *   | {type: "PotAwarded", pot: number, run: number, half: Half | null, seat: number,
- *       amount: bigint, stack: bigint}
+ *   | {type: "PotAwarded", pot: number, half: Half | null, seat: number, amount: bigint,
+ *       stack: bigint} & OnBoard
  *   | {type: "HandEnded", stacks: [seat: number, chips: bigint][], rake: bigint}
  * } Event
  */
 
-export {};
+/**
+ * The place of a board in `Hand.boards`. Only a lone board is run twice (P6).
+ * @param {OnBoard} event
+ */
+export function rowOf({ run, boardNumber }) {
+  return run + boardNumber;
+}

@@ -37,7 +37,7 @@ export class Hand {
     return this.#state.players;
   }
 
-  /** The board, which may be empty, and a second one if it is run twice. */
+  /** The board, which may be empty, and then the game's second board or the second run. */
   get boards() {
     return this.#state.boards;
   }

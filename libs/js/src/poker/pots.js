@@ -102,7 +102,8 @@ export function potsOf(state) {
  */
 export function takeRake(state, pots) {
   const { basisPoints, cap, noFlopNoDrop } = state.rules.rake;
-  const isFree = noFlopNoDrop && state.live.length === 1 && state.rounds === 1;
+  const noFlop = state.live.length === 1 && state.rounds === 1 && !state.boards[0].length;
+  const isFree = noFlopNoDrop && noFlop;
   const most = isFree ? 0n : cap || state.pot;
   return pots.map((pot, number) => {
     const amount = min(most - state.rake, (pot.amount * basisPoints) / 10_000n);
@@ -117,7 +118,7 @@ export function takeRake(state, pots) {
 
 /**
  * @param {HandState} state
- * @param {{pot: number, run: number, half: Half | null}} prize
+ * @param {{pot: number, run: number, boardNumber: number, half: Half | null}} prize
  * @param {bigint} chips
  * @param {number[]} winners In the order in which they get odd chips.
  */

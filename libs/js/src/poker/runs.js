@@ -15,11 +15,12 @@ export function canRunTwice(state, toCome) {
   const streets = toCome.map((phase) => (phase.kind === "deal" && phase.board) || 0);
   const withBurns = streets.reduce((total, cards) => total + cards + 1, 0);
   const onlyBoard = streets.length > 0 && !streets.includes(0);
-  return state.rules.runItTwice && onlyBoard && 2 * withBurns <= state.stubSize;
+  const isOffered = state.rules.runItTwice && state.boardCount === 1;
+  return isOffered && onlyBoard && 2 * withBurns <= state.stubSize;
 }
 
 /**
- * Adds a second board if everyone agrees.
+ * Adds a second run if everyone agrees.
  * @param {HandState} state
  * @returns {Play}
  */

@@ -1,7 +1,8 @@
-// Who shows, and who wins what (S1-S3, P4, P5, C3).
+// Who shows, and who wins what (S1-S3, P4-P6, C3).
 
 import { aceLowOrder, known } from "./cards.js";
 import { divide } from "./chips.js";
+import { rowOf } from "./events.js";
 import { award, potsOf, takeRake } from "./pots.js";
 import { waitFor } from "./waits.js";
 
@@ -12,7 +13,7 @@ import { waitFor } from "./waits.js";
 
 /**
  * A hand that a seat makes, for one half on one board.
- * @typedef {{seat: number, run: number, half: Half, strength: number}} Claim
+ * @typedef {{seat: number, row: number, half: Half, strength: number}} Claim
  */
 
 /** @type {Half[]} */
@@ -34,7 +35,7 @@ export function turnUp(state, player) {
  */
 export function winByFolds(state) {
   const [chips] = takeRake(state, potsOf(state));
-  award(state, { pot: 0, run: 0, half: null }, chips, [state.live[0].seat]);
+  award(state, { pot: 0, run: 0, boardNumber: 0, half: null }, chips, [state.live[0].seat]);
 }
 
 /**
@@ -43,9 +44,10 @@ export function winByFolds(state) {
  */
 export function* showDown(state) {
   const { ranked, show } = yield* waitFor(() => ({ type: "RanksWanted", hands: toRank(state) }));
-  const claims = toRank(state).flatMap(({ seat, run, half }, index) => {
+  const claims = toRank(state).flatMap((hand, index) => {
+    const { seat, half } = hand;
     const strength = ranked[index];
-    return strength === null ? [] : [{ seat, run, half, strength }];
+    return strength === null ? [] : [{ seat, row: rowOf(hand), half, strength }];
   });
   const pots = potsOf(state);
 
@@ -60,19 +62,19 @@ export function* showDown(state) {
       }
       turnUp(state, player);
     }
-    for (const { run, half } of own) {
-      state.emit({ type: "HandRanked", seat, run, half });
+    for (const { row, half } of own) {
+      state.emit({ type: "HandRanked", seat, ...state.boardAt(row), half });
     }
   }
 
   for (const [pot, chips] of takeRake(state, pots).entries()) {
-    for (const [run, share] of divide(chips, state.boards.length).entries()) {
+    for (const [row, share] of divide(chips, state.boards.length).entries()) {
       const { contenders } = pots[pot];
-      const rivals = claims.filter((claim) => claim.run === run && contenders.includes(claim.seat));
+      const rivals = claims.filter((claim) => claim.row === row && contenders.includes(claim.seat));
       const halves = HALVES.filter((half) => rivals.some((claim) => claim.half === half));
       for (const [index, amount] of divide(share, halves.length).entries()) {
         const half = halves[index];
-        award(state, { pot, run, half }, amount, winnersOf(state, rivals, half));
+        award(state, { pot, ...state.boardAt(row), half }, amount, winnersOf(state, rivals, half));
       }
     }
   }
@@ -84,12 +86,13 @@ export function* showDown(state) {
  */
 function toRank(state) {
   const hands = [];
-  for (const [run, board] of state.boards.entries()) {
+  for (const [row, board] of state.boards.entries()) {
+    const place = state.boardAt(row);
     for (const half of HALVES) {
       const ranking = state.rules.showdown[half];
       if (ranking) {
         for (const { seat, cards } of state.live) {
-          hands.push({ seat, run, half, ranking, hole: [...cards], board: [...board] });
+          hands.push({ seat, ...place, half, ranking, hole: [...cards], board: [...board] });
         }
       }
     }
@@ -104,9 +107,9 @@ function toRank(state) {
  * @param {Pot[]} pots
  * @param {Claim[]} claims
  */
-function leads(state, { seat, run, half, strength }, pots, claims) {
+function leads(state, { seat, row, half, strength }, pots, claims) {
   const better = claims
-    .filter((other) => other.run === run && other.half === half && other.strength > strength)
+    .filter((other) => other.row === row && other.half === half && other.strength > strength)
     .filter((other) => state.player(other.seat).shown);
   return pots
     .filter((pot) => pot.contenders.includes(seat))

@@ -5,8 +5,20 @@ import { refuseUnless } from "./errors.js";
 import { leftOf } from "./setup.js";
 
 /** @import { Card } from "./cards.js" */
+/** @import { Phase } from "./declarations.js" */
 /** @import { Event } from "./events.js" */
 /** @import { HandSetup } from "./setup.js" */
+
+/**
+ * How many boards a game declares (P6). A second run is none of them.
+ * @param {{phases: Phase[]}} game
+ */
+export function boardCount({ phases }) {
+  const counts = phases.map((phase) =>
+    phase.kind === "deal" && phase.board ? (phase.boardNumber ?? 0) + 1 : 0,
+  );
+  return Math.max(0, ...counts);
+}
 
 /** One seat's part in a hand. */
 export class Player {
@@ -100,8 +112,6 @@ export class HandState {
   burns = [];
   /** @type {Card[]} */
   muck = [];
-  /** @type {Card[][]} */
-  boards = [[]];
 
   nextPhase = 0;
   /** The betting rounds begun since the cards were dealt. */
@@ -123,6 +133,20 @@ export class HandState {
     /** The stub. Where cards are unknown, every card that may be in it. */
     this.undealt = new Set(deckOf(setup.rules));
     this.deckSize = this.undealt.size;
+    this.boardCount = boardCount(setup.rules) || 1;
+    /**
+     * A row for each board of each run.
+     * @type {Card[][]}
+     */
+    this.boards = Array.from({ length: this.boardCount }, () => []);
+  }
+
+  /**
+   * Which run and board a row of `boards` is.
+   * @param {number} row
+   */
+  boardAt(row) {
+    return { run: Math.floor(row / this.boardCount), boardNumber: row % this.boardCount };
   }
 
   get stubSize() {

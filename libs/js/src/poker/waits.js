@@ -15,6 +15,7 @@ export const TO_BOARD = -1;
  * @typedef {object} HandToRank
  * @property {number} seat
  * @property {number} run
+ * @property {number} boardNumber
  * @property {Half} half
  * @property {Ranking} ranking
  * @property {Card[]} hole

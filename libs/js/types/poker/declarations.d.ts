@@ -45,6 +45,10 @@ export type Deal = {
     up?: number;
     board?: number;
     street?: string;
+    /**
+     * Which of the game's boards gets the cards, from 0 (P6).
+     */
+    boardNumber?: number;
 };
 export type Choice = {
     kind: "discard" | "pass" | "expose";
@@ -156,7 +160,15 @@ export type Rules = Pick<Game, "forced" | "phases" | "showdown"> & HouseRules & 
  * @property {number} [forfeit] How many fewer cards come back than were discarded (V4).
  */
 /**
- * @typedef {{kind: "deal", down?: number, up?: number, board?: number, street?: string}} Deal
+ * @typedef {object} Deal
+ * @property {"deal"} kind
+ * @property {number} [down]
+ * @property {number} [up]
+ * @property {number} [board]
+ * @property {string} [street]
+ * @property {number} [boardNumber] Which of the game's boards gets the cards, from 0 (P6).
+ */
+/**
  * @typedef {{kind: "discard" | "pass" | "expose", count: number}} Choice
  * @typedef {{kind: "trade", laps: number}} Trade
  * @typedef {Deal | Bet | Draw | Choice | Trade} Phase

@@ -18,7 +18,7 @@ export declare class Hand {
     constructor(setup: HandSetup);
     /** Everyone dealt in, by seat and in seat order. */
     get players(): Map<number, import("./state.js").Player>;
-    /** The board, which may be empty, and a second one if it is run twice. */
+    /** The board, which may be empty, and then the game's second board or the second run. */
     get boards(): number[][];
     /** What the house has taken. */
     get rake(): bigint;

@@ -37,12 +37,13 @@ export declare function potsOf(state: HandState): Pot[];
 export declare function takeRake(state: HandState, pots: Pot[]): bigint[];
 /**
  * @param {HandState} state
- * @param {{pot: number, run: number, half: Half | null}} prize
+ * @param {{pot: number, run: number, boardNumber: number, half: Half | null}} prize
  * @param {bigint} chips
  * @param {number[]} winners In the order in which they get odd chips.
  */
 export declare function award(state: HandState, prize: {
     pot: number;
     run: number;
+    boardNumber: number;
     half: Half | null;
 }, chips: bigint, winners: number[]): void;

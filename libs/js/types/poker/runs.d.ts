@@ -10,7 +10,7 @@ import type { Play } from "./waits.js";
  */
 export declare function canRunTwice(state: HandState, toCome: Phase[]): boolean;
 /**
- * Adds a second board if everyone agrees.
+ * Adds a second run if everyone agrees.
  * @param {HandState} state
  * @returns {Play}
  */

@@ -3,7 +3,7 @@ import type { HandState, Player } from "./state.js";
 import type { Play } from "./waits.js";
 export type Claim = {
     seat: number;
-    run: number;
+    row: number;
     half: Half;
     strength: number;
 };

@@ -1,9 +1,18 @@
 import type { Card } from "./cards.js";
+import type { Phase } from "./declarations.js";
 import type { Event } from "./events.js";
 import type { HandSetup } from "./setup.js";
 /** @import { Card } from "./cards.js" */
+/** @import { Phase } from "./declarations.js" */
 /** @import { Event } from "./events.js" */
 /** @import { HandSetup } from "./setup.js" */
+/**
+ * How many boards a game declares (P6). A second run is none of them.
+ * @param {{phases: Phase[]}} game
+ */
+export declare function boardCount({ phases }: {
+    phases: Phase[];
+}): number;
 /** One seat's part in a hand. */
 export declare class Player {
     #private;
@@ -52,6 +61,12 @@ export declare class HandState {
     /** The stub. Where cards are unknown, every card that may be in it. */
     undealt: Set<number>;
     deckSize: number;
+    boardCount: number;
+    /**
+     * A row for each board of each run.
+     * @type {Card[][]}
+     */
+    boards: Card[][];
     /**
      * What has happened since the last command.
      * @type {Event[]}
@@ -69,8 +84,6 @@ export declare class HandState {
     burns: Card[];
     /** @type {Card[]} */
     muck: Card[];
-    /** @type {Card[][]} */
-    boards: Card[][];
     nextPhase: number;
     /** The betting rounds begun since the cards were dealt. */
     rounds: number;
@@ -80,6 +93,14 @@ export declare class HandState {
     run: number;
     /** @param {HandSetup} setup */
     constructor(setup: HandSetup);
+    /**
+     * Which run and board a row of `boards` is.
+     * @param {number} row
+     */
+    boardAt(row: number): {
+        run: number;
+        boardNumber: number;
+    };
     get stubSize(): number;
     get everyone(): Player[];
     /** @param {number} seat */

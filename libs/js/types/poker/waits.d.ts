@@ -11,6 +11,7 @@ export declare const TO_BOARD = -1;
 export type HandToRank = {
     seat: number;
     run: number;
+    boardNumber: number;
     half: Half;
     ranking: Ranking;
     hole: Card[];
@@ -50,6 +51,7 @@ export type Play<Result = void> = Generator<() => Wait, Result, unknown>;
  * @typedef {object} HandToRank
  * @property {number} seat
  * @property {number} run
+ * @property {number} boardNumber
  * @property {Half} half
  * @property {Ranking} ranking
  * @property {Card[]} hole
