@@ -60,7 +60,13 @@ async def test_the_operators_guide_works_line_by_line(tmp_path):
 
 @pytest.mark.parametrize(
     "data",
-    [TABLE.encode(), TABLE.replace("\n", "\r\n").encode("utf-8-sig"), TABLE.encode("utf-16")],
+    [
+        TABLE.encode(),
+        TABLE.replace("\n", "\r\n").encode("utf-8-sig"),
+        TABLE.encode("utf-16"),
+        TABLE.replace("0.50/1", "0,50/1").replace("2.5%", "2,5 %").encode(),
+        TABLE.replace('Currency = "eur"', 'game = "NLHE"').replace("0.50/1", "0,50/1 €").encode(),
+    ],
 )
 def test_a_file_of_tables_is_read_as_people_write_it(tmp_path, data):
     (tmp_path / "t.toml").write_bytes(data)
@@ -85,7 +91,9 @@ def test_a_file_of_tables_is_read_as_people_write_it(tmp_path, data):
     [
         ("rake_cap", "rake_capp", "table 1: there is no key 'rake_capp': did you mean rake_cap"),
         ("[[table]]", "[[tabel]]", "did you mean table"),
-        ("2.50", '"2,50"', "rake_cap: '2,50' is ambiguous"),
+        ("2.50", '"2.500"', "rake_cap: '2.500' is ambiguous"),
+        ("name =", 'game = "PLO"\nlimit = "nl"\nname =', "table 1: game 'PLO' is played pl, but"),
+        ("0.50/1", "$1/$2", "stakes: '$1' is not an amount of EUR"),
         ("2.50", "0", "rake_cap of 0 is ambiguous"),
         ('rake = "2.5%"', "", "rake_cap needs a rake"),
         ('"1,000"', "1,000", "needs quotes"),

@@ -112,7 +112,7 @@ async def test_a_mistake_gets_one_sentence(remote):
         assert result.stderr.count("\n") == 1
 
     await asyncio.gather(
-        check("ann", "2,50", "amount: '2,50' is ambiguous"),
+        check("ann", "2.500", "amount: '2.500' is ambiguous"),
         check("Jos\udce9", "5", "b'Jos\\xe9' is not UTF-8"),
     )
 

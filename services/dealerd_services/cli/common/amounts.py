@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.runtime.checks import MAX_AMOUNT
@@ -14,6 +14,7 @@ __all__ = [
     "BadAmount",
     "find_currency",
     "format_amount",
+    "implied_currency",
     "narrow",
     "parse_amount",
     "to_units",
@@ -38,6 +39,19 @@ def find_currency(code: str, currencies: Sequence[Currency]) -> Currency:
         f"currency: the room has no {code!r}; use one of {known}, "
         "or add it with `dealerd wallet currency`"
     )
+
+
+def implied_currency(amounts: Iterable[str], currencies: Sequence[Currency]) -> Currency:
+    """For amounts with no currency beside them: the one whose sign they have, or play money."""
+    for text in amounts:
+        _, unit = split_amount(narrow(text[:_LONGEST]).strip().upper()) or ("", "")
+        meant = [each for each in currencies if unit and unit in signs_of(each.code)]
+        if len(meant) > 1:
+            codes = " or ".join(each.code for each in meant)
+            raise BadAmount(f"currency: {text!r} may be in {codes}; name one")
+        if meant:
+            return meant[0]
+    return find_currency(PLAY.code, currencies)
 
 
 def parse_amount(text: str, currency: Currency, field: str = "amount") -> int:

@@ -56,6 +56,16 @@ def parse_datetime(text: str, field: str, zone: tzinfo | None = None) -> datetim
         raise InvalidArgument(f"{field}: {text[:_LONGEST]!r} {_NO_DATE}") from None
 
 
+def is_bare_date(text: str) -> bool:
+    """Whether a text leaves the time of day out, so that it means midnight."""
+    date = _ZONE_NAME.sub("", trimmed(text))
+    try:
+        early, late = (parser.parse(date, default=datetime(2000, 1, 1, hour)) for hour in (0, 1))
+        return early != late
+    except (ValueError, OverflowError):
+        return False
+
+
 def format_datetime(moment: datetime, zone: tzinfo | None = None) -> str:
     """Such as `2027-01-08 20:00+01:00 Europe/Berlin`, which `parse_datetime` reads back."""
     local = moment.astimezone(zone)

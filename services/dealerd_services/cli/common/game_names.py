@@ -30,6 +30,10 @@ _LIMITS: Final = {
 }
 
 
+class ContraryLimit(InvalidArgument):
+    """A game's name has another limit than the one that is asked for."""
+
+
 def read_game(text: str, limit: Limit | None = None) -> tuple[str, Limit | None]:
     """The game's id, and the limit that its name or `limit` gives. An unknown name is kept."""
     written = _squeezed(text)
@@ -39,7 +43,7 @@ def read_game(text: str, limit: Limit | None = None) -> tuple[str, Limit | None]
         for prefix in prefixes:
             if written.startswith(prefix) and (game := _ids().get(written.removeprefix(prefix))):
                 if limit not in (None, named):
-                    raise InvalidArgument(f"game {text!r} is played {named}, but limit is {limit}")
+                    raise ContraryLimit(f"{text!r} is played {named}, but limit is {limit}")
                 return game, named
     return slug(text), limit
 

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,7 +13,8 @@ from dealerd.api.v1.tables_pb2 import Timing
 from dealerd.formats.text import decode_text
 from dealerd.poker import Limit
 from dealerd.runtime.errors import InvalidArgument
-from dealerd_services.cli.common.amounts import PLAY, parse_amount
+from dealerd_services.cli.common.amounts import PLAY, find_currency, implied_currency, parse_amount
+from dealerd_services.cli.common.game_names import ContraryLimit, read_game
 
 _LARGEST_FILE: Final = 1024 * 1024
 _LARGEST_COUNT: Final = 2**31 - 1
@@ -104,6 +105,13 @@ class ConfigReader:
     def texts(self) -> dict[str, str]:
         return {key: self.text(key) for key in self._values}
 
+    def currency(self, currencies: Sequence[Currency], *amounts: str) -> Currency:
+        """The one that is named, or else the one in which the keys `amounts` are written."""
+        if "currency" in self:
+            return find_currency(self.text("currency"), currencies)
+        parts = (part for key in amounts for part in self.text(key).split("/"))
+        return implied_currency(parts, currencies)
+
     def amount(self, key: str, currency: Currency = PLAY) -> int | None:
         return parse_amount(self.text(key), currency, self.place + key) if key in self else None
 
@@ -131,16 +139,23 @@ class ConfigReader:
             raise self.fault("limit", f"must be nl, pl or fl, not {word!r}")
         return _LIMITS.get(word)
 
+    def game(self) -> tuple[str, Limit | None]:
+        """The game's id and its limit, which a name such as `PLO` gives too."""
+        try:
+            return read_game(self.text("game", "holdem"), self.limit())
+        except ContraryLimit as cause:
+            raise self.fault("game", cause.message) from None
+
     def timing(self) -> Timing:
         clocks = self.part("timing", CLOCKS)
         return Timing(**{name: clocks.seconds(name) for name in CLOCKS if name in clocks})
 
     def basis_points(self, key: str, written: str) -> int:
         """`5%` or `5`. A bare `0.05` could mean either, and is refused."""
-        match = re.fullmatch(r"([0-9]{1,3}(?:\.[0-9]{1,2})?) ?(%?)", written.strip())
+        match = re.fullmatch(r"([0-9]{1,3}(?:[.,][0-9]{1,2})?) ?(%?)", written.strip())
         if match is None:
             raise self.fault(key, f"must be in percent, like 5% or 2.25%, not {written!r}")
-        percent = Decimal(match[1])
+        percent = Decimal(match[1].replace(",", "."))
         if 0 < percent < 1 and not match[2]:
             raise self.fault(key, f"is ambiguous: write {percent}% or {int(percent * 100)}%")
         return int(percent * 100)

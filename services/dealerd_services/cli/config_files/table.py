@@ -14,7 +14,7 @@ from dealerd.poker import BadConfiguration, Limit, Stakes, stakes_of_size
 from dealerd.runtime.amounts import Units
 from dealerd.runtime.checks import check_slug
 from dealerd.runtime.errors import InvalidArgument
-from dealerd_services.cli.common.amounts import find_currency, parse_amount
+from dealerd_services.cli.common.amounts import parse_amount
 from dealerd_services.cli.common.ids import slug, trimmed
 from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
 from dealerd_services.table.play.config_messages import cash_config_from
@@ -49,8 +49,8 @@ def read_tables(path: Path, currencies: Sequence[Currency]) -> list[DeclaredTabl
 
 
 def declared_table(reader: ConfigReader, currencies: Sequence[Currency]) -> DeclaredTable:
-    currency = find_currency(reader.text("currency", "PLAY"), currencies)
-    game, limit = slug(reader.text("game", "holdem")), reader.limit()
+    currency = reader.currency(currencies, "stakes")
+    game, limit = reader.game()
     options = reader.part("options", None).texts()
     config = TableConfig(
         name=reader.text("name"),

@@ -9,9 +9,8 @@ from typing import Final
 from dealerd.api.v1 import tournaments_pb2 as pb
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.formats.game_messages import LIMIT_NUMBERS
-from dealerd_services.cli.common.amounts import find_currency, parse_amount
+from dealerd_services.cli.common.amounts import parse_amount
 from dealerd_services.cli.common.datetimes import parse_datetime
-from dealerd_services.cli.common.ids import slug
 from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
 
 KEYS: Final = (
@@ -26,12 +25,13 @@ _MOST_SECONDS: Final = 2**31
 
 
 def tournament_config(reader: ConfigReader, currencies: Sequence[Currency]) -> pb.TournamentConfig:
-    currency = find_currency(reader.text("currency", "PLAY"), currencies)
+    currency = reader.currency(currencies, "buy_in", "fee", "guarantee")
+    game, limit = reader.game()
     reader.text("players", None)
     config = pb.TournamentConfig(
         name=reader.text("name"),
-        game_id=slug(reader.text("game", "holdem")),
-        limit=LIMIT_NUMBERS[reader.limit()],
+        game_id=game,
+        limit=LIMIT_NUMBERS[limit],
         options=reader.part("options", None).texts(),
         table_seats=reader.count("seats"),
         timing=reader.timing(),

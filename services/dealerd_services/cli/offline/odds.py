@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from dealerd.poker.cards import format_cards, parse_cards
+from dealerd_services.cli.common.game_names import game_id
 from dealerd_services.cli.common.game_options import Game, Options, read_options
-from dealerd_services.cli.common.ids import slug
 from dealerd_services.cli.common.options import Json
 from dealerd_services.cli.common.output import print_table
 from dealerd_services.evaluator.equity import USUAL_SAMPLES, calculate_equity
@@ -33,7 +33,7 @@ def odds(
 ) -> None:
     """Work out each hand's share of the pot in a board or stud game. It needs no room."""
     rules = read_options(options)
-    equity = calculate_equity(slug(game), rules, board, hands, dead, samples, seed)
+    equity = calculate_equity(game_id(game), rules, board, hands, dead, samples, seed)
     if as_json:
         print(json.dumps(dataclasses.asdict(equity)))
         return

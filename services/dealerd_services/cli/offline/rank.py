@@ -8,8 +8,8 @@ import msgspec
 import typer
 
 from dealerd.poker.cards import format_cards, parse_cards
+from dealerd_services.cli.common.game_names import game_id
 from dealerd_services.cli.common.game_options import Game, Options, read_options
-from dealerd_services.cli.common.ids import slug
 from dealerd_services.cli.common.options import Json
 from dealerd_services.cli.common.output import print_table
 from dealerd_services.evaluator.questions import HalfResult, judge_showdown
@@ -49,7 +49,7 @@ def rank(
         raise typer.BadParameter("name some hands, or give --batch and none")
     if not hands:
         raise typer.Exit(_answer_batch())
-    high, low = judge_showdown(slug(game), read_options(options), board, hands)
+    high, low = judge_showdown(game_id(game), read_options(options), board, hands)
     if as_json:
         print(json.dumps({"high": high.winners, "low": low.winners}))
         return
@@ -84,7 +84,7 @@ def _answer_batch() -> int:
             if not (text := line.decode("utf-8-sig").strip()):
                 continue
             asked = msgspec.json.decode(text, type=_Question)
-            game = slug(asked.game)
+            game = game_id(asked.game)
             high, low = judge_showdown(game, asked.options, asked.board or "", asked.hands)
             answer: dict[str, object] = {"high": high.winners, "low": low.winners}
         except (BadQuestion, msgspec.DecodeError, UnicodeError, RecursionError) as error:

@@ -1,6 +1,7 @@
 """`dealerd tournament`: create, follow and direct tournaments."""
 
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from dealerd.api.v1.tournaments_pb2 import BlindLevel, LevelClock, TournamentInf
 from dealerd.formats.story import format_chips
 from dealerd_services.cli.common.clients import open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
+from dealerd_services.cli.common.datetimes import format_datetime, is_bare_date
 from dealerd_services.cli.common.game_options import Options, read_options
 from dealerd_services.cli.common.ids import slug_argument, trimmed
 from dealerd_services.cli.common.lists import collect, currencies_of, print_actions
@@ -87,6 +89,16 @@ async def create(
             tournament_id=tournament_id, config=config, reason=reason
         )
         _report((await staff.tournaments.CreateTournament(request)).tournament, as_json)
+    if config.HasField("start_time"):
+        _echo_start(config.start_time.ToDatetime(UTC), reader.text("start"), as_json)
+
+
+def _echo_start(start: datetime, written: str, as_json: bool) -> None:
+    start = start.replace(microsecond=0)
+    if not written.startswith("+") and is_bare_date(written):
+        warn(f"start has no time of day, so it means midnight: {format_datetime(start)}")
+    if not as_json:
+        say(f"It starts on {start.astimezone():%A}, {format_datetime(start)}.")
 
 
 @app.command("list")

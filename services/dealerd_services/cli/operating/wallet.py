@@ -58,14 +58,14 @@ def _transfer_command(verb: str, summary: str, method: str, kind: type[Any]) -> 
         as_json: Json = False,
     ) -> None:
         async with open_wallet(room) as wallet:
-            currency = wallet.currency(PLAY.code if code is None else code)
+            currency = wallet.currency_for(amount, code)
             units = parse_amount(amount, currency)
             async with open_directory(room) as directory:
                 match = await directory.find(player, exact_id=exact_id)
             request = kind(player_id=match.id, currency=currency.code, amount=units, reason=reason)
             answer = await wallet.change(getattr(wallet.stub, method), request, request_id)
         doubts = _doubts_about(player, match)
-        if code is None and wallet.real_codes:
+        if code is None and currency.code == PLAY.code and wallet.real_codes:
             doubts.append(
                 f"this was play money: for {' or '.join(wallet.real_codes)}, give --currency."
             )

@@ -11,7 +11,7 @@ from dealerd.api.v1 import wallet_pb2 as pb
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.wallet_pb2_grpc import WalletServiceStub
 from dealerd.runtime.errors import Unavailable
-from dealerd_services.cli.common.amounts import PLAY, find_currency, format_amount
+from dealerd_services.cli.common.amounts import PLAY, find_currency, format_amount, implied_currency
 from dealerd_services.cli.common.connection import RoomConnection
 from dealerd_services.cli.common.lists import collect
 
@@ -37,6 +37,10 @@ class WalletCalls:
 
     def currency(self, code: str) -> Currency:
         return find_currency(code, self.currencies)
+
+    def currency_for(self, amount: str, code: str | None) -> Currency:
+        """That of `--currency`, or else the one in which the amount is written."""
+        return implied_currency([amount], self.currencies) if code is None else self.currency(code)
 
     def amount(self, units: int, code: str, *, signed: bool = False) -> str:
         return format_amount(units, self.currency(code), signed=signed)

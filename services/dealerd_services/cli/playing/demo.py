@@ -16,7 +16,7 @@ from dealerd.poker import Limit, configure, stakes_of_size
 from dealerd_services.bot_host import (
     STAKE,
 )
-from dealerd_services.cli.common.ids import slug
+from dealerd_services.cli.common.game_names import read_game
 from dealerd_services.cli.playing.demo_recorder import DemoRecorder, prepare_export
 from dealerd_services.cli.playing.demo_run import DemoOutcome, DemoPlan, run_demo
 from dealerd_services.cli.playing.verdicts import doubt_lines
@@ -58,7 +58,7 @@ def demo(
 
     Up to 10 hands are told in full. Exits with 1 if anything is off.
     """
-    game = slug(game)
+    game, limit = read_game(game, limit)
     if tournament and hands is not None:
         raise typer.BadParameter("a tournament is played to its end", param_hint="--hands")
     if tournament and game == "all":

@@ -21,6 +21,7 @@ from dealerd.runtime.errors import CannotStart
 from dealerd_services.cli.common.amounts import PLAY, BadAmount, format_amount, parse_amount
 from dealerd_services.cli.common.clients import open_client, open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
+from dealerd_services.cli.common.game_names import game_id
 from dealerd_services.cli.common.ids import slug
 from dealerd_services.cli.common.kept_session import KeptSession
 from dealerd_services.cli.common.lists import currencies_of
@@ -94,7 +95,9 @@ async def play(
         if place:
             chosen = await find_place(player, slug(place), tournament)
         else:
-            chosen = await choose_place(player, screen, keyboard, game and slug(game), tournament)
+            chosen = await choose_place(
+                player, screen, keyboard, game and game_id(game), tournament
+            )
         if isinstance(chosen, TournamentInfo):
             if watch:
                 raise CannotStart("--watch needs a table: `dealerd tournament show` lists them")

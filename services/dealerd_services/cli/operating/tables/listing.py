@@ -13,6 +13,7 @@ from dealerd.client import InvalidArgument
 from dealerd.formats.story import format_chips
 from dealerd_services.cli.common.clients import open_operator, open_patient_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
+from dealerd_services.cli.common.game_names import game_id
 from dealerd_services.cli.common.ids import slug, trimmed
 from dealerd_services.cli.common.lists import collect
 from dealerd_services.cli.common.options import Json, text_option
@@ -50,7 +51,7 @@ async def list_tables(
     if follow and closed:
         raise InvalidArgument("--follow drops a table when it closes, so it goes with no --all")
     request = ListTablesRequest(
-        game_id=slug(game),
+        game_id=game_id(game),
         tournament_id=slug(tournament),
         include_closed=closed,
         player_id=await resolve_player(room, trimmed(player)),
