@@ -10,7 +10,7 @@ from typing import Any
 
 from dealerd.api.v1 import events_pb2 as events
 from dealerd.api.v1.prompts_pb2 import Turn
-from dealerd.api.v1.tables_pb2 import Seat, SeatStatus, TableInfo
+from dealerd.api.v1.tables_pb2 import NewTerms, Seat, SeatStatus, TableInfo
 from dealerd.api.v1.updates_pb2 import TableSnapshot
 
 _HIDDEN = ""
@@ -34,6 +34,8 @@ class SeatState:
     cards: list[str] = field(default_factory=list)
     held_until: datetime | None = None
     """When a seat that is held for the waiting list goes to the next in line."""
+    new_terms: NewTerms | None = None
+    """What its player has yet to agree to, with `Table.sit_in` (rule C9)."""
 
 
 class TableState:
@@ -86,7 +88,12 @@ def _seat_state(seat: Seat) -> SeatState:
         seat.pending_chips,
         seat.owes_blinds,
         held_until=_held_until(seat),
+        new_terms=_new_terms(seat),
     )
+
+
+def _new_terms(seat: Seat) -> NewTerms | None:
+    return seat.new_terms if seat.HasField("new_terms") else None
 
 
 def _held_until(seat: Seat) -> datetime | None:
@@ -206,6 +213,7 @@ def _seat_changed(state: TableState, changed: Seat) -> None:
     seat.owes_blinds = changed.owes_blinds
     seat.stack = changed.stack
     seat.held_until = _held_until(changed)
+    seat.new_terms = _new_terms(changed)
 
 
 def _player_left(state: TableState, left: events.PlayerLeft) -> None:

@@ -269,8 +269,16 @@ class Table:
     async def sit_out(self) -> None:
         await self._shown(self._service.SitOut(api.SitOutRequest(table_id=self.id)))
 
-    async def sit_in(self) -> None:
-        await self._shown(self._service.SitIn(api.SitInRequest(table_id=self.id)))
+    async def sit_in(self, *, seen_sequence: int | None = None) -> None:
+        """Come back, and agree to `seat.new_terms` if there are any (rule C9).
+
+        Terms that came after the update `seen_sequence` refuse it with `TERMS_CHANGED`. By default
+        that is the last update in `state`.
+        """
+        if seen_sequence is None:
+            seen_sequence = self.state.sequence if self.seat else 0
+        request = api.SitInRequest(table_id=self.id, seen_sequence=seen_sequence)
+        await self._shown(self._service.SitIn(request))
 
     async def set_preferences(self, preferences: Preferences) -> None:
         request = api.SetPreferencesRequest(table_id=self.id, preferences=preferences)

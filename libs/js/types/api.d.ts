@@ -62,7 +62,7 @@ export interface Calls {
     request: SitOutRequest;
     response: SitOutResponse;
   };
-  /** Come back after sitting out. */
+  /** Come back after sitting out. It agrees to the seat's `new_terms`, if it has any. */
   "TableService/SitIn": {
     request: SitInRequest;
     response: SitInResponse;
@@ -1581,6 +1581,14 @@ export interface Mute {
   until?: Timestamp;
 }
 
+/** What a player is asked to agree to. */
+export interface NewTerms {
+  /** The update in which they were asked. A `SitIn` that has not seen it is refused. */
+  sequence?: Int64;
+  /** How the table differs from what they last agreed to. */
+  changes?: SettingChange[];
+}
+
 /** One thing that has happened to a player. */
 export interface News {
   /** What. */
@@ -1600,6 +1608,8 @@ export interface News {
   cause?: LeaveCause;
   /** For a turn or a held seat, when it runs out. Its `Place` has any later change to that. */
   deadline?: Timestamp;
+  /** If the terms have changed, how. */
+  newTerms?: NewTerms;
 }
 
 /** What has happened. All but a turn and a held seat is kept for 7 days, up to the last 100. */
@@ -1612,7 +1622,8 @@ export type NewsKind =
   | "NEWS_KIND_TOURNAMENT_STARTED"
   | "NEWS_KIND_MOVED"
   | "NEWS_KIND_KNOCKED_OUT"
-  | "NEWS_KIND_TOURNAMENT_ENDED";
+  | "NEWS_KIND_TOURNAMENT_ENDED"
+  | "NEWS_KIND_TERMS_CHANGED";
 
 /** A table, as far as news needs it. */
 export interface NewsTable {
@@ -1698,6 +1709,8 @@ export interface Place {
    * Whether the table does not answer. The rest is then what was last known, which may be nothing.
    */
   unreachable?: boolean;
+  /** What they have to agree to with `SitIn`, if anything. */
+  newTerms?: NewTerms;
 }
 
 /** Somebody who has been invited, has come with a token, or has had money in the room. */
@@ -2156,6 +2169,11 @@ export interface Seat {
   heldUntil?: Timestamp;
   /** Whether it has to post, or wait for the big blind, before it is dealt in (rule F6). */
   owesBlinds?: boolean;
+  /**
+   * Set while its player has yet to agree to a change of the table's terms (rule C9). The seat is
+   * not dealt in until they call `SitIn`.
+   */
+  newTerms?: NewTerms;
 }
 
 /** What a seat is doing. */
@@ -2248,6 +2266,16 @@ export interface SetSessionReminderResponse {
   limits?: PlayerLimits;
 }
 
+/** One setting that has changed, in words for people. Programs read `TableConfig`. */
+export interface SettingChange {
+  /** Its key in a table file, such as `stakes` or `timing.action_seconds`. */
+  key?: string;
+  /** Such as `0.50/1.00 EUR`. */
+  before?: string;
+  /** Such as `5.00/10.00 EUR`. */
+  after?: string;
+}
+
 /** Asks to show. */
 export interface ShowCardsRequest {
   /** The table. */
@@ -2278,6 +2306,11 @@ export interface SitInRequest {
   tableId?: string;
   /** Makes a retry safe. */
   requestId?: string;
+  /**
+   * The last update that the player had seen. If they were asked about new terms in a later one,
+   * the call is refused with `TERMS_CHANGED`. Without it, the call agrees to any terms.
+   */
+  seenSequence?: Int64;
 }
 
 /** The player is back. */

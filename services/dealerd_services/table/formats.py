@@ -33,4 +33,7 @@ SESSIONS: Final = 2
 ROLL_CALLS: Final = 2
 """A replica answers a roll call, from which presence is made."""
 
+NEW_TERMS: Final = 2
+"""A seat can be asked to agree to new terms, and a `SitIn` can say what its sender had seen."""
+
 NEWEST: Final = GENERATIONS

@@ -16,6 +16,9 @@ CUTS = Counter(
     ("outcome",),
 )
 TIMEOUTS = Counter("dealerd_timeouts", "Decisions that the table made when a clock ran out.")
+NEW_TERMS = Counter(
+    "dealerd_new_terms", "Seats that were asked about new terms, and that agreed.", ("event",)
+)
 
 TABLES = Gauge("dealerd_tables", "Tables that this replica has loaded.")
 PLAYERS = Gauge("dealerd_players", "Seats taken at this replica's tables.")

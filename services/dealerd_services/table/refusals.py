@@ -55,6 +55,10 @@ class TableFrozen(Refused):
     """A fault has stopped the table until an operator resumes it."""
 
 
+class TermsChanged(Refused):
+    """The table's terms changed after the last update that the player had seen."""
+
+
 class TableHealthy(Refused):
     """The table is not frozen and agrees with the ledger, so it needs no pay-out."""
 

@@ -91,12 +91,17 @@ class UpdateTableRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     CONFIG_FIELD_NUMBER: _builtins.int
+    ASK_PLAYERS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table."""
     request_id: _builtins.str
     """Makes a retry safe."""
     reason: _builtins.str
     """Why, for the record. Optional."""
+    ask_players: _builtins.bool
+    """If the terms change, tell the players, and sit each out until they call `SitIn` (rule C9).
+    Without it they are dealt in at the new terms.
+    """
     @_builtins.property
     def config(self) -> _tables_pb2.TableConfig:
         """All of them; those left out take their defaults."""
@@ -108,10 +113,11 @@ class UpdateTableRequest(_message.Message):
         request_id: _builtins.str = ...,
         reason: _builtins.str = ...,
         config: _tables_pb2.TableConfig | None = ...,
+        ask_players: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "reason", b"reason", "request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ask_players", b"ask_players", "config", b"config", "reason", b"reason", "request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

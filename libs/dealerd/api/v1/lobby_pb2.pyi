@@ -52,6 +52,8 @@ class _NewsKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NewsKind.Val
     """They are out of a tournament. `GetTournament` has their place and prize."""
     NEWS_KIND_TOURNAMENT_ENDED: _NewsKind.ValueType  # 8
     """A tournament was won or called off while they had a seat in it."""
+    NEWS_KIND_TERMS_CHANGED: _NewsKind.ValueType  # 9
+    """Their table's terms have changed, and they are not dealt in until they agree with `SitIn`."""
 
 class NewsKind(_NewsKind, metaclass=_NewsKindEnumTypeWrapper):
     """What has happened. All but a turn and a held seat is kept for 7 days, up to the last 100."""
@@ -78,6 +80,8 @@ NEWS_KIND_KNOCKED_OUT: NewsKind.ValueType  # 7
 """They are out of a tournament. `GetTournament` has their place and prize."""
 NEWS_KIND_TOURNAMENT_ENDED: NewsKind.ValueType  # 8
 """A tournament was won or called off while they had a seat in it."""
+NEWS_KIND_TERMS_CHANGED: NewsKind.ValueType  # 9
+"""Their table's terms have changed, and they are not dealt in until they agree with `SitIn`."""
 Global___NewsKind: _TypeAlias = NewsKind  # noqa: Y015
 
 @_typing.final
@@ -298,6 +302,7 @@ class Place(_message.Message):
     HELD_UNTIL_FIELD_NUMBER: _builtins.int
     TURN_FIELD_NUMBER: _builtins.int
     UNREACHABLE_FIELD_NUMBER: _builtins.int
+    NEW_TERMS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Their seat, or 0 while they wait."""
     status: _tables_pb2.SeatStatus.ValueType
@@ -320,6 +325,10 @@ class Place(_message.Message):
     def turn(self) -> _prompts_pb2.Turn:
         """Their open turn, if they have one. `Watch` the table for its prompt."""
 
+    @_builtins.property
+    def new_terms(self) -> _tables_pb2.NewTerms:
+        """What they have to agree to with `SitIn`, if anything."""
+
     def __init__(
         self,
         *,
@@ -331,10 +340,11 @@ class Place(_message.Message):
         held_until: _timestamp_pb2.Timestamp | None = ...,
         turn: _prompts_pb2.Turn | None = ...,
         unreachable: _builtins.bool = ...,
+        new_terms: _tables_pb2.NewTerms | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["held_until", b"held_until", "table", b"table", "turn", b"turn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["held_until", b"held_until", "new_terms", b"new_terms", "table", b"table", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "held_until", b"held_until", "queue_position", b"queue_position", "seat", b"seat", "status", b"status", "table", b"table", "turn", b"turn", "unreachable", b"unreachable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "held_until", b"held_until", "new_terms", b"new_terms", "queue_position", b"queue_position", "seat", b"seat", "status", b"status", "table", b"table", "turn", b"turn", "unreachable", b"unreachable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -353,6 +363,7 @@ class News(_message.Message):
     CHIPS_FIELD_NUMBER: _builtins.int
     CAUSE_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
+    NEW_TERMS_FIELD_NUMBER: _builtins.int
     kind: Global___NewsKind.ValueType
     """What."""
     seat: _builtins.int
@@ -375,6 +386,10 @@ class News(_message.Message):
     def deadline(self) -> _timestamp_pb2.Timestamp:
         """For a turn or a held seat, when it runs out. Its `Place` has any later change to that."""
 
+    @_builtins.property
+    def new_terms(self) -> _tables_pb2.NewTerms:
+        """If the terms have changed, how."""
+
     def __init__(
         self,
         *,
@@ -385,10 +400,11 @@ class News(_message.Message):
         chips: _builtins.int = ...,
         cause: _events_pb2.LeaveCause.ValueType = ...,
         deadline: _timestamp_pb2.Timestamp | None = ...,
+        new_terms: _tables_pb2.NewTerms | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "table", b"table", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "new_terms", b"new_terms", "table", b"table", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "chips", b"chips", "deadline", b"deadline", "kind", b"kind", "seat", b"seat", "table", b"table", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "chips", b"chips", "deadline", b"deadline", "kind", b"kind", "new_terms", b"new_terms", "seat", b"seat", "table", b"table", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

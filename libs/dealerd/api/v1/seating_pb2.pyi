@@ -342,8 +342,11 @@ class ReadResultsResponse(_message.Message):
 
     HANDS_FIELD_NUMBER: _builtins.int
     STALLED_FIELD_NUMBER: _builtins.int
+    FORMAT_FIELD_NUMBER: _builtins.int
     stalled: _builtins.bool
     """Whether an outage holds up one of the tournament's tables, or cuts off one of their players."""
+    format: _builtins.int
+    """The newest stored format that every table replica can read. Version 0.1.0 sends 0."""
     @_builtins.property
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[_events_pb2.HandSummary]:
         """In order for each table, and at most 100 for one table."""
@@ -353,10 +356,11 @@ class ReadResultsResponse(_message.Message):
         *,
         hands: _abc.Iterable[_events_pb2.HandSummary] | None = ...,
         stalled: _builtins.bool = ...,
+        format: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hands", b"hands", "stalled", b"stalled"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "hands", b"hands", "stalled", b"stalled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -755,21 +755,29 @@ class SitInRequest(_message.Message):
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SEEN_SEQUENCE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table."""
     request_id: _builtins.str
     """Makes a retry safe."""
+    seen_sequence: _builtins.int
+    """The last update that the player had seen. If they were asked about new terms in a later one,
+    the call is refused with `TERMS_CHANGED`. Without it, the call agrees to any terms.
+    """
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        seen_sequence: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seen_sequence", b"_seen_sequence", "seen_sequence", b"seen_sequence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seen_sequence", b"_seen_sequence", "request_id", b"request_id", "seen_sequence", b"seen_sequence", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__seen_sequence: _TypeAlias = _typing.Literal["seen_sequence"]  # noqa: Y015
+    _WhichOneofArgType__seen_sequence: _TypeAlias = _typing.Literal["_seen_sequence", b"_seen_sequence"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seen_sequence) -> _WhichOneofReturnType__seen_sequence | None: ...
 
 Global___SitInRequest: _TypeAlias = SitInRequest  # noqa: Y015
 

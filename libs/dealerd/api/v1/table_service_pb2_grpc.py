@@ -210,7 +210,7 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SitIn(self, request, context):
-        """Come back after sitting out.
+        """Come back after sitting out. It agrees to the seat's `new_terms`, if it has any.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -66,7 +66,7 @@ class TableServiceStub:
     SitOut: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.SitOutRequest, _table_service_pb2.SitOutResponse]
     """Keep the seat, but play no hand after this one."""
     SitIn: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.SitInRequest, _table_service_pb2.SitInResponse]
-    """Come back after sitting out."""
+    """Come back after sitting out. It agrees to the seat's `new_terms`, if it has any."""
     SetPreferences: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.SetPreferencesRequest, _table_service_pb2.SetPreferencesResponse]
     """Replace the caller's standing choices at a table."""
     JoinWaitlist: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.JoinWaitlistRequest, _table_service_pb2.JoinWaitlistResponse]
@@ -123,7 +123,7 @@ class TableServiceAsyncStub(TableServiceStub):
     SitOut: _aio.UnaryUnaryMultiCallable[_table_service_pb2.SitOutRequest, _table_service_pb2.SitOutResponse]  # type: ignore[assignment]
     """Keep the seat, but play no hand after this one."""
     SitIn: _aio.UnaryUnaryMultiCallable[_table_service_pb2.SitInRequest, _table_service_pb2.SitInResponse]  # type: ignore[assignment]
-    """Come back after sitting out."""
+    """Come back after sitting out. It agrees to the seat's `new_terms`, if it has any."""
     SetPreferences: _aio.UnaryUnaryMultiCallable[_table_service_pb2.SetPreferencesRequest, _table_service_pb2.SetPreferencesResponse]  # type: ignore[assignment]
     """Replace the caller's standing choices at a table."""
     JoinWaitlist: _aio.UnaryUnaryMultiCallable[_table_service_pb2.JoinWaitlistRequest, _table_service_pb2.JoinWaitlistResponse]  # type: ignore[assignment]
@@ -243,7 +243,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_service_pb2.SitInRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_table_service_pb2.SitInResponse, _abc.Awaitable[_table_service_pb2.SitInResponse]]:
-        """Come back after sitting out."""
+        """Come back after sitting out. It agrees to the seat's `new_terms`, if it has any."""
 
     @_abc_1.abstractmethod
     def SetPreferences(

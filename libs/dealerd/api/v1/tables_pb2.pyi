@@ -425,6 +425,7 @@ class Seat(_message.Message):
     PENDING_CHIPS_FIELD_NUMBER: _builtins.int
     HELD_UNTIL_FIELD_NUMBER: _builtins.int
     OWES_BLINDS_FIELD_NUMBER: _builtins.int
+    NEW_TERMS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Its number, from 1, clockwise."""
     player_id: _builtins.str
@@ -443,6 +444,12 @@ class Seat(_message.Message):
     def held_until(self) -> _timestamp_pb2.Timestamp:
         """For a seat held for the waiting list, when it goes to the next in line."""
 
+    @_builtins.property
+    def new_terms(self) -> Global___NewTerms:
+        """Set while its player has yet to agree to a change of the table's terms (rule C9). The seat is
+        not dealt in until they call `SitIn`.
+        """
+
     def __init__(
         self,
         *,
@@ -454,14 +461,73 @@ class Seat(_message.Message):
         pending_chips: _builtins.int = ...,
         held_until: _timestamp_pb2.Timestamp | None = ...,
         owes_blinds: _builtins.bool = ...,
+        new_terms: Global___NewTerms | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["held_until", b"held_until"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["held_until", b"held_until", "new_terms", b"new_terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["held_until", b"held_until", "name", b"name", "owes_blinds", b"owes_blinds", "pending_chips", b"pending_chips", "player_id", b"player_id", "seat", b"seat", "stack", b"stack", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["held_until", b"held_until", "name", b"name", "new_terms", b"new_terms", "owes_blinds", b"owes_blinds", "pending_chips", b"pending_chips", "player_id", b"player_id", "seat", b"seat", "stack", b"stack", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Seat: _TypeAlias = Seat  # noqa: Y015
+
+@_typing.final
+class NewTerms(_message.Message):
+    """What a player is asked to agree to."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    sequence: _builtins.int
+    """The update in which they were asked. A `SitIn` that has not seen it is refused."""
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___SettingChange]:
+        """How the table differs from what they last agreed to."""
+
+    def __init__(
+        self,
+        *,
+        sequence: _builtins.int = ...,
+        changes: _abc.Iterable[Global___SettingChange] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "sequence", b"sequence"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NewTerms: _TypeAlias = NewTerms  # noqa: Y015
+
+@_typing.final
+class SettingChange(_message.Message):
+    """One setting that has changed, in words for people. Programs read `TableConfig`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """Its key in a table file, such as `stakes` or `timing.action_seconds`."""
+    before: _builtins.str
+    """Such as `0.50/1.00 EUR`."""
+    after: _builtins.str
+    """Such as `5.00/10.00 EUR`."""
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        before: _builtins.str = ...,
+        after: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "key", b"key"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SettingChange: _TypeAlias = SettingChange  # noqa: Y015
 
 @_typing.final
 class Preferences(_message.Message):

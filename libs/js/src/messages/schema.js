@@ -135,6 +135,7 @@ export const MESSAGES = {
     receipt: "Receipt",
   },
   Heartbeat: { sequences: "uint64{}" },
+  NewTerms: { sequence: "uint64", changes: "SettingChange[]" },
   Opening: { deck: "int32", slot: "int32", salt: "bytes" },
   PlayerLeft: { seat: "uint32", playerId: "string", chips: "int64", cause: "LeaveCause" },
   Pledge: {
@@ -199,8 +200,10 @@ export const MESSAGES = {
     pendingChips: "int64",
     heldUntil: "timestamp",
     owesBlinds: "bool",
+    newTerms: "NewTerms",
   },
   Secret: { eventIndex: "uint32", cards: "Card[]" },
+  SettingChange: { key: "string", before: "string", after: "string" },
   StatedSeat: { seat: "int32", playerId: "string", sealedCut: "bytes" },
   Statement: {
     tableId: "string",

@@ -22,6 +22,7 @@ const MOST_OF_ANYTHING = 52;
  * @property {bigint} wager
  * @property {string[]} cards In the order in which they came. One that is face down is "".
  * @property {api.Timestamp | null} heldUntil When a seat held for the waiting list is given up.
+ * @property {api.NewTerms | null} newTerms What its player has yet to agree to, with `SitIn`.
  */
 
 /** What everybody at a table can see. The client changes it in place; do not. */
@@ -250,6 +251,7 @@ function seatState(seat) {
     wager: 0n,
     cards: [],
     heldUntil: seat.heldUntil ?? null,
+    newTerms: seat.newTerms ?? null,
   };
 }
 

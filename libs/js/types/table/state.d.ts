@@ -20,6 +20,10 @@ export type SeatState = {
      * When a seat held for the waiting list is given up.
      */
     heldUntil: api.Timestamp | null;
+    /**
+     * What its player has yet to agree to, with `SitIn`.
+     */
+    newTerms: api.NewTerms | null;
 };
 /**
  * A seat that is taken or held.
@@ -35,6 +39,7 @@ export type SeatState = {
  * @property {bigint} wager
  * @property {string[]} cards In the order in which they came. One that is face down is "".
  * @property {api.Timestamp | null} heldUntil When a seat held for the waiting list is given up.
+ * @property {api.NewTerms | null} newTerms What its player has yet to agree to, with `SitIn`.
  */
 /** What everybody at a table can see. The client changes it in place; do not. */
 export declare class TableState {

@@ -3,6 +3,8 @@
 import asyncio
 from typing import Final, Protocol
 
+from msgspec import UNSET
+
 from dealerd.api.v1 import admin_pb2 as api
 from dealerd.api.v1.admin_pb2_grpc import AdminServiceServicer
 from dealerd.api.v1.tables_pb2 import TableInfo
@@ -76,7 +78,8 @@ class AdminHandlers(AdminServiceServicer):
     async def UpdateTable(
         self, request: api.UpdateTableRequest, context: Context
     ) -> api.UpdateTableResponse:
-        command = commands.Update(*_signed(request), await self._config_from(request))
+        signed, config = _signed(request), await self._config_from(request)
+        command = commands.Update(*signed, config, ask_players=request.ask_players or UNSET)
         return api.UpdateTableResponse(table=await self._manage(request, command))
 
     async def PauseTable(

@@ -185,7 +185,10 @@ class TableHandlers(TableServiceServicer):
 
     async def SitIn(self, request: api.SitInRequest, context: Context) -> api.SitInResponse:
         _check_would_get_cards()
-        answer = await self._ask(request, commands.SitIn(*identity(request)))
+        command = commands.SitIn(*identity(request))
+        if request.HasField("seen_sequence") and self._router.format >= formats.NEW_TERMS:
+            command = replace(command, seen_sequence=request.seen_sequence)
+        answer = await self._ask(request, command)
         return api.SitInResponse(sequence=answer.sequence)
 
     async def SetPreferences(

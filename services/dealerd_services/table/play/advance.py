@@ -10,6 +10,7 @@ from dealerd.poker.rules import Rules
 from dealerd.poker.waits import ActionsWanted, CardsWanted, RanksWanted, ReshuffleWanted
 from dealerd_services.table import formats
 from dealerd_services.table.play import (
+    asking,
     bars,
     cuts,
     facts,
@@ -95,7 +96,7 @@ def _line_up(table: HostedTable, rules: Rules, lot: int) -> Lineup:
     ]
     lineup = next_lineup(rules, table.positions, seated, lot)
     assert lineup is not None
-    return lineup
+    return asking.excuse_blinds(table, lineup)
 
 
 async def _begin(step: Step, ports: Ports) -> None:

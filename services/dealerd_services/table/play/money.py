@@ -128,7 +128,8 @@ def _credit(step: Step, seat: Seat, amount: int) -> None:
     buying = seat.buying - amount
     hand = step.loaded.hand
     if seat.status is SeatStatus.RESERVED:
-        step.change_seat(seat, status=SeatStatus.PLAYING, stack=amount, buying=buying)
+        status = SeatStatus.SITTING_OUT if seat.question else SeatStatus.PLAYING
+        step.change_seat(seat, status=status, stack=amount, buying=buying)
         if seat.player_id in step.table.departures:
             step.record(facts.DepartureSet(seat.player_id, None))
     elif hand is not None and seat.number in hand.players:

@@ -41,6 +41,15 @@ class Preferences(Stored, frozen=True, omit_defaults=True, gc=False):
     top_up_to: int = 0
 
 
+class Question(Stored, frozen=True):
+    """A player has yet to agree to the table's terms (C9). Since format 2."""
+
+    sequence: int
+    """The update in which they were last asked."""
+    agreed: Config
+    """The last settings whose terms they had agreed to."""
+
+
 class Seat(Stored, frozen=True, omit_defaults=True, gc=False):
     number: int
     player_id: str
@@ -67,6 +76,7 @@ class Seat(Stored, frozen=True, omit_defaults=True, gc=False):
     held_until: float = 0
     withdrawn: bool = False
     """It was given up before the wallet had answered its `Sit`. Since format 2."""
+    question: Question | None = None
 
     @property
     def is_seated(self) -> bool:
@@ -86,9 +96,11 @@ class Seat(Stored, frozen=True, omit_defaults=True, gc=False):
         return f"{self.since}.{self.number}"
 
 
-class Waiting(Stored, frozen=True):
+class Waiting(Stored, frozen=True, omit_defaults=True):
     player_id: str
     name: str
+    question: Question | None = None
+    """It goes with them to their seat."""
 
 
 class Departure(Stored, frozen=True):

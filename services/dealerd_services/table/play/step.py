@@ -37,6 +37,7 @@ class Step:
         "quiet_facts",
         "sequence",
         "table",
+        "terms_events",
         "update",
     )
 
@@ -54,6 +55,8 @@ class Step:
         self.answers: list[tuple[Request, Outcome | None]] = []
         """To store. None is a command that waits for the wallet."""
         self.admin_record: AdminRecord | None = None
+        self.terms_events: tuple[str, ...] = ()
+        """For the metrics: "asked" or "agreed", for each seat that was or has (C9)."""
         self.quiet_facts: list[QuietFact] = []
         """Those of the facts that need no update."""
         for fact in loaded.quiet_facts:

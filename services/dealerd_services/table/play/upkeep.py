@@ -3,6 +3,8 @@
 import math
 from typing import Final
 
+from msgspec.structs import replace
+
 from dealerd_services.table import formats
 from dealerd_services.table.play import facts, money, timeouts
 from dealerd_services.table.play.ports import PresencePort
@@ -34,7 +36,9 @@ def tidy(step: Step, presence: PresencePort) -> None:
 def start_leaving(step: Step, seat: Seat, cause: LeaveCause, *, absent: bool) -> None:
     if seat.status is SeatStatus.LEAVING:
         cause = seat.leave_cause
-    leaving = step.change_seat(seat, status=SeatStatus.LEAVING, leave_cause=cause, absent=absent)
+    leaving = step.change_seat(
+        seat, status=SeatStatus.LEAVING, leave_cause=cause, absent=absent, question=None
+    )
     # In an older format the `Sit` gets the wallet's answer, and the seat is paid out as any other.
     if seat.awaits_buy_in and step.format >= formats.WITHDRAWN_SITS:
         money.withdraw_sit(step, leaving)
@@ -110,5 +114,8 @@ def _hold_seats(step: Step) -> None:
             SeatStatus.RESERVED,
             step.sequence,
             held_until=until,
+            question=first.question and replace(first.question, sequence=step.sequence),
         )
         step.record(facts.SeatSet(held))
+        if held.question:
+            step.terms_events += ("asked",)

@@ -362,6 +362,8 @@ def _count(step: Step) -> None:
             metrics.TIMEOUTS.inc()
         elif type(fact) is facts.DeckCut:
             _count_cuts(step.ended or step.hand, len(fact.cuts))
+    for event in step.terms_events:
+        metrics.NEW_TERMS.labels(event).inc()
     if hand := step.ended:
         outcome = "void" if hand.voided else "showdown" if hand.showdown else "folds"
         metrics.HANDS.labels(hand.began.setup.rules.game, outcome).inc()

@@ -40,6 +40,8 @@ class Places:
         place.chips = self._starting_stacks.get(seat.seat, seat.stack) + seat.pending_chips
         if seat.HasField("held_until"):
             place.held_until.CopyFrom(seat.held_until)
+        if seat.HasField("new_terms"):
+            place.new_terms.CopyFrom(seat.new_terms)
         if seat.seat in self._turns and self._hand_began >= cards_from:
             place.turn.CopyFrom(self._turns[seat.seat])
         return place

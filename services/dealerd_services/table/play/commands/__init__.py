@@ -113,7 +113,12 @@ class SitOut(Identified, frozen=True, tag="SitOut"):
 
 
 class SitIn(Identified, frozen=True, tag="SitIn"):
-    pass
+    seen_sequence: int | UnsetType = UNSET
+    """Since format 2."""
+
+    def _contents(self) -> Sequence[Identified]:
+        """A repeat may come through a replica that does not know `seen_sequence`."""
+        return [replace(self, seen_sequence=UNSET)]
 
 
 class SetPreferences(Identified, frozen=True, tag="SetPreferences"):
@@ -154,6 +159,8 @@ class Create(AdminCommand, frozen=True, tag="Create"):
 
 class Update(AdminCommand, frozen=True, tag="Update"):
     config: Config
+    ask_players: bool | UnsetType = UNSET
+    """Since format 2."""
 
     def _contents(self) -> Sequence[Identified]:
         return [replace(self, config=config) for config in spellings(self.config)]

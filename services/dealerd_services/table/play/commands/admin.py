@@ -2,16 +2,13 @@
 
 from typing import Final
 
-from google.protobuf import text_format
-from msgspec.structs import asdict
-
 from dealerd.api.v1.admin_pb2 import ListInvitationsResponse
 from dealerd.runtime.admin_log import AdminRecord
-from dealerd_services.table.play import commands, facts, settlement, timeouts, upkeep
+from dealerd_services.table.play import asking, commands, facts, settlement, timeouts, upkeep
 from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.commands import seats
-from dealerd_services.table.play.config import Config, Timing
 from dealerd_services.table.play.config_messages import config_message
+from dealerd_services.table.play.setting_log import describe_settings, describe_update
 from dealerd_services.table.play.state import LeaveCause, Status
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.play.views import messages
@@ -30,15 +27,6 @@ def _done(
     return Answer(table_info=messages.table_info(step.table).SerializeToString())
 
 
-def _describe(config: Config) -> str:
-    """The settings, without the clocks that are as usual."""
-    message = config_message(config)
-    for name, usual in asdict(Timing()).items():
-        if getattr(config.timing, name) == usual:
-            message.timing.ClearField(f"{name}_seconds")  # type: ignore[arg-type]
-    return text_format.MessageToString(message, as_one_line=True, as_utf8=True)
-
-
 def check_new(step: Step) -> None:
     if step.loaded.sequence:
         raise TableExists(f"there is a table {step.table.id} already: choose another id")
@@ -47,7 +35,8 @@ def check_new(step: Step) -> None:
 def create(step: Step, command: commands.Create) -> Answer:
     check_new(step)
     step.record(facts.Configured(command.config))
-    return _done(step, command, "create_table", detail=_describe(command.config))
+    detail = describe_settings(config_message(command.config), step.table.units)
+    return _done(step, command, "create_table", detail=detail)
 
 
 def update(step: Step, command: commands.Update) -> Answer:
@@ -57,9 +46,13 @@ def update(step: Step, command: commands.Update) -> Answer:
     for field in ("seats", "currency"):
         if getattr(config, field) != (fixed := getattr(table.config, field)):
             raise BadConfig(f"{field} cannot change from {fixed}: open a new table", field=field)
-    if config_message(config) != config_message(table.config):
+    before, asked = table.config, 0
+    old, new = config_message(before), config_message(config)
+    if new != old:
         step.record(facts.Configured(config))
-    return _done(step, command, "update_table", detail=_describe(config))
+        asked = asking.ask_about_change(step, before, ask_players=bool(command.ask_players))
+    detail = describe_update(old, new, table.units, asked)
+    return _done(step, command, "update_table", detail=detail)
 
 
 def pause(step: Step, command: commands.Pause) -> Answer:

@@ -2,8 +2,10 @@
 
 from typing import Final
 
+from msgspec import UNSET
+
 from dealerd.runtime.errors import InvalidArgument
-from dealerd_services.table.play import commands, facts, money
+from dealerd_services.table.play import asking, commands, facts, money
 from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.commands.withheld import check_not_withheld, is_withheld
 from dealerd_services.table.play.state import HostedTable, LeaveCause, Seat, SeatStatus, Waiting
@@ -54,6 +56,7 @@ def sit(step: Step, command: commands.Sit) -> None:
         step.sequence,
         preferences=command.preferences,
         time_bank=table.config.timing.time_bank,
+        question=held.question if held else None,
     )
     step.record(facts.SeatSet(seat))
     if command.sealed_cut:
@@ -106,7 +109,10 @@ def sit_out(step: Step, command: commands.SitOut) -> Answer:
 
 def sit_in(step: Step, command: commands.SitIn) -> Answer:
     seat = _staying_seat(step.table, command.caller)
-    step.change_seat(seat, status=SeatStatus.PLAYING, absent=False, timeouts=0)
+    asking.take_agreement(
+        step, seat, None if command.seen_sequence is UNSET else command.seen_sequence
+    )
+    step.change_seat(seat, status=SeatStatus.PLAYING, absent=False, timeouts=0, question=None)
     return step.done()
 
 

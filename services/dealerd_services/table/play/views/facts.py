@@ -45,7 +45,8 @@ def _seat_set(
 
 
 def _public_part(seat: Seat) -> tuple[object, ...]:
-    return seat.status, seat.stack, seat.pending, seat.held_until, seat.debt is Debt.NONE
+    owes = seat.debt is not Debt.NONE
+    return seat.status, seat.stack, seat.pending, seat.held_until, owes, seat.question
 
 
 def _seat_freed(

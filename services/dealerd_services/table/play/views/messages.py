@@ -18,6 +18,7 @@ from dealerd_services.table.play.state import (
     SeatStatus,
     Status,
 )
+from dealerd_services.table.play.terms import changed_terms
 
 _STATUSES: Final = {each: getattr(tables_pb2, f"TABLE_STATUS_{each.name}") for each in Status}
 _SEAT_STATUSES: Final = {
@@ -57,6 +58,12 @@ def fill_seat(message: tables_pb2.Seat, loaded: LoadedTable, seat: Seat) -> None
     message.owes_blinds = seat.number in loaded.table.owing_blinds()
     if seat.held_until:
         set_time(message.held_until, seat.held_until)
+    if seat.question:
+        table = loaded.table
+        message.new_terms.sequence = seat.question.sequence
+        message.new_terms.changes.extend(
+            changed_terms(seat.question.agreed, table.config, table.units)
+        )
 
 
 def fill_preferences(private: updates_pb2.PrivateUpdate, preferences: Preferences) -> None:

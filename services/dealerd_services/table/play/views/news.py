@@ -1,4 +1,4 @@
-"""The news that a step keeps for the players who lose a seat in it, or get a tournament's."""
+"""The news that a step keeps for the players who lose a seat, get a tournament's, or are asked."""
 
 from collections.abc import Iterator
 
@@ -17,6 +17,15 @@ def kept_news(table: HostedTable, update: UpdateBuilder, now: float) -> Iterator
             kind = _kind_of(table, left)
             news = api.News(kind=kind, seat=left.seat, chips=left.chips, cause=left.cause)
             yield left.player_id, _encoded(news, table, now)
+    asked = {
+        change.seat_changed.player_id: change.seat_changed
+        for change in update.changes
+        if change.seat_changed.new_terms.sequence == update.sequence
+    }
+    for player_id, changed in asked.items():
+        kind = api.NEWS_KIND_TERMS_CHANGED
+        news = api.News(kind=kind, seat=changed.seat, new_terms=changed.new_terms)
+        yield player_id, _encoded(news, table, now)
     if table.tournament_id:
         for seat in table.seats.values():
             if seat.since == update.sequence:

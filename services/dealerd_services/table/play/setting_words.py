@@ -1,0 +1,113 @@
+"""A table's settings in the words of a table file, and how two sets of them differ.
+
+It walks the contract, so a field with no words of its own here is still shown, under its name.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Final
+
+from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.message import Message
+
+from dealerd.api.v1.tables_pb2 import SettingChange, TableConfig
+from dealerd.runtime.amounts import Units
+
+_NONE: Final = "none"
+_KEYS: Final = {
+    "game_id": "game",
+    "invitation_only": "private",
+    "stakes.ante": "ante",
+    "stakes.bring_in": "bring_in",
+    "rake.basis_points": "rake",
+    "rake.cap": "rake_cap",
+    "rake.no_flop_no_drop": "no_flop_no_drop",
+}
+"""By the path in the contract, where a file has another name for it."""
+
+_LIMITS: Final = {"no-limit": "nl", "pot-limit": "pl", "fixed-limit": "fl"}
+_AMOUNT_OPTIONS: Final = ("ante", "bring_in")
+_HEADLINES: Final = (("small_bet", "big_bet"), ("small_blind", "big_blind"), ("min_bet",))
+
+_WORDS: Final[dict[str, Callable[[Any, Units], str]]] = {
+    "rake.basis_points": lambda points, _: f"{points / 100:g}%",
+}
+"""By the path in the contract, where a value's type does not say how to write it."""
+
+
+def setting_words(config: TableConfig, units: Units) -> dict[str, str]:
+    """Each setting that is set, by its key."""
+    words = dict(_walk(config, "", units))
+    if "limit" in words:
+        words["limit"] = _LIMITS.get(words["limit"], words["limit"])
+    for name in _AMOUNT_OPTIONS:
+        if (size := config.options.get(name, "").strip()).isdecimal():
+            words[f"options.{name}"] = units.money(int(size))
+    return _with_stakes(words, config, units)
+
+
+def setting_changes(before: TableConfig, after: TableConfig, units: Units) -> list[SettingChange]:
+    old, new = setting_words(before, units), setting_words(after, units)
+    return [
+        SettingChange(key=key, before=old.get(key, _unset(key)), after=new.get(key, _unset(key)))
+        for key in new | old
+        if old.get(key) != new.get(key)
+    ]
+
+
+def describe_change(change: SettingChange) -> str:
+    return f"{change.key} from {change.before} to {change.after}"
+
+
+def _unset(key: str) -> str:
+    if key.startswith("options."):
+        return "default"
+    return "false" if key == "private" else _NONE
+
+
+def _with_stakes(words: dict[str, str], config: TableConfig, units: Units) -> dict[str, str]:
+    """The sizes that name the game become `stakes`, as in `5/10` (F1)."""
+    for names in _HEADLINES:
+        keys = [f"stakes.{name}" for name in names if f"stakes.{name}" in words]
+        if not keys:
+            continue
+        sizes = [getattr(config.stakes, key.removeprefix("stakes.")) for key in keys]
+        headline = "/".join([*map(units.number, sizes[:-1]), units.money(sizes[-1])])
+        words[keys[0]] = headline
+        return {
+            "stakes" if key == keys[0] else key: text
+            for key, text in words.items()
+            if key not in keys[1:]
+        }
+    return words
+
+
+def _walk(message: Message, prefix: str, units: Units) -> Iterator[tuple[str, str]]:
+    for field, value in message.ListFields():
+        path = prefix + field.name
+        key = _KEYS.get(path, path)
+        if path in _WORDS:
+            yield key, _WORDS[path](value, units)
+        elif field.message_type and field.message_type.GetOptions().map_entry:
+            item = field.message_type.fields_by_name["value"]
+            yield from ((f"{key}.{n}", _value(item, value[n], units)) for n in sorted(value))
+        elif field.is_repeated:
+            yield key, ", ".join(_value(field, each, units) for each in value)
+        elif field.message_type:
+            yield from _walk(value, f"{path}.", units)
+        elif value or field.type != FieldDescriptor.TYPE_INT64:
+            yield key, _value(field, value, units)
+
+
+def _value(field: FieldDescriptor, value: Any, units: Units) -> str:
+    """In the contracts, an `int64` is an amount, and a count is unsigned."""
+    if field.message_type:
+        return "{" + ", ".join(f"{key} {text}" for key, text in _walk(value, "", units)) + "}"
+    if field.enum_type:
+        named = field.enum_type.values_by_number.get(value)
+        prefix = field.enum_type.values[0].name.removesuffix("UNSPECIFIED")
+        return named.name.removeprefix(prefix).lower().replace("_", "-") if named else str(value)
+    if field.type == FieldDescriptor.TYPE_INT64:
+        return units.money(value)
+    if field.type == FieldDescriptor.TYPE_BOOL:
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

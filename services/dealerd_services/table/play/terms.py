@@ -1,0 +1,41 @@
+"""Which of a table's settings are terms, that a seated player would want to be asked about."""
+
+from functools import lru_cache
+from typing import Final
+
+from dealerd.api.v1.tables_pb2 import SettingChange, TableConfig
+from dealerd.poker.options import HANDS_PER_GAME
+from dealerd.runtime.amounts import Units
+from dealerd_services.table.play.config import Config, rotation_of
+from dealerd_services.table.play.config_messages import config_message
+from dealerd_services.table.play.setting_words import setting_changes
+
+_NO_TERMS: Final = (
+    "name",
+    "private",
+    "timing.pause_seconds",
+    "timing.cut_seconds",
+    "timing.seat_hold_seconds",
+)
+"""With the keys below them. Every other setting is a term, and so is any new one."""
+
+
+@lru_cache(maxsize=256)
+def changed_terms(before: Config, after: Config, units: Units) -> tuple[SettingChange, ...]:
+    changes = setting_changes(_as_played(before), _as_played(after), units)
+    return tuple(
+        change
+        for change in changes
+        if change.key not in _NO_TERMS and change.key.partition(".")[0] not in _NO_TERMS
+    )
+
+
+def _as_played(config: Config) -> TableConfig:
+    """An option that is spelt another way, or is set to its default, changes no rule."""
+    message, rotation = config_message(config), rotation_of(config)
+    message.options.clear()
+    for rules in rotation.games:
+        message.options.update(dict(rules.options))
+    if rotation.hands_per_game != config.seats:
+        message.options[HANDS_PER_GAME.name] = str(rotation.hands_per_game)
+    return message
