@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import fields, replace
 
-from dealerd.poker import Rules, configure, stakes_of_size
+from dealerd.poker import Rules, Stakes, configure, stakes_of_size
 from dealerd.poker.games import Game
 from dealerd.poker.options import _SYNONYMS, HANDS_PER_GAME, HOUSE_OPTIONS, Option
 from dealerd.poker.phases import Deal, Phase
@@ -151,11 +151,11 @@ def write() -> str:
     options: list[dict[str, object]] = []
     games = {game.id: game_data(game, options) for game in GAMES.values()}
     mixes = {mix.id: [[game.id, limit] for game, limit in mix.games] for mix in MIXES.values()}
-    # The fields that are whole numbers and 0 are the stakes, which JavaScript has as BigInt.
+    # JavaScript has the stakes apart, as BigInt.
     house_rules = {
         camel_case(field.name): field.default
         for field in fields(Rules)
-        if field.type is bool or (field.type is int and field.default)
+        if field.type is bool or (field.type is int and field.name not in Stakes.__struct_fields__)
     }
     blocks = [
         HEAD,

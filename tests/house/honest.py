@@ -13,6 +13,7 @@ from dealerd.runtime.keys import Keyring
 from dealerd_services.dealer.dealer import Dealer
 from dealerd_services.table.play import commands
 from tests.house.script import script_of
+from tests.poker import random_stakes
 from tests.simulation.fakes import KEYS
 from tests.support.memory_table import MemoryTable
 from tests.support.paper_table import greedy
@@ -53,18 +54,26 @@ def _settings(info, rng):
         options = {
             option.name: rng.choice(option.values or ("1", "2"))
             for option in info.options
-            if rng.random() < 0.4
+            if option.name not in random_stakes.STAKES_OPTIONS and rng.random() < 0.4
         }
         with contextlib.suppress(BadConfiguration):
             stakes = stakes_of_size(info.id, limit, 10, options=options)
             configure(info.id, limit, stakes, options, seats=2)
             break
     rake = Rake(basis_points=rng.choice([0, 500]), cap=rng.choice([0, 7]))
+    side = random_stakes.beside(rng)
+    for choice in random_stakes.random_stakes_options(side):
+        with contextlib.suppress(BadConfiguration):
+            configure(info.id, limit, stakes, options | choice, seats=2)
+            options |= choice
+    if rake.basis_points and side.random() < 0.5:
+        rake.caps.update({2: 1, 4: 3})
+    straddles = {"button_straddle": side.random() < 0.5, "restraddle_up_to": 80}
     return {
         "limit": limit,
         "options": options,
         "rake": rake,
-        "preferences": Preferences(straddle=True, always_show=rng.random() < 0.3),
+        "preferences": Preferences(straddle=True, always_show=rng.random() < 0.3, **straddles),
     }
 
 

@@ -31,6 +31,7 @@ from dealerd.poker.ranking import Ranking
 from dealerd.poker.waits import ActionsWanted, CardsWanted, PromptKind, RanksWanted, ReshuffleWanted
 from dealerd_services.table.play.config import Config, Timing, rotation_of
 from dealerd_services.table.play.config_messages import config_message, rake_message
+from tests.poker import random_stakes
 from tests.poker.random_play import NUMBERS, RandomHand
 
 RAKES = [Rake(), Rake(0, 5), Rake(500, 30), Rake(1000, 0, no_flop_no_drop=False)]
@@ -74,7 +75,7 @@ def random_table(rng, game, limit, size=10):
         return replace(config, **changes)
 
     for option in game_info(game).options:
-        if rng.random() < 0.6:
+        if option.name not in random_stakes.STAKES_OPTIONS and rng.random() < 0.6:
             value = str(rng.choice(option.values or range(NUMBERS[option.name] + 1)))
             options = (*config.options, (option.name, rng.choice(SPELLINGS.get(value, [value]))))
             config = changed(options=options)
@@ -84,17 +85,22 @@ def random_table(rng, game, limit, size=10):
     for name in rng.sample(Stakes.__struct_fields__, 3):
         named = {name: rng.choice([0, size // 3, size, 3 * size])}
         config = changed(stakes=replace(rng.choice([config.stakes, Stakes()]), **named))
+    side = random_stakes.beside(rng)
+    config = changed(rake=random_stakes.with_random_caps(side, config.rake))
+    for choice in random_stakes.random_stakes_options(side, size):
+        config = changed(options=tuple((dict(config.options) | choice).items()))
     return config
 
 
-def terms_of(config, rules):
+def terms_of(config, rules, players=2):
     """The table's `TableConfig`, and the terms of a `HandStarted` as `fill_start` gives them."""
     started = events_pb2.HandStarted(
         game_id=rules.game,
         limit=LIMIT_NUMBERS[rules.limit],
         stakes=stakes_message(stakes_of(rules)),
         options=dict(rules.options),
-        rake=rake_message(rules.rake) if rules.rake.basis_points else None,
+        rake=rake_message(rules.rake.for_players(players)) if rules.rake.basis_points else None,
+        players=[events_pb2.HandPlayer()] * players,
     )
     return MessageToDict(config_message(config)), MessageToDict(started)
 
@@ -123,20 +129,24 @@ class ScriptedHand:
         stacks = {seat: rng.randint(1, rng.choice(depths)) for seat in seats}
         straddlers = rng.sample(seats, len(seats) - 1)
         last_two = rng.random() < 0.5
-        setup = set_up_hand(rules, lineup, stacks, straddlers=straddlers, last_two=last_two)
+        others = random_stakes.random_straddlers(random_stakes.beside(rng), seats)
+        setup = set_up_hand(
+            rules, lineup, stacks, straddlers=straddlers, last_two=last_two, **others
+        )
 
         self.rng = rng
         self.hand = Hand(setup)
         self.real = RandomHand(rng, setup)
         self.seen = rng.choice([seats, seats[:1], ()])
         self.calls, self.results = [], []
-        table, started = terms_of(config, rules)
+        table, started = terms_of(config, rules, len(seats))
         self.script = {
             "config": table,
             "started": started,
             "lineup": plain(lineup),
             "stacks": [(seat, str(stack)) for seat, stack in stacks.items()],
-            "choices": {"straddlers": straddlers, "lastTwo": last_two},
+            "choices": {"straddlers": straddlers, "lastTwo": last_two}
+            | {camel_case(name): seats for name, seats in others.items()},
             "calls": self.calls,
         }
 

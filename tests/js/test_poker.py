@@ -88,8 +88,9 @@ def test_a_table_gives_the_same_rules(node, count):
             for rules, theirs in zip(games, found, strict=True):
                 expected = plain(rules) | {
                     "options": dict(rules.options),
-                    "rake": plain(rules.rake if rules.rake.basis_points else Rake()),
+                    "rake": plain(rules.rake.for_players(2) if rules.rake.basis_points else Rake()),
                 }
+                del expected["rake"]["caps"]
                 theirs["showdown"] = {"high": None, "low": None} | theirs["showdown"]
                 theirs["phases"] = list(map(with_defaults, theirs["phases"], rules.phases))
                 assert theirs == expected, config

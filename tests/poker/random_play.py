@@ -1,5 +1,7 @@
 """Seeded random tables, players and decks."""
 
+import contextlib
+
 from dealerd.poker import (
     Hand,
     Rake,
@@ -15,11 +17,12 @@ from dealerd.poker.actions import Agree, BringIn, Call, Check, ChooseCards, Decl
 from dealerd.poker.positions import Debt
 from dealerd.poker.refusals import BadConfiguration
 from dealerd.poker.waits import ActionsWanted, CardsWanted, ReshuffleWanted
+from tests.poker import random_stakes
 
 NUMBERS = {"ante": 3, "bring_in": 4, "cap": 5, "max_antes": 3, "trade_laps": 3, "hands_per_game": 2}
 
 
-def random_rotation(rng, game, limit, seats):
+def random_rotation(rng, game, limit, seats, *, stakes_options=True):
     """A table of this game with a random choice of the options that fit."""
     rake = rng.choice([Rake(), Rake(), Rake(500, 30), Rake(1000, 0, no_flop_no_drop=False)])
 
@@ -29,13 +32,20 @@ def random_rotation(rng, game, limit, seats):
 
     options = {}
     for option in game_info(game).options:
-        if rng.random() < 0.5:
+        if option.name not in random_stakes.STAKES_OPTIONS and rng.random() < 0.5:
             value = rng.choice(option.values or range(NUMBERS[option.name] + 1))
             try:
                 configured(options | {option.name: str(value)})
             except BadConfiguration:
                 continue
             options[option.name] = str(value)
+    if stakes_options:
+        side = random_stakes.beside(rng)
+        rake = random_stakes.with_random_caps(side, rake)
+        for choice in random_stakes.random_stakes_options(side):
+            with contextlib.suppress(BadConfiguration):
+                configured(options | choice)
+                options |= choice
     return configured(options)
 
 
@@ -49,7 +59,8 @@ def random_setup(rng, rules, players):
         lineup = next_lineup(rules, lineup.positions, seated, 0) or lineup
     depths = rng.choice([(12,), (12, 60, 400), (60, 400), (5000,)])
     stacks = {seat: rng.randint(1, rng.choice(depths)) for seat in seats}
-    return set_up_hand(rules, lineup, stacks, straddlers=rng.sample(seats, players // 2))
+    others = random_stakes.random_straddlers(random_stakes.beside(rng), seats)
+    return set_up_hand(rules, lineup, stacks, straddlers=rng.sample(seats, players // 2), **others)
 
 
 def random_cards(rng, choice):

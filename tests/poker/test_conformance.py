@@ -78,11 +78,13 @@ def check_answers(rng, played):
 def check_chips_and_cards(played):
     hand = played.hand
     players = hand.players.values()
-    in_front = sum(player.stack + (0 if hand.over else player.wager) for player in players)
+    in_front = sum(player.chips + (0 if hand.over else player.wager) for player in players)
     assert in_front + sum(pot.amount for pot in hand.pots) + hand.rake == sum(
         s for _, s in hand.setup.stacks
     )
     assert all(player.stack >= 0 for player in players)
+    if cap := hand.setup.rules.hand_cap:  # C5
+        assert all(stack - hand.players[seat].chips <= cap for seat, stack in hand.setup.stacks)
     out = [card for player in players if not player.folded for card in player.cards]
     out += {card for board in hand.boards for card in board}
     for event in reversed(played.events):

@@ -61,9 +61,10 @@ def _faults_so_far():
     return faults.samples[0].value
 
 
-def random_config(rng):
+def random_config(rng, stakes_options=False):
     game, seats = rng.choice(catalogue()), rng.randint(2, 4)
-    rules = random_rotation(rng, game.id, rng.choice(game.limits or [None]), seats).games[0]
+    limit = rng.choice(game.limits or [None])
+    rules = random_rotation(rng, game.id, limit, seats, stakes_options=stakes_options).games[0]
     stakes = stakes_of_size(game.id, None, 10) if game.rotation else stakes_of(rules)
     limit, options = (None, ()) if game.rotation else (rules.limit, rules.options)
     return Config("", game.id, limit, stakes, options, seats, TIMING, "PLAY", 30, 200, rules.rake)

@@ -28,4 +28,6 @@ def stakes_from(message: games_pb2.Stakes) -> Stakes:
 
 def rake_from(message: tables_pb2.Rake) -> Rake:
     spares_folds = message.no_flop_no_drop or not message.HasField("no_flop_no_drop")
-    return Rake(message.basis_points, message.cap, spares_folds)
+    return Rake(
+        message.basis_points, message.cap, spares_folds, tuple(sorted(message.caps.items()))
+    )

@@ -114,7 +114,8 @@ class Betting(RunningPhase):
             move, amount = Move.BRING_IN, prompt.bring_in
         else:
             raise not_offered(prompt, "U1" if self._bring_in_due else "B2")
-        return (Acted(player.seat, move, amount, player.wager + amount, player.stack - amount),)
+        left = player.stack + player.kept - amount
+        return (Acted(player.seat, move, amount, player.wager + amount, left),)
 
     def _bad_raise(self, prompt: Prompt, player: PlayerState, total: int) -> RuleRefusal:
         legal, mark = prompt.raise_to, self._marks.get(player.seat)
@@ -135,7 +136,7 @@ class Betting(RunningPhase):
             self._bring_in_due = False
             if event.wager > self._high:
                 self._lift(event.seat, event.wager)
-            if not event.stack or event.move is _FOLD:
+            if event.move is _FOLD or not self._state.players[event.seat].stack:
                 self._active -= 1
             self._marks[event.seat] = self._sizing.mark
         elif type(event) is RoundEnded:

@@ -20,6 +20,7 @@ from dealerd.poker.variants import GAMES, MIXES
 _NO_OPTIONS: Final[Mapping[str, str]] = MappingProxyType({})
 _NO_RAKE: Final = Rake()
 _FEWEST_SEATS: Final = 2
+_MOST_SEATS: Final = 10
 
 
 class OptionInfo(Struct, frozen=True):
@@ -109,6 +110,8 @@ def configure(
         games = _with_mixed_stakes(games, sizes)
     else:
         games = [with_stakes(games[0], sizes)]
+    for rules in games:
+        _check_stakes_options(rules)
     hands_per_game = int(values.get(HANDS_PER_GAME.name, seats))
     return Rotation(found.id, tuple(replace(rules, rake=rake) for rules in games), hands_per_game)
 
@@ -244,3 +247,30 @@ def _check_rake(rake: Rake, tournament: bool) -> None:
         raise BadConfiguration("C2", "the rake_cap must not be negative")
     if tournament and rake.basis_points:
         raise BadConfiguration("T1", "a tournament's pots are not raked")
+    if rake.caps:
+        _check_rake_caps(rake)
+
+
+def _check_rake_caps(rake: Rake) -> None:
+    counts, caps = map(list, zip(*rake.caps, strict=True))
+    if not rake.basis_points:
+        raise BadConfiguration("C4", "rake_caps need a rake, such as 5%")
+    if counts != sorted(set(counts)) or counts[0] < _FEWEST_SEATS or counts[-1] > _MOST_SEATS:
+        message = f"rake_caps are for {_FEWEST_SEATS} to {_MOST_SEATS} players, each number once"
+        raise BadConfiguration("C4", message)
+    if min(caps) < 1:
+        raise BadConfiguration("C4", "each of the rake_caps must be above 0")
+    if caps != sorted(caps):
+        raise BadConfiguration("C4", "the rake_caps must not be higher for fewer players")
+    if 0 < rake.cap < caps[-1]:
+        message = "the rake_cap must be at least {smallest}, the highest of the rake_caps"
+        raise BadConfiguration("C4", message, smallest=caps[-1])
+
+
+def _check_stakes_options(rules: Rules) -> None:
+    if rules.restraddles and not rules.straddle:
+        raise BadConfiguration("F11", "option restraddles needs the option straddle to be on")
+    smallest = rules.ante + 2 * max(rules.big_blind, rules.min_bet, rules.small_bet)
+    if 0 < rules.hand_cap < smallest:
+        message = "the hand_cap must be at least {smallest}, to cover the ante, a bet and a raise"
+        raise BadConfiguration("C5", message, smallest=smallest)

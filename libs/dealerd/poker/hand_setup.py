@@ -3,10 +3,12 @@
 from collections.abc import Collection, Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dealerd.poker.events import PostKind
-from dealerd.poker.positions import Lineup, left_of
+from dealerd.poker.positions import Lineup
 from dealerd.poker.rules import Forced, Rules
+from dealerd.poker.straddles import straddles_of
 
 
 class Post(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
@@ -45,8 +47,16 @@ def set_up_hand(
     *,
     straddlers: Collection[int] = (),
     last_two: bool = False,
+    button_straddlers: Collection[int] = (),
+    restraddlers: Mapping[int, int] | None = None,
 ) -> HandSetup:
-    """Work out the forced bets (F7-F9, V1). `straddlers` are the seats that would straddle."""
+    """Work out the forced bets (F7-F11, V1) and the cap of the rake (C4).
+
+    `straddlers` are the seats that would straddle left of the big blind, and `button_straddlers`
+    those that would on the button. `restraddlers` gives each seat's largest re-straddle.
+    """
+    if rules.rake.caps:
+        rules = replace(rules, rake=rules.rake.for_players(len(lineup.dealt_in)))
     positions = lineup.positions
     button = 0 if rules.stud else positions.button
     posts: list[Post] = []
@@ -62,10 +72,11 @@ def set_up_hand(
         posts.append(Post(positions.big_blind, PostKind.BIG_BLIND, rules.big_blind))
         if rules.big_blind_ante and rules.ante:
             posts.append(Post(positions.big_blind, PostKind.BIG_BLIND_ANTE, rules.ante))
-        straddler = _straddler(rules, lineup, stacks, straddlers)
-        if straddler:
-            posts.append(Post(straddler, PostKind.STRADDLE, 2 * rules.big_blind))
-        live = [seat for seat in lineup.live_posts if seat != straddler]
+        straddles = straddles_of(
+            rules, lineup, stacks, straddlers, button_straddlers, restraddlers or {}
+        )
+        posts += [Post(seat, PostKind.STRADDLE, amount) for seat, amount in straddles.items()]
+        live = [seat for seat in lineup.live_posts if seat not in straddles]
         posts += [Post(seat, PostKind.LIVE_POST, rules.big_blind) for seat in live]
         posts += [Post(seat, PostKind.DEAD_POST, rules.small_blind) for seat in lineup.dead_posts]
 
@@ -75,14 +86,3 @@ def set_up_hand(
 
 def _seat_order(seats: Collection[int], button: int) -> tuple[int, ...]:
     return tuple([seat for seat in seats if seat > button] + [s for s in seats if s <= button])
-
-
-def _straddler(
-    rules: Rules, lineup: Lineup, stacks: Mapping[int, int], willing: Collection[int]
-) -> int:
-    """The seat that straddles, or 0. A straddle is exactly two big blinds, never less (F9)."""
-    if not rules.straddle or len(lineup.dealt_in) < 3:
-        return 0
-    seat = left_of(lineup.positions.big_blind, lineup.dealt_in)
-    ante = 0 if rules.big_blind_ante else rules.ante
-    return seat if seat in willing and stacks[seat] - ante >= 2 * rules.big_blind else 0

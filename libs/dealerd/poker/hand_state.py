@@ -21,6 +21,7 @@ class PlayerState(Struct):
 
     seat: int
     stack: int
+    """The chips that it can still put in. With none it is all-in."""
     cards: list[Card]
     """Oldest first. A folded player's are in the muck too, and stay here to be shown."""
     up: list[bool]
@@ -31,6 +32,13 @@ class PlayerState(Struct):
     folded: bool = False
     shown: bool = False
     mucked: bool = False
+    kept: int = 0
+    """The chips above the hand's cap (C5). They rejoin `stack` when the hand is over."""
+
+    @property
+    def chips(self) -> int:
+        """All that is in front of the player. This is the `stack` of an event."""
+        return self.stack + self.kept
 
     @property
     def upcards(self) -> list[Card]:
@@ -59,6 +67,10 @@ class HandState:
         stacks = dict(setup.stacks)
         self.players = {seat: PlayerState(seat, stacks[seat], [], []) for seat in setup.seat_order}
         self.live = list(self.players.values())
+        if self.rules.hand_cap:
+            for player in self.live:
+                player.kept = self.rules.kept_of(player.stack)
+                player.stack -= player.kept
         self.started = self.over = self.voided = False
 
         self.pot = 0
@@ -113,7 +125,7 @@ def _started(state: HandState, event: ev.HandStarted) -> None:
 
 def _posted(state: HandState, event: ev.Posted) -> None:
     player = state.players[event.seat]
-    player.stack = event.stack
+    player.stack = event.stack - player.kept
     player.wager = event.wager
     state.pot = event.pot
     state.gathered = False
@@ -125,7 +137,7 @@ def _posted(state: HandState, event: ev.Posted) -> None:
 
 def _acted(state: HandState, event: ev.Acted) -> None:
     player = state.players[event.seat]
-    player.stack = event.stack
+    player.stack = event.stack - player.kept
     player.wager = event.wager
     if event.move is Move.FOLD:
         player.folded = True
@@ -138,7 +150,7 @@ def _returned(state: HandState, event: ev.UncalledReturned) -> None:
     from_ante = event.amount - (player.wager - event.wager)
     player.paid -= from_ante
     state.pot -= from_ante
-    player.stack = event.stack
+    player.stack = event.stack - player.kept
     player.wager = event.wager
 
 
@@ -239,10 +251,14 @@ def _raked(state: HandState, event: ev.RakeTaken) -> None:
 
 def _awarded(state: HandState, event: ev.PotAwarded) -> None:
     state.pot -= event.amount
-    state.players[event.seat].stack = event.stack
+    player = state.players[event.seat]
+    player.stack = event.stack - player.kept
 
 
 def _ended(state: HandState, event: ev.HandEnded) -> None:
+    if state.rules.hand_cap:
+        for player in state.players.values():
+            player.stack, player.kept = player.chips, 0
     state.over = True
 
 
@@ -250,7 +266,7 @@ def _voided(state: HandState, event: ev.HandVoided) -> None:
     for seat, stack in event.stacks:
         player = state.players[seat]
         player.stack = stack
-        player.wager = player.paid = 0
+        player.wager = player.paid = player.kept = 0
     state.pot = state.dead_money = 0
     state.over = state.voided = True
 

@@ -72,6 +72,10 @@ def _is_fixed(rules: Rules) -> bool:
     return rules.limit is Limit.FIXED_LIMIT
 
 
+def _may_straddle(rules: Rules) -> bool:
+    return _has_blinds(rules) and not _is_fixed(rules) and not rules.tournament
+
+
 def _has_board(rules: Rules) -> bool:
     return any(isinstance(phase, Deal) and phase.board for phase in rules.phases)
 
@@ -117,8 +121,37 @@ HOUSE_OPTIONS: Final = (
         "The player left of the big blind may post two big blinds before the deal.",
         _SWITCH,
         lambda rules, _: replace(rules, straddle=True),
-        applies=lambda rules: _has_blinds(rules) and not _is_fixed(rules) and not rules.tournament,
+        applies=_may_straddle,
         needs="a no-limit or pot-limit cash game with two blinds",
+    ),
+    Option(
+        "button_straddle",
+        "F10",
+        "The player on the button may post two big blinds before the deal, and then acts last.",
+        _SWITCH,
+        lambda rules, _: replace(rules, button_straddle=True),
+        applies=_may_straddle,
+        needs="a no-limit or pot-limit cash game with two blinds",
+    ),
+    Option(
+        "restraddles",
+        "F11",
+        "How many players in turn may double a straddle. It needs the option straddle.",
+        range(8),
+        lambda rules, value: replace(rules, restraddles=int(value)),
+        default=lambda _: "0",
+        applies=_may_straddle,
+        needs="a no-limit or pot-limit cash game with two blinds",
+    ),
+    Option(
+        "hand_cap",
+        "C5",
+        "The most that one hand can cost a player, who is then treated as all-in; 0 for no cap.",
+        range(LARGEST_SIZE + 1),
+        lambda rules, value: replace(rules, hand_cap=int(value)),
+        default=lambda _: "0",
+        applies=lambda rules: not rules.tournament,
+        needs="a cash game",
     ),
     Option(
         "cap",

@@ -26,7 +26,7 @@ def post(state: HandState, posts: Iterable[Post]) -> Iterator[Event]:
             continue
         live = amount if due.kind in LIVE_POSTS else 0
         pot = state.pot + amount - live
-        yield Posted(due.seat, due.kind, amount, player.wager + live, player.stack - amount, pot)
+        yield Posted(due.seat, due.kind, amount, player.wager + live, player.chips - amount, pot)
 
 
 def gather(state: HandState) -> Iterator[Event]:
@@ -36,7 +36,7 @@ def gather(state: HandState) -> Iterator[Event]:
     if largest > second:  # P1
         bettor = next(player for player in players if player.wager == largest)
         yield UncalledReturned(
-            bettor.seat, largest - second, second, bettor.stack + largest - second
+            bettor.seat, largest - second, second, bettor.chips + largest - second
         )
 
     totals = {player.seat: player.paid + player.wager for player in players}
@@ -46,7 +46,7 @@ def gather(state: HandState) -> Iterator[Event]:
         owner = state.players[last.contenders[0]]
         if totals[owner.seat] - sorted(totals.values())[-2] == last.amount:  # P2: one contributor
             wager = max(0, owner.wager - last.amount)
-            yield UncalledReturned(owner.seat, last.amount, wager, owner.stack + last.amount)
+            yield UncalledReturned(owner.seat, last.amount, wager, owner.chips + last.amount)
             pots = pots[:-1]
     yield RoundEnded(pots)
 
@@ -97,7 +97,7 @@ def award(
     run, board_number = divmod(row, state.board_count)
     for seat, share in zip(winners, divide(amount, len(winners)), strict=True):
         if share:
-            stack = state.players[seat].stack + share
+            stack = state.players[seat].chips + share
             yield PotAwarded(pot, run, half, seat, share, stack, board_number)
 
 
@@ -111,5 +111,5 @@ def end_by_folds(state: HandState) -> Iterator[Event]:
 
 
 def hand_ended(state: HandState) -> HandEnded:
-    stacks = [(seat, state.players[seat].stack) for seat, _ in state.setup.stacks]
+    stacks = [(seat, state.players[seat].chips) for seat, _ in state.setup.stacks]
     return HandEnded(tuple(stacks), state.rake)

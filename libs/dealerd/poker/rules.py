@@ -44,6 +44,13 @@ class Rake(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     cap: int = 0
     """The most taken from one hand; 0 for no cap."""
     no_flop_no_drop: bool = True
+    caps: tuple[tuple[int, int], ...] = ()
+    """(players, cap) by rising players: the cap of a hand with at most so many dealt in (C4)."""
+
+    def for_players(self, dealt_in: int) -> "Rake":
+        """The rake of one hand, which has a single cap."""
+        cap = next((cap for players, cap in self.caps if dealt_in <= players), self.cap)
+        return Rake(self.basis_points, cap, self.no_flop_no_drop)
 
 
 class Rules(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -75,11 +82,20 @@ class Rules(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     rake: Rake = Rake()
     options: tuple[tuple[str, str], ...] = ()
     """The options that differ from a cash game's defaults, by name. Already applied above."""
+    button_straddle: bool = False
+    restraddles: int = 0
+    """How many may follow a straddle (F11)."""
+    hand_cap: int = 0
+    """The most that a hand can cost a player (C5); 0 for no cap."""
 
     @property
     def deck(self) -> Cards:
         """The cards that are shuffled for a hand."""
         return SHORT_DECK if self.short_deck else FULL_DECK
+
+    def kept_of(self, stack: int) -> int:
+        """The part of a starting stack that stays out of the hand (C5)."""
+        return max(0, stack - self.hand_cap) if self.hand_cap else 0
 
     @property
     def board_count(self) -> int:

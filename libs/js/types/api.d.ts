@@ -1847,12 +1847,19 @@ export interface PotAwarded {
 export interface Preferences {
   /** Wait for the big blind rather than post to be dealt in sooner (rule F6). */
   waitForBigBlind?: boolean;
-  /** Straddle whenever the table allows it (rule F9). */
+  /** Straddle for two big blinds left of the big blind, if the table allows it (rule F9). */
   straddle?: boolean;
   /** Show losing hands at showdown rather than muck them (rule S3). */
   alwaysShow?: boolean;
   /** Between hands, buy chips up to this stack. 0 is off; it is turned off if a purchase fails. */
   topUpTo?: Int64;
+  /** Straddle for two big blinds on the button, if the table allows it (rule F10). */
+  buttonStraddle?: boolean;
+  /**
+   * Double the straddle on your right, if the table allows it and that costs at most this amount
+   * (rule F11). 0 is off.
+   */
+  restraddleUpTo?: Int64;
 }
 
 /**
@@ -1961,6 +1968,11 @@ export interface Rake {
   cap?: Int64;
   /** Whether a hand won by folds in the first round is free. By default it is. */
   noFlopNoDrop?: boolean;
+  /**
+   * Lower caps for hands with at most so many players dealt in (rule C4). Larger hands have `cap`,
+   * which is by default the highest of these. A `HandStarted` has none: its `cap` is that hand's.
+   */
+  caps?: Record<string, Int64>;
 }
 
 /** A showdown. */

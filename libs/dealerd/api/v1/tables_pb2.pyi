@@ -202,25 +202,53 @@ class Rake(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class CapsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     BASIS_POINTS_FIELD_NUMBER: _builtins.int
     CAP_FIELD_NUMBER: _builtins.int
     NO_FLOP_NO_DROP_FIELD_NUMBER: _builtins.int
+    CAPS_FIELD_NUMBER: _builtins.int
     basis_points: _builtins.int
     """In hundredths of a percent: 500 is 5%."""
     cap: _builtins.int
     """The most that is taken from one hand, or 0 for no cap."""
     no_flop_no_drop: _builtins.bool
     """Whether a hand won by folds in the first round is free. By default it is."""
+    @_builtins.property
+    def caps(self) -> _containers.ScalarMap[_builtins.int, _builtins.int]:
+        """Lower caps for hands with at most so many players dealt in (rule C4). Larger hands have `cap`,
+        which is by default the highest of these. A `HandStarted` has none: its `cap` is that hand's.
+        """
+
     def __init__(
         self,
         *,
         basis_points: _builtins.int = ...,
         cap: _builtins.int = ...,
         no_flop_no_drop: _builtins.bool | None = ...,
+        caps: _abc.Mapping[_builtins.int, _builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_no_flop_no_drop", b"_no_flop_no_drop", "no_flop_no_drop", b"no_flop_no_drop"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_no_flop_no_drop", b"_no_flop_no_drop", "basis_points", b"basis_points", "cap", b"cap", "no_flop_no_drop", b"no_flop_no_drop"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_no_flop_no_drop", b"_no_flop_no_drop", "basis_points", b"basis_points", "cap", b"cap", "caps", b"caps", "no_flop_no_drop", b"no_flop_no_drop"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__no_flop_no_drop: _TypeAlias = _typing.Literal["no_flop_no_drop"]  # noqa: Y015
     _WhichOneofArgType__no_flop_no_drop: _TypeAlias = _typing.Literal["_no_flop_no_drop", b"_no_flop_no_drop"]  # noqa: Y015
@@ -539,14 +567,22 @@ class Preferences(_message.Message):
     STRADDLE_FIELD_NUMBER: _builtins.int
     ALWAYS_SHOW_FIELD_NUMBER: _builtins.int
     TOP_UP_TO_FIELD_NUMBER: _builtins.int
+    BUTTON_STRADDLE_FIELD_NUMBER: _builtins.int
+    RESTRADDLE_UP_TO_FIELD_NUMBER: _builtins.int
     wait_for_big_blind: _builtins.bool
     """Wait for the big blind rather than post to be dealt in sooner (rule F6)."""
     straddle: _builtins.bool
-    """Straddle whenever the table allows it (rule F9)."""
+    """Straddle for two big blinds left of the big blind, if the table allows it (rule F9)."""
     always_show: _builtins.bool
     """Show losing hands at showdown rather than muck them (rule S3)."""
     top_up_to: _builtins.int
     """Between hands, buy chips up to this stack. 0 is off; it is turned off if a purchase fails."""
+    button_straddle: _builtins.bool
+    """Straddle for two big blinds on the button, if the table allows it (rule F10)."""
+    restraddle_up_to: _builtins.int
+    """Double the straddle on your right, if the table allows it and that costs at most this amount
+    (rule F11). 0 is off.
+    """
     def __init__(
         self,
         *,
@@ -554,10 +590,12 @@ class Preferences(_message.Message):
         straddle: _builtins.bool = ...,
         always_show: _builtins.bool = ...,
         top_up_to: _builtins.int = ...,
+        button_straddle: _builtins.bool = ...,
+        restraddle_up_to: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["always_show", b"always_show", "straddle", b"straddle", "top_up_to", b"top_up_to", "wait_for_big_blind", b"wait_for_big_blind"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["always_show", b"always_show", "button_straddle", b"button_straddle", "restraddle_up_to", b"restraddle_up_to", "straddle", b"straddle", "top_up_to", b"top_up_to", "wait_for_big_blind", b"wait_for_big_blind"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -240,7 +240,7 @@ class _Replay:
         if self._next > self._start and (
             told.kind == "player_left"
             or players.get(fact.seat) != fact.player_id
-            or fact.stack != self._engine.players[fact.seat].stack
+            or fact.stack != self._engine.players[fact.seat].chips
         ):
             raise BadProof(
                 "play", f"seat {fact.seat} or its stack changed in the middle of the hand"

@@ -56,7 +56,7 @@ def has_terms(started: events.HandStarted, rules: Rules) -> bool:
         (started.game_id, LIMITS.get(started.limit)) == (rules.game, rules.limit)
         and stakes_from(started.stakes) == stakes_of(rules)
         and dict(started.options) == dict(rules.options)
-        and _rake_from(started.rake) == rules.rake
+        and _rake_from(started.rake) == rules.rake.for_players(len(started.players))
     )
 
 
@@ -77,7 +77,15 @@ def set_up(
     positions = Positions(started.button, *blinds)
     lineup = Lineup(positions, tuple(stacks), {}, live, posters(events.POST_KIND_DEAD_POST))
     straddlers = posters(events.POST_KIND_STRADDLE)
-    return set_up_hand(rules, lineup, stacks, straddlers=straddlers, last_two=last_two)
+    return set_up_hand(
+        rules,
+        lineup,
+        stacks,
+        straddlers=straddlers,
+        last_two=last_two,
+        button_straddlers=straddlers if len(straddlers) == 1 else (),
+        restraddlers={seat: stacks[seat] for seat in straddlers},
+    )
 
 
 def _are_possible(rules: Rules, started: events.HandStarted) -> bool:

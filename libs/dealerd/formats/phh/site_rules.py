@@ -41,11 +41,11 @@ class SiteHand(Hand):
 
     def force_raise(self, player: PlayerState, total: int) -> list[Event]:
         amount = total - player.wager
-        return self._play([Acted(player.seat, Move.RAISE, amount, total, player.stack - amount)])
+        return self._play([Acted(player.seat, Move.RAISE, amount, total, player.chips - amount)])
 
     def force_fold(self, player: PlayerState, phase: PhaseStarted) -> list[Event]:
         """Of an all-in player. It uses up nobody's turn, and a phase just begun starts again."""
-        EFFECTS[Acted](self._state, Acted(player.seat, Move.FOLD, 0, player.wager, 0))
+        EFFECTS[Acted](self._state, Acted(player.seat, Move.FOLD, 0, player.wager, player.kept))
         if phase.kind is PhaseKind.BET:
             return self._play([])
         if len(self._state.live) > 1:
@@ -58,6 +58,7 @@ class SiteRules:
 
     def __init__(self, hand: SiteHand, *, allowed: bool) -> None:
         self.departures: list[Departure] = []
+        self._stacks = dict(hand.setup.stacks)
         self._hand = hand
         self._allowed = allowed
         self._phase = PhaseStarted(0, PhaseKind.DEAL)
@@ -89,7 +90,8 @@ class SiteRules:
             elif isinstance(event, Posted | UncalledReturned):
                 self._wagers[event.seat] = event.wager
             elif type(event) is Acted:
-                self._short_all_in |= not event.stack and event.wager > self._high
+                all_in = event.stack == self._hand.setup.rules.kept_of(self._stacks[event.seat])
+                self._short_all_in |= all_in and event.wager > self._high
                 self._wagers[event.seat] = event.wager
                 self._faced[event.seat] = self._high
                 self._move_turn_to(event.seat)
@@ -169,7 +171,7 @@ class SiteRules:
             may_be_big = self._bet.big or self._bet.big_option in (BigBet.PAIR, BigBet.ALWAYS)
             return high + (rules.big_bet if may_be_big else rules.small_bet)
         if rules.limit is Limit.POT_LIMIT:
-            pot = chips - sum(player.stack for player in hand.players.values())
+            pot = chips - sum(player.chips for player in hand.players.values())
             return 2 * high - wager + max(pot, rules.small_blind + rules.big_blind)
         return chips
 

@@ -309,7 +309,7 @@ class Replay {
       seatChanged &&
       player?.seat === seat &&
       player.playerId === playerId &&
-      BigInt(seatChanged.stack ?? 0) === this.#engine.players.get(seat)?.stack;
+      BigInt(seatChanged.stack ?? 0) === this.#engine.players.get(seat)?.chips;
     demand(!player || isUnchanged, `seat ${seat} or its stack changed in the middle of the hand`);
   }
 

@@ -35,7 +35,12 @@ export function setUp(rules, started, posted) {
     deadPosts: posters("POST_KIND_DEAD_POST"),
   };
   const stacks = new Map(players.map((each) => [each.seat ?? 0, BigInt(each.startingStack ?? 0)]));
-  return setUpHand(rules, lineup, stacks, { straddlers: posters("POST_KIND_STRADDLE") });
+  const straddlers = posters("POST_KIND_STRADDLE");
+  return setUpHand(rules, lineup, stacks, {
+    straddlers,
+    buttonStraddlers: straddlers.length === 1 ? straddlers : [],
+    restraddlers: Object.fromEntries([...stacks].filter(([seat]) => straddlers.includes(seat))),
+  });
 }
 
 /**

@@ -147,7 +147,14 @@ export const MESSAGES = {
   Posted: { seat: "uint32", kind: "PostKind", amount: "int64", wager: "int64", stack: "int64" },
   Pot: { amount: "int64", contenders: "uint32[]" },
   PotAwarded: { seat: "uint32", amount: "int64", pot: "uint32", low: "bool", run: "uint32" },
-  Preferences: { waitForBigBlind: "bool", straddle: "bool", alwaysShow: "bool", topUpTo: "int64" },
+  Preferences: {
+    waitForBigBlind: "bool",
+    straddle: "bool",
+    alwaysShow: "bool",
+    topUpTo: "int64",
+    buttonStraddle: "bool",
+    restraddleUpTo: "int64",
+  },
   Presence: { tableId: "string", disconnectedPlayerIds: "string[]" },
   PrivateUpdate: {
     playerId: "string",
@@ -175,7 +182,7 @@ export const MESSAGES = {
     deadline: "timestamp",
   },
   RaiseRange: { min: "int64", max: "int64", only: "int64[]", opens: "bool" },
-  Rake: { basisPoints: "uint32", cap: "int64", noFlopNoDrop: "bool?" },
+  Rake: { basisPoints: "uint32", cap: "int64", noFlopNoDrop: "bool?", caps: "int64{}" },
   Receipt: {
     tableId: "string",
     generation: "uint64",

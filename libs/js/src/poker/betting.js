@@ -139,7 +139,7 @@ export class BettingRound {
     }
     this.#bringInDue = false;
     this.#sizing.acted(player, this.#high);
-    const { seat, wager, stack } = player;
+    const { seat, wager, chips: stack } = player;
     state.emit({ type: "Acted", seat, move, amount, wager, stack });
   }
 

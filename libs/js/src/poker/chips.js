@@ -30,3 +30,12 @@ export function divide(amount, ways) {
   const odd = amount % BigInt(ways);
   return Array.from({ length: ways }, (_, index) => (index < odd ? share + 1n : share));
 }
+
+/**
+ * The part of a starting stack that stays out of the hand (C5).
+ * @param {{handCap: number}} rules
+ * @param {bigint} stack
+ */
+export function keptOf({ handCap }, stack) {
+  return handCap ? max(0n, stack - BigInt(handCap)) : 0n;
+}

@@ -33,6 +33,10 @@ export function* playHand(state) {
     announce(state, phases.length, "showdown");
     yield* showDown(state);
   }
+  for (const player of state.everyone) {
+    player.stack = player.chips;
+    player.kept = 0n;
+  }
   /** @type {[number, bigint][]} */
   const stacks = state.setup.stacks.map(([seat]) => [seat, state.player(seat).stack]);
   state.emit({ type: "HandEnded", stacks, rake: state.rake });

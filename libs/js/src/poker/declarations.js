@@ -78,6 +78,9 @@
  * @property {boolean} movingButton
  * @property {boolean} bigBlindAnte
  * @property {boolean} straddle
+ * @property {boolean} buttonStraddle
+ * @property {number} restraddles How many may follow a straddle (F11).
+ * @property {number} handCap The most that a hand can cost a player (C5); 0 for no cap.
  * @property {boolean} exposeAllIn
  * @property {boolean} runItTwice
  * @property {boolean} tournament

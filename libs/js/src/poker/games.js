@@ -14,6 +14,9 @@ export const HOUSE_RULES = {
   exposeAllIn: true,
   runItTwice: false,
   tournament: false,
+  buttonStraddle: false,
+  restraddles: 0,
+  handCap: 0,
 };
 
 /** @type {Record<string, string>} */
@@ -38,6 +41,26 @@ export const HOUSE_OPTIONS = [
     usual: "off",
     needs: { forced: ["blinds"], limit: ["nl", "pl"], tournament: [false] },
     values: { on: { straddle: true } },
+  },
+  {
+    name: "button_straddle",
+    usual: "off",
+    needs: { forced: ["blinds"], limit: ["nl", "pl"], tournament: [false] },
+    values: { on: { buttonStraddle: true } },
+  },
+  {
+    name: "restraddles",
+    usual: "0",
+    needs: { forced: ["blinds"], limit: ["nl", "pl"], tournament: [false] },
+    range: [0, 7],
+    sets: ["restraddles"],
+  },
+  {
+    name: "hand_cap",
+    usual: "0",
+    needs: { tournament: [false] },
+    range: [0, 1000000000000000],
+    sets: ["handCap"],
   },
   { name: "cap", usual: "4", needs: { limit: ["fl"] }, range: [0, 100], sets: ["cap"] },
   {

@@ -38,7 +38,7 @@ export function takePosts(state, posts) {
       state.pot += amount;
     }
     state.gathered = false;
-    const { seat, wager, stack } = player;
+    const { seat, wager, chips: stack } = player;
     state.emit({ type: "Posted", seat, kind: post.kind, amount, wager, stack, pot: state.pot });
   }
 }
@@ -128,7 +128,7 @@ export function award(state, prize, chips, winners) {
       const player = state.player(winners[index]);
       player.stack += amount;
       state.pot -= amount;
-      state.emit({ type: "PotAwarded", ...prize, seat: player.seat, amount, stack: player.stack });
+      state.emit({ type: "PotAwarded", ...prize, seat: player.seat, amount, stack: player.chips });
     }
   }
 }
@@ -145,7 +145,7 @@ function giveBack(state, player, amount) {
   player.paid -= amount - fromWager;
   state.pot -= amount - fromWager;
   player.stack += amount;
-  const { seat, wager, stack } = player;
+  const { seat, wager, chips: stack } = player;
   state.emit({ type: "UncalledReturned", seat, amount, wager, stack });
 }
 

@@ -32,7 +32,8 @@ export function rulesOf(config, started) {
   if (!sameFields(started.options ?? {}, rules.options)) {
     throw new WrongTerms("the hand's options are not the table's");
   }
-  if (!sameFields(readRake(started.rake), rules.rake)) {
+  rules.rake.cap = rakeCapFor(config.rake, started.players?.length ?? 0) ?? rules.rake.cap;
+  if (started.rake?.caps || !sameFields(readRake(started.rake), rules.rake)) {
     throw new WrongTerms("the hand's rake is not the table's");
   }
   return rules;
@@ -135,6 +136,17 @@ function readRake(rake) {
     cap: readAmount(rake.cap ?? "0"),
     noFlopNoDrop: rake.noFlopNoDrop ?? true,
   };
+}
+
+/**
+ * The lower cap of a hand with so few players, if the table has one (C4).
+ * @param {api.Rake | undefined} rake
+ * @param {number} dealtIn
+ */
+function rakeCapFor(rake, dealtIn) {
+  // Keys that are whole numbers come in rising order.
+  const found = Object.entries(rake?.caps ?? {}).find(([players]) => dealtIn <= Number(players));
+  return found && readAmount(found[1]);
 }
 
 /** @param {string} text */

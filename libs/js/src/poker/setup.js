@@ -1,9 +1,11 @@
 // Everything that is fixed before a hand starts.
 
 import { refuseUnless } from "./errors.js";
+import { straddlesOf } from "./straddles.js";
 
 /** @import { Rules } from "./declarations.js" */
 /** @import { PostKind } from "./events.js" */
+/** @import { Straddlers } from "./straddles.js" */
 
 /**
  * @typedef {object} Lineup
@@ -28,14 +30,14 @@ import { refuseUnless } from "./errors.js";
  */
 
 /**
- * Works out the forced bets (F7-F9, V1). `straddlers` are the seats that would straddle.
+ * Works out the forced bets (F7-F11, V1).
  * @param {Rules} rules
  * @param {Lineup} lineup
  * @param {Map<number, bigint>} stacks
- * @param {{straddlers?: number[], lastTwo?: boolean}} choices
+ * @param {Straddlers & {lastTwo?: boolean}} choices
  * @returns {HandSetup}
  */
-export function setUpHand(rules, lineup, stacks, { straddlers = [], lastTwo = false } = {}) {
+export function setUpHand(rules, lineup, stacks, { lastTwo = false, ...willing } = {}) {
   const { dealtIn } = lineup;
   const rising = dealtIn.every((seat, index) => seat > (dealtIn[index - 1] ?? 0));
   refuseUnless(rising && dealtIn.length >= 2, "a hand needs two seats or more, in order");
@@ -49,8 +51,9 @@ export function setUpHand(rules, lineup, stacks, { straddlers = [], lastTwo = fa
   if (rules.forced === "button-blind") {
     posts.push(...postsOf([button], "big_blind", rules.bigBlind));
   } else if (rules.forced === "blinds") {
-    const willing = straddlers.filter((seat) => canStraddle(rules, lineup, stacks, seat));
-    posts.push(...blinds(rules, lineup, willing.slice(0, 1)));
+    const inTurn = leftOf(lineup.positions.bigBlind, dealtIn);
+    const straddles = straddlesOf(rules, lineup.positions, inTurn, stacks, willing);
+    posts.push(...blinds(rules, lineup, straddles));
   }
   const arePlaying = posts.every((post) => dealtIn.includes(post.seat));
   refuseUnless(arePlaying, "only a seat that is dealt in can post");
@@ -79,32 +82,17 @@ export function postsOf(seats, kind, amount) {
 /**
  * @param {Rules} rules
  * @param {Lineup} lineup
- * @param {number[]} straddling
+ * @param {Post[]} straddles
  */
-function blinds(rules, { positions, dealtIn, livePosts = [], deadPosts = [] }, straddling) {
+function blinds(rules, { positions, dealtIn, livePosts = [], deadPosts = [] }, straddles) {
   const smallBlind = dealtIn.filter((seat) => seat === positions.smallBlind);
-  const live = livePosts.filter((seat) => !straddling.includes(seat));
+  const live = livePosts.filter((seat) => !straddles.some((post) => post.seat === seat));
   return [
     ...postsOf(smallBlind, "small_blind", rules.smallBlind),
     ...postsOf([positions.bigBlind], "big_blind", rules.bigBlind),
     ...postsOf([positions.bigBlind], "big_blind_ante", rules.bigBlindAnte ? rules.ante : 0n),
-    ...postsOf(straddling, "straddle", 2n * rules.bigBlind),
+    ...straddles,
     ...postsOf(live, "live_post", rules.bigBlind),
     ...postsOf(deadPosts, "dead_post", rules.smallBlind),
   ];
-}
-
-/**
- * A straddle is exactly two big blinds, never less (F9).
- * @param {Rules} rules
- * @param {Lineup} lineup
- * @param {Map<number, bigint>} stacks
- * @param {number} seat
- */
-function canStraddle(rules, { positions, dealtIn }, stacks, seat) {
-  if (!rules.straddle || dealtIn.length < 3 || seat !== leftOf(positions.bigBlind, dealtIn)[0]) {
-    return false;
-  }
-  const ante = rules.bigBlindAnte ? 0n : rules.ante;
-  return (stacks.get(seat) ?? 0n) - ante >= 2n * rules.bigBlind;
 }

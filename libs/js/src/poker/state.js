@@ -1,6 +1,7 @@
 // The chips and cards of a hand in play.
 
 import { deckOf } from "./cards.js";
+import { keptOf } from "./chips.js";
 import { refuseUnless } from "./errors.js";
 import { leftOf } from "./setup.js";
 
@@ -41,11 +42,20 @@ export class Player {
 
   /**
    * @param {number} seat
-   * @param {bigint} stack
+   * @param {bigint} chips
+   * @param {{handCap: number}} rules
    */
-  constructor(seat, stack) {
+  constructor(seat, chips, rules) {
     this.seat = seat;
-    this.stack = stack;
+    /** The chips above the hand's cap (C5). They rejoin `stack` when the hand is over. */
+    this.kept = keptOf(rules, chips);
+    /** The chips that it can still put in. With none it is all-in. */
+    this.stack = chips - this.kept;
+  }
+
+  /** All that is in front of the player. This is the `stack` of an event. */
+  get chips() {
+    return this.stack + this.kept;
   }
 
   get upcards() {
@@ -128,7 +138,7 @@ export class HandState {
     const stacks = new Map(setup.stacks);
     const order = leftOf(setup.button, [...stacks.keys()]);
     /** In seat order (G3). */
-    this.live = order.map((seat) => new Player(seat, stacks.get(seat) ?? 0n));
+    this.live = order.map((seat) => new Player(seat, stacks.get(seat) ?? 0n, this.rules));
     this.players = new Map(this.live.map((player) => [player.seat, player]));
     /** The stub. Where cards are unknown, every card that may be in it. */
     this.undealt = new Set(deckOf(setup.rules));

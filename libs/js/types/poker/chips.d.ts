@@ -12,3 +12,11 @@ export declare function largestFirst(amounts: Iterable<bigint>): bigint[];
  * @param {number} ways
  */
 export declare function divide(amount: bigint, ways: number): bigint[];
+/**
+ * The part of a starting stack that stays out of the hand (C5).
+ * @param {{handCap: number}} rules
+ * @param {bigint} stack
+ */
+export declare function keptOf({ handCap }: {
+    handCap: number;
+}, stack: bigint): bigint;

@@ -112,6 +112,15 @@ export type HouseRules = {
     movingButton: boolean;
     bigBlindAnte: boolean;
     straddle: boolean;
+    buttonStraddle: boolean;
+    /**
+     * How many may follow a straddle (F11).
+     */
+    restraddles: number;
+    /**
+     * The most that a hand can cost a player (C5); 0 for no cap.
+     */
+    handCap: number;
     exposeAllIn: boolean;
     runItTwice: boolean;
     tournament: boolean;
@@ -203,6 +212,9 @@ export type Rules = Pick<Game, "forced" | "phases" | "showdown"> & HouseRules & 
  * @property {boolean} movingButton
  * @property {boolean} bigBlindAnte
  * @property {boolean} straddle
+ * @property {boolean} buttonStraddle
+ * @property {number} restraddles How many may follow a straddle (F11).
+ * @property {number} handCap The most that a hand can cost a player (C5); 0 for no cap.
  * @property {boolean} exposeAllIn
  * @property {boolean} runItTwice
  * @property {boolean} tournament

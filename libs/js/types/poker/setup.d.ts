@@ -1,5 +1,6 @@
 import type { Rules } from "./declarations.js";
 import type { PostKind } from "./events.js";
+import type { Straddlers } from "./straddles.js";
 export type Lineup = {
     /**
      * 0 is none.
@@ -42,6 +43,7 @@ export type HandSetup = {
 };
 /** @import { Rules } from "./declarations.js" */
 /** @import { PostKind } from "./events.js" */
+/** @import { Straddlers } from "./straddles.js" */
 /**
  * @typedef {object} Lineup
  * @property {{button: number, smallBlind: number, bigBlind: number}} positions 0 is none.
@@ -62,15 +64,14 @@ export type HandSetup = {
  * @property {boolean} lastTwo These are the last two entrants of a tournament (B12).
  */
 /**
- * Works out the forced bets (F7-F9, V1). `straddlers` are the seats that would straddle.
+ * Works out the forced bets (F7-F11, V1).
  * @param {Rules} rules
  * @param {Lineup} lineup
  * @param {Map<number, bigint>} stacks
- * @param {{straddlers?: number[], lastTwo?: boolean}} choices
+ * @param {Straddlers & {lastTwo?: boolean}} choices
  * @returns {HandSetup}
  */
-export declare function setUpHand(rules: Rules, lineup: Lineup, stacks: Map<number, bigint>, { straddlers, lastTwo }?: {
-    straddlers?: number[];
+export declare function setUpHand(rules: Rules, lineup: Lineup, stacks: Map<number, bigint>, { lastTwo, ...willing }?: Straddlers & {
     lastTwo?: boolean;
 }): HandSetup;
 /**

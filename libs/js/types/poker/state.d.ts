@@ -17,6 +17,9 @@ export declare function boardCount({ phases }: {
 export declare class Player {
     #private;
     seat: number;
+    /** The chips above the hand's cap (C5). They rejoin `stack` when the hand is over. */
+    kept: bigint;
+    /** The chips that it can still put in. With none it is all-in. */
     stack: bigint;
     /**
      * Oldest first. A folded player's are in the muck too, and stay here to be shown.
@@ -36,9 +39,14 @@ export declare class Player {
     mucked: boolean;
     /**
      * @param {number} seat
-     * @param {bigint} stack
+     * @param {bigint} chips
+     * @param {{handCap: number}} rules
      */
-    constructor(seat: number, stack: bigint);
+    constructor(seat: number, chips: bigint, rules: {
+        handCap: number;
+    });
+    /** All that is in front of the player. This is the `stack` of an event. */
+    get chips(): bigint;
     get upcards(): number[];
     get downcards(): number[];
     /**

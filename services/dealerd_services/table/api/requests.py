@@ -76,6 +76,10 @@ def preferences_from(message: tables_pb2.Preferences) -> Preferences:
         message.straddle,
         message.always_show,
         check_money(message.top_up_to, "top_up_to", may_be_zero=True, largest=MOST_CHIPS),
+        message.button_straddle,
+        check_money(
+            message.restraddle_up_to, "restraddle_up_to", may_be_zero=True, largest=MOST_CHIPS
+        ),
     )
 
 

@@ -110,6 +110,8 @@ async def _begin(step: Step, ports: Ports) -> None:
         {seat.number: seat.stack for seat in seats},
         straddlers=[seat.number for seat in seats if seat.preferences.straddle],
         last_two=table.permit is not None and table.permit.last_two,
+        button_straddlers=[seat.number for seat in seats if seat.preferences.button_straddle],
+        restraddlers={seat.number: seat.preferences.restraddle_up_to for seat in seats},
     )
     stated = [
         StatedSeat(seat.number, seat.player_id, bars.sealed_cut_of(table, seat, ports.standings))

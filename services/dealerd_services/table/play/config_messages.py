@@ -25,7 +25,7 @@ _MOST_OPTIONS: Final = 32
 
 
 def rake_message(rake: Rake) -> tables_pb2.Rake:
-    return tables_pb2.Rake(**asdict(rake))
+    return tables_pb2.Rake(**asdict(rake) | {"caps": dict(rake.caps)})
 
 
 def config_message(config: Config) -> tables_pb2.TableConfig:
@@ -65,7 +65,7 @@ def cash_config_from(
     config = replace(
         _common(table_id, message),
         currency=currency_of(message),
-        rake=rake_from(message.rake),
+        rake=_rake_from(message.rake),
         invitation_only=message.invitation_only,
     )
     smallest, largest = rotation_of(_playable(config, units)).buy_in_range
@@ -104,6 +104,12 @@ def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
         seats=message.seats or min(_USUAL_SEATS, game.max_seats),
         timing=_timing_from(message.timing),
     )
+
+
+def _rake_from(message: tables_pb2.Rake) -> Rake:
+    """With caps by players, no hand is left uncapped (C4)."""
+    rake = rake_from(message)
+    return replace(rake, cap=rake.cap or max(message.caps.values(), default=0))
 
 
 def _timing_from(message: tables_pb2.Timing) -> Timing:

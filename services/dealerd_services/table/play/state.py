@@ -39,6 +39,9 @@ class Preferences(Stored, frozen=True, omit_defaults=True, gc=False):
     straddle: bool = False
     always_show: bool = False
     top_up_to: int = 0
+    button_straddle: bool = False
+    """Since format 2, as is the next."""
+    restraddle_up_to: int = 0
 
 
 class Question(Stored, frozen=True):

@@ -83,9 +83,9 @@ class _Hidden(Stored, frozen=True, array_like=True, gc=False):
 
 HIDDEN_FACTS: Final = Codec[list[_Hidden]]("hidden facts", list[_Hidden], format=formats.PACKING)
 
-_PREFERENCES: Final = struct.Struct(">???q")
+_PREFERENCES: Final = struct.Struct(">???q?q")
 _NO_PREFERENCES: Final = Preferences()
-_LONGEST_PREFERENCES: Final = Preferences(True, True, True, MAX_AMOUNT)
+_LONGEST_PREFERENCES: Final = Preferences(True, True, True, MAX_AMOUNT, True, MAX_AMOUNT)
 _LONGEST_CHOICE: Final = facts.PreActionSet(1, facts.PreAction(MAX_AMOUNT))
 _CHOICE_BYTES: Final = len(HIDDEN_FACTS.content([_Hidden(0xFFFF, None, _LONGEST_CHOICE)]))
 _LIST_HEAD_BYTES: Final = 2

@@ -86,7 +86,7 @@ def add_chips(step: Step, command: commands.AddChips) -> None:
     if hand is not None and seat.number in hand.players:
         player = hand.engine.players[seat.number]
         if player.folded:
-            chips = player.stack
+            chips = player.chips
     chips += seat.pending + seat.buying
     smallest = 1 if chips else table.config.min_buy_in
     largest = table.config.max_buy_in - chips if table.config.max_buy_in else None

@@ -52,7 +52,7 @@ def fill_seat(message: tables_pb2.Seat, loaded: LoadedTable, seat: Seat) -> None
     message.name = seat.name
     message.stack = seat.stack
     if loaded.hand is not None and seat.number in loaded.hand.players:
-        message.stack = loaded.hand.engine.players[seat.number].stack
+        message.stack = loaded.hand.engine.players[seat.number].chips
     message.status = _SEAT_STATUSES[seat.status]
     message.pending_chips = seat.pending
     message.owes_blinds = seat.number in loaded.table.owing_blinds()

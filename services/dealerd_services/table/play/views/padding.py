@@ -22,7 +22,12 @@ _LONGEST_RAISE: Final = RaiseRange(
 )
 _LONGEST_CHOICE: Final = AdvanceAction(call=MAX_AMOUNT)
 _LONGEST_PREFERENCES: Final = Preferences(
-    wait_for_big_blind=True, straddle=True, always_show=True, top_up_to=MAX_AMOUNT
+    wait_for_big_blind=True,
+    straddle=True,
+    always_show=True,
+    top_up_to=MAX_AMOUNT,
+    button_straddle=True,
+    restraddle_up_to=MAX_AMOUNT,
 )
 _LONGEST_OPENING: Final = Card(
     name="As", opening=Opening(deck=255, slot=51, salt=bytes(SALT_BYTES))

@@ -62,7 +62,7 @@ def _fill_hand(state: updates_pb2.HandState, hand: LiveHand) -> None:
     state.cutting = hand.cuts is None
     for number, player in hand.engine.players.items():
         seat = state.seats.add(
-            seat=number, stack=player.stack, wager=player.wager, folded=player.folded
+            seat=number, stack=player.chips, wager=player.wager, folded=player.folded
         )
         cards.fill_table_cards(seat, hand, number)
     for board in filter(None, hand.engine.boards):
