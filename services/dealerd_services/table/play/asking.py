@@ -1,5 +1,6 @@
 """Asking players to agree to new terms, and sitting them out until they do (C9)."""
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from dealerd.poker.positions import Debt, Lineup
@@ -36,7 +37,8 @@ def ask_about_change(step: Step, before: Config, *, ask_players: bool) -> int:
         step.change_seat(seat, question=question, status=status)
         asked += question is not None
     waitlist = tuple(
-        replace(each, question=question_after(each.question)) for each in table.waitlist
+        replace(each, question=question_after(each.question or None) or UNSET)
+        for each in table.waitlist
     )
     if waitlist != table.waitlist:
         step.record(facts.WaitlistSet(waitlist))

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from msgspec import field
+from msgspec import UNSET, UnsetType, field
 
 from dealerd.poker.positions import Debt, Positions
 from dealerd.runtime.amounts import Units
@@ -99,11 +99,11 @@ class Seat(Stored, frozen=True, omit_defaults=True, gc=False):
         return f"{self.since}.{self.number}"
 
 
-class Waiting(Stored, frozen=True, omit_defaults=True):
+class Waiting(Stored, frozen=True):
     player_id: str
     name: str
-    question: Question | None = None
-    """It goes with them to their seat."""
+    question: Question | UnsetType = UNSET
+    """It goes with them to their seat. Since format 2."""
 
 
 class Departure(Stored, frozen=True):

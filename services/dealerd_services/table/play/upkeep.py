@@ -114,7 +114,7 @@ def _hold_seats(step: Step) -> None:
             SeatStatus.RESERVED,
             step.sequence,
             held_until=until,
-            question=first.question and replace(first.question, sequence=step.sequence),
+            question=replace(first.question, sequence=step.sequence) if first.question else None,
         )
         step.record(facts.SeatSet(held))
         if held.question:
