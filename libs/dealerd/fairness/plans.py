@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from dealerd.fairness.errors import BadProof
 from dealerd.fairness.statements import StatedSeat, Statement
+from dealerd.poker.bomb_pots import DEALT_GAMES
 from dealerd.poker.phases import Bet, Deal, Discard, Draw, Pass, Phase, Trade
 from dealerd.poker.rules import Rules
-from dealerd.poker.variants import GAMES
 
 
 def state_hand(
@@ -50,7 +50,7 @@ def dealing_of(phases: tuple[Phase, ...]) -> str:
 
 def check_dealing(statement: Statement) -> None:
     """A hand that names one of our games must be dealt as that game is."""
-    game = GAMES.get(statement.game_id)
+    game = DEALT_GAMES.get(statement.game_id)
     if game is None:
         return
     rules = game.rules()

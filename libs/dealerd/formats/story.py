@@ -110,7 +110,9 @@ class Story:
         self._boards: list[list[str]] = [[], []]
         self._side_pots = False
         self._runs = 1
+        self._own_boards = False
         self._lows = False
+        self._showdown = False
 
     def introduce(self, seats: Iterable[tuple[int, str]]) -> None:
         """Name the seats that were taken before the story starts."""
@@ -138,8 +140,9 @@ class Story:
     def _start(self, started: events.HandStarted) -> Iterator[str]:
         self.introduce((player.seat, player.name) for player in started.players)
         self._boards = [[], []]
-        self._side_pots = self._lows = False
+        self._side_pots = self._lows = self._showdown = False
         self._runs = 1
+        self._own_boards = started.boards > 1
         game = describe_game(started.game_id, started.limit, started.stakes, self._decimals)
         yield f"Hand {started.number} at {printable(started.statement.table_id)}: {game}"
         for player in started.players:
@@ -184,7 +187,7 @@ class Story:
             line += " from the main pot"
         if self._lows:
             line += " for low" if awarded.low else " for high"
-        return line + self._on_run(awarded.run)
+        return line + (self._on_board(awarded.run) if self._showdown else "")
 
     def _cards(self, event: events.Event, secret: _Cards) -> str | None:
         match event.WhichOneof("kind"):
@@ -224,8 +227,9 @@ class Story:
                 return f"{self._who(event.hand_mucked.seat)} mucks"
             case "hand_ranked":
                 ranked = event.hand_ranked
+                self._showdown = True
                 self._lows = self._lows or ranked.low
-                has = f"has{' for low' * ranked.low}{self._on_run(ranked.run)}"
+                has = f"has{' for low' * ranked.low}{self._on_board(ranked.run)}"
                 best = printable(f"{ranked.description} ({' '.join(ranked.best_cards)})")
                 return f"{self._who(ranked.seat)} {has}: {best}"
         return None
@@ -235,7 +239,7 @@ class Story:
         before = f"{' '.join(board)} + " if board else ""
         board += (printable(card.name) for card in dealt.cards)
         street = _STREETS.get(len(board), "Shared card")
-        return f"{street}{self._on_run(dealt.run)}: {before}{_faces(dealt.cards)}"
+        return f"{street}{self._on_board(dealt.run)}: {before}{_faces(dealt.cards)}"
 
     def _seating(self, event: events.Event) -> str | None:
         match event.WhichOneof("kind"):
@@ -268,7 +272,9 @@ class Story:
             return f"{name} takes seat {seat.seat} with {chips}"
         return f"{name} is back with {chips}"
 
-    def _on_run(self, run: int) -> str:
+    def _on_board(self, run: int) -> str:
+        if self._own_boards:
+            return f" on board {run + 1}"
         return f" on run {run + 1}" if self._runs > 1 else ""
 
     def _who(self, seat: int) -> str:

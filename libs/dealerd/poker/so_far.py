@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Final, NamedTuple
 
+from dealerd.poker.bomb_pots import DEALT_GAMES
 from dealerd.poker.cards import RANKS, BadCards, Cards, rank_of
 from dealerd.poker.options import HI_LO, TRIPS_BEAT_STRAIGHT
 from dealerd.poker.phases import Deal, Discard
@@ -12,7 +13,6 @@ from dealerd.poker.ranking import Ranking, best_hand
 from dealerd.poker.ranking.descriptions import describe
 from dealerd.poker.ranking.values import ACE, LOW_ACE, ace_low, by_group, group_value, reverse
 from dealerd.poker.rules import Rules
-from dealerd.poker.variants import GAMES
 
 NO_LOW: Final = "No low"
 
@@ -27,13 +27,13 @@ class HandDescription(NamedTuple):
 
     low: bool
     run: int
-    """0, or 1 for the second board."""
+    """0, or 1 for the game's second board or the second run."""
     description: str
 
 
 def ranking_rules(game_id: str, options: Mapping[str, str]) -> Rules | None:
     """A game's rules with only the options that change what wins. None for an unknown game."""
-    game = GAMES.get(game_id)
+    game = DEALT_GAMES.get(game_id)
     if game is None:
         return None
     rules = game.rules()

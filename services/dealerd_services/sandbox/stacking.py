@@ -76,4 +76,5 @@ def _most_for_a_player(rules: Rules) -> int:
 def _most_on_the_board(rules: Rules) -> int:
     if rules.stud:
         return 1  # U5
-    return 2 * sum(phase.board for phase in rules.phases if isinstance(phase, Deal))  # C3
+    runs = 2 if rules.board_count == 1 else 1  # C3, P6
+    return runs * sum(phase.board for phase in rules.phases if isinstance(phase, Deal))

@@ -7,9 +7,16 @@ from dealerd.formats.phh.errors import BadHistory
 from dealerd.formats.phh.fields import Fields
 from dealerd.formats.phh.variants import CODES
 from dealerd.poker import HandSetup, Limit, Rake, Rules, Stakes, configure, stakes_of_size
+from dealerd.poker.bomb_pots import (
+    BOMB_POTS,
+    DEALT_GAMES,
+    USUAL_GAMES,
+    BombPot,
+    as_bomb_pot,
+    check_bomb_pot,
+)
 from dealerd.poker.events import PostKind
 from dealerd.poker.hand_setup import Post
-from dealerd.poker.variants import GAMES
 
 
 def setup_of(fields: Fields) -> HandSetup:
@@ -35,7 +42,7 @@ def _rules_of(fields: Fields) -> Rules:
     variant = fields.get("variant", str)
     if variant in CODES:
         game, limit = CODES[variant]
-    elif variant in GAMES and fields.get("_limit", str) in tuple(Limit):
+    elif variant in DEALT_GAMES and fields.get("_limit", str) in tuple(Limit):
         game, limit = variant, Limit(fields.get("_limit", str))
     else:
         raise BadHistory(
@@ -47,11 +54,12 @@ def _rules_of(fields: Fields) -> Rules:
         fields.size("_rake_cap") if "_rake_cap" in fields else 0,
         fields.get("_no_flop_no_drop", bool, True),
     )
-    if "_stakes" in fields:
-        stakes = _stakes_of(fields)
+    if game in BOMB_POTS:
+        rules = _bomb_pot_rules(fields, game, limit, options, rake)
     else:
-        stakes = stakes_of_size(game, limit, 2, options=options)
-    rules = configure(game, limit, stakes, options, seats=fields.players, rake=rake).games[0]
+        is_named = "_stakes" in fields
+        stakes = _stakes_of(fields) if is_named else stakes_of_size(game, limit, 2, options=options)
+        rules = configure(game, limit, stakes, options, seats=fields.players, rake=rake).games[0]
     names = ["small_bet", "big_bet"] if limit is Limit.FIXED_LIMIT else ["min_bet"]
     sizes = {name: fields.size(name) for name in names}
     if not all(sizes.values()):
@@ -59,6 +67,18 @@ def _rules_of(fields: Fields) -> Rules:
     if rules.stud:
         sizes["bring_in"] = fields.size("bring_in")
     return replace(rules, cap=0, **sizes)
+
+
+def _bomb_pot_rules(
+    fields: Fields, game: str, limit: Limit, options: dict[str, str], rake: Rake
+) -> Rules:
+    """With the smallest bets, which the file's own then replace."""
+    usual, seats = USUAL_GAMES[game], fields.players
+    stakes = stakes_of_size(usual, limit, 1, options=options)
+    rules = configure(usual, limit, stakes, options, seats=seats, rake=rake).games[0]
+    bomb_pot = BombPot(1, max(fields.amounts("antes")), BOMB_POTS[game].rules().board_count)
+    check_bomb_pot(bomb_pot, [rules], seats)
+    return as_bomb_pot(rules, bomb_pot)
 
 
 def _pairs(fields: Fields, name: str) -> dict[str, str]:

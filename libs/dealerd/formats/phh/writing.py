@@ -13,7 +13,7 @@ from dealerd.formats.game_messages import LIMITS
 from dealerd.formats.phh.currencies import ISO_CURRENCIES
 from dealerd.formats.phh.errors import BadHistory
 from dealerd.formats.phh.variants import CODES
-from dealerd.poker.variants import GAMES
+from dealerd.poker.bomb_pots import DEALT_GAMES
 
 _CODE_OF: Final = {game: code for code, game in CODES.items()}
 _MOVES: Final = {
@@ -66,7 +66,7 @@ def _names(cards: Iterable[events.Card], count: int = 0) -> str:
 class _Writer:
     def __init__(self, start: events.HandStarted, decimals: int) -> None:
         self._start = start
-        self._game = GAMES[start.game_id]
+        self._game = DEALT_GAMES[start.game_id]
         self._chip = Decimal(1).scaleb(-decimals)
         self._seats = sorted((p.seat for p in start.players), key=lambda s: (s <= start.button, s))
         self._who = {seat: f"p{number}" for number, seat in enumerate(self._seats, 1)}
@@ -104,7 +104,8 @@ class _Writer:
                     self._shown[fact.seat] += _names(fact.cards)
                     self._shown_early.add(fact.seat)
             case "board_dealt":
-                self._say(f"d db {_names(fact.cards)}")
+                which = f" # board {fact.run + 1}" if self._start.boards > 1 else ""
+                self._say(f"d db {_names(fact.cards)}{which}")
             case "cards_discarded":
                 if fact.draw and any(each.split()[2] == who for each in self._draws):
                     self._end_draw()

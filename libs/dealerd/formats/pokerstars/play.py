@@ -36,7 +36,7 @@ class Play:
     ) -> None:
         game = GAMES[start.game_id]
         self.lines: list[str] = []
-        self.boards: list[list[str]] = [[]]
+        self.boards: list[list[str]] = [[] for _ in range(start.boards or 1)]
         self.cards: dict[int, list[str]] = {seat: [] for seat in names}
         """What each seat holds, with "" for a card that the hero did not see."""
         self.folds: dict[int, str] = {}

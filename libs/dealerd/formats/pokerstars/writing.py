@@ -5,6 +5,7 @@ from typing import Any
 
 from dealerd.api.v1.events_pb2 import Card
 from dealerd.api.v1.updates_pb2 import TableUpdate
+from dealerd.formats.pokerstars.bomb_pots import as_usual_game
 from dealerd.formats.pokerstars.headers import Money, Venue, header
 from dealerd.formats.pokerstars.names import screen_names
 from dealerd.formats.pokerstars.play import Play
@@ -15,6 +16,7 @@ def write_hand(updates: Sequence[TableUpdate], viewer_id: str, number: int, venu
     """One finished hand, with the blank lines that end it. Raises `NoSuchForm`."""
     told = list(_told(updates, viewer_id))
     start = next(fact for kind, fact, _ in told if kind == "hand_started")
+    start = as_usual_game(start, venue.table.config)
     summary = next(fact.summary for kind, fact, _ in told if kind == "hand_ended")
     lines = header(start, summary, number, venue)
 

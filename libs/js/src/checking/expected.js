@@ -2,6 +2,7 @@
 
 import { numberOf } from "../messages/reader.js";
 import { cardName } from "../poker/cards.js";
+import { rowOf } from "../poker/events.js";
 
 /** @import * as api from "dealerd/api" */
 /** @import { Line } from "../fairness/transcript.js" */
@@ -107,19 +108,19 @@ function linesOf(event) {
     case "Burned":
       return [["card_burned"]];
     case "BoardDealt":
-      return [["board_dealt", event.run, event.cards.map(cardName)]];
+      return [["board_dealt", rowOf(event), event.cards.map(cardName)]];
     case "UncalledReturned":
       return [["bet_returned", event.seat, event.amount, event.stack]];
     case "PotAwarded":
       return [
-        ["pot_awarded", event.seat, event.pot, event.run, event.half === "low", event.amount],
+        ["pot_awarded", event.seat, event.pot, rowOf(event), event.half === "low", event.amount],
       ];
     case "HandShown":
       return [["hand_shown", event.seat]];
     case "HandMucked":
       return [["hand_mucked", event.seat]];
     case "HandRanked":
-      return [["hand_ranked", event.seat, event.run, event.half === "low"]];
+      return [["hand_ranked", event.seat, rowOf(event), event.half === "low"]];
     case "CardsChosen":
     case "RunItTwiceAnswered":
       return [["choice_made", event.seat]];

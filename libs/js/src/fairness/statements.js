@@ -1,8 +1,8 @@
 // What is fixed about a hand before its deck is shuffled.
 
 import { fromBase64, u32, u64 } from "../bytes.js";
+import { DEALT_GAMES } from "../poker/bomb-pots.js";
 import { deckOf } from "../poker/cards.js";
-import { GAMES } from "../poker/games.js";
 import { demand } from "./errors.js";
 import { HASH_BYTES, label, sha256, sized, text } from "./hashes.js";
 
@@ -35,8 +35,8 @@ export function checkStatement(statement) {
   ];
   demand(conditions.every(Boolean), "the dealer signed a statement that no hand could have");
 
-  if (Object.hasOwn(GAMES, gameId)) {
-    const { phases, shortDeck = false } = GAMES[gameId];
+  if (Object.hasOwn(DEALT_GAMES, gameId)) {
+    const { phases, shortDeck = false } = DEALT_GAMES[gameId];
     const usual = phases.map(wordFor).filter(Boolean).join(" ");
     const isUsual = dealing === usual && deckSize === deckOf({ shortDeck }).length;
     demand(isUsual, `that is not how ${gameId} is dealt`);

@@ -1,8 +1,8 @@
 // What a player's cards make before the showdown, in the words that the showdown would use.
 // libs/dealerd/poker/so_far.py is the same in Python, and a test holds the two to each other.
 
+import { DEALT_GAMES } from "./bomb-pots.js";
 import { deckOf } from "./cards.js";
-import { GAMES } from "./games.js";
 import { change } from "./options.js";
 import { bestHand, readStrength, shortStrength, subsets } from "./ranking.js";
 
@@ -13,7 +13,7 @@ import { bestHand, readStrength, shortStrength, subsets } from "./ranking.js";
  * The best high or low that a player's cards make on one board.
  * @typedef {object} HandDescription
  * @property {boolean} low
- * @property {number} run 0, or 1 for the second board.
+ * @property {number} run 0, or 1 for the game's second board or the second run.
  * @property {string} description Such as "Pair of aces", or "No low".
  */
 
@@ -32,10 +32,10 @@ const BADUGI_SIZES = ["", "One-card hand", "Two-card hand", "Three-card hand", "
  * @returns {Game | null}
  */
 export function rankingRules(id, options) {
-  if (!Object.hasOwn(GAMES, id)) {
+  if (!Object.hasOwn(DEALT_GAMES, id)) {
     return null;
   }
-  const game = { ...GAMES[id], showdown: structuredClone(GAMES[id].showdown) };
+  const game = { ...DEALT_GAMES[id], showdown: structuredClone(DEALT_GAMES[id].showdown) };
   for (const { name, values } of game.options) {
     for (const [path, part] of Object.entries(options[name] === "on" ? (values?.on ?? {}) : {})) {
       if (path.startsWith("showdown.")) {

@@ -3,7 +3,7 @@ import type { Game } from "./declarations.js";
 export type HandDescription = {
     low: boolean;
     /**
-     * 0, or 1 for the second board.
+     * 0, or 1 for the game's second board or the second run.
      */
     run: number;
     /**

@@ -133,7 +133,7 @@ class RemoteEvaluator:
     async def rank(self, hands: Sequence[HandToRank]) -> Sequence[RankedHand | None]:
         """The engine lists hands by board, half and seat, which is the answer's order too."""
         query = evaluator_pb2.ShowdownQuery(
-            boards={hand.run: bytes(hand.board) for hand in hands}.values(),
+            boards={(hand.run, hand.board_number): bytes(hand.board) for hand in hands}.values(),
             hands={hand.seat: bytes(hand.hole) for hand in hands}.values(),
         )
         for ranking in {hand.half: hand.ranking for hand in hands}.values():

@@ -69,13 +69,13 @@ async function show(signal) {
     return;
   }
   issuerProblem = null;
-  const { games = [] } = await client.call("TableService/ListGames");
+  const { games = [], bombPots = [] } = await client.call("TableService/ListGames");
   if (signal.aborted) {
     return;
   }
   limitsWatch ??= new LimitsWatch(client);
   limitsWatch.notePage();
-  const gameNames = new Map(games.map((game) => [game.id, game.name]));
+  const gameNames = new Map([...games, ...bombPots].map((game) => [game.id, game.name]));
   const context = { client, limitsWatch, gameNames, signal };
   const table = (TABLE_ROUTE.exec(location.hash) ?? TOURNAMENT_ROUTE.exec(location.hash))?.groups;
   if (table) {

@@ -33,7 +33,7 @@ def dealt(update: UpdateBuilder, hand: LiveHand, event: events.CardsDealt) -> No
 
 def board_dealt(update: UpdateBuilder, hand: LiveHand, event: events.BoardDealt) -> None:
     message = update.add_event().board_dealt
-    message.run = event.run
+    message.run = events.row_of(event)
     for card in event.cards:
         _fill_face_up(message.cards.add(), hand, card)
 
@@ -83,7 +83,7 @@ def ranked(update: UpdateBuilder, hand: LiveHand, event: events.HandRanked) -> N
     message = update.add_event().hand_ranked
     message.seat = event.seat
     message.low = event.half is Half.LOW
-    message.run = event.run
+    message.run = events.row_of(event)
     message.best_cards[:] = map(card_name, event.cards)
     message.description = event.description
 

@@ -95,7 +95,7 @@ def _awarded(update: UpdateBuilder, hand: LiveHand, event: events.PotAwarded) ->
     awarded.amount = event.amount
     awarded.pot = event.pot
     awarded.low = event.half is Half.LOW
-    awarded.run = event.run
+    awarded.run = events.row_of(event)
 
 
 _PROJECTIONS: Final[dict[type, Callable[[UpdateBuilder, LiveHand, Any], None]]] = {

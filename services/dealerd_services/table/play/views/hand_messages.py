@@ -19,6 +19,8 @@ def fill_start(start: events_pb2.HandStarted, hand: LiveHand) -> None:
     start.options.update(dict(rules.options))
     if rules.rake.basis_points:
         start.rake.CopyFrom(rake_message(rules.rake))
+    if (boards := rules.board_count) > 1:
+        start.boards = boards
     small_blind = began.lineup.positions.small_blind
     if not rules.stud and small_blind in hand.players:
         start.small_blind_seat = small_blind
