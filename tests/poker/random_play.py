@@ -7,7 +7,6 @@ from dealerd.poker import (
     Rake,
     Seated,
     configure,
-    game_info,
     next_lineup,
     rank_hands,
     set_up_hand,
@@ -18,12 +17,16 @@ from dealerd.poker.positions import Debt
 from dealerd.poker.refusals import BadConfiguration
 from dealerd.poker.waits import ActionsWanted, CardsWanted, ReshuffleWanted
 from tests.poker import random_stakes
+from tests.poker.home_options import with_home_values, without_home_values
 
 NUMBERS = {"ante": 3, "bring_in": 4, "cap": 5, "max_antes": 3, "trade_laps": 3, "hands_per_game": 2}
 
 
-def random_rotation(rng, game, limit, seats, *, stakes_options=True):
-    """A table of this game with a random choice of the options that fit."""
+def random_rotation(rng, game, limit, seats, *, stakes_options=True, home_rng=None):
+    """A table of this game with a random choice of the options that fit.
+
+    The home games' options are drawn from `home_rng` alone, and without it there are none.
+    """
     rake = rng.choice([Rake(), Rake(), Rake(500, 30), Rake(1000, 0, no_flop_no_drop=False)])
 
     def configured(options):
@@ -31,9 +34,11 @@ def random_rotation(rng, game, limit, seats, *, stakes_options=True):
         return configure(game, limit, stakes, options, seats=seats, rake=rake)
 
     options = {}
-    for option in game_info(game).options:
-        if option.name not in random_stakes.STAKES_OPTIONS and rng.random() < 0.5:
-            value = rng.choice(option.values or range(NUMBERS[option.name] + 1))
+    draws = [(rng, option) for option in without_home_values(game)]
+    draws += [(home_rng, option) for option in with_home_values(game) if home_rng]
+    for source, option in draws:
+        if option.name not in random_stakes.STAKES_OPTIONS and source.random() < 0.5:
+            value = source.choice(option.values or range(NUMBERS[option.name] + 1))
             try:
                 configured(options | {option.name: str(value)})
             except BadConfiguration:

@@ -98,7 +98,8 @@ def conform(game, seeds):
     for limit, seats in tables(game):
         for seed in seeds:
             rng = Random(f"{game.id} {limit} {seats} {seed}")
-            rules = random_rotation(rng, game.id, limit, seats).rules_for(rng.randrange(100))
+            rotation = random_rotation(rng, game.id, limit, seats, home_rng=rng)
+            rules = rotation.rules_for(rng.randrange(100))
             played = RandomHand(rng, random_setup(rng, rules, seats))
             for _ in range(MOST_INPUTS):
                 check_chips_and_cards(played)

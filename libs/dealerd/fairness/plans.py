@@ -20,7 +20,7 @@ def state_hand(
         rules.game,
         len(rules.deck),
         dealing_of(rules.phases),
-        0 if rules.stud else button,
+        button if rules.has_button else 0,
         tuple(sorted(seats)),
     )
 

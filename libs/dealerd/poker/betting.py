@@ -49,7 +49,7 @@ class Betting(RunningPhase):
         self._marks: dict[int, int] = {}
         self._unopened = not blind
         self._bring_in_due = bring_in > 0 and state.players[opener].stack > 0
-        self._needs_jacks = state.redeals < phase.jacks_to_open and self._unopened
+        self._needs_jacks = state.redeals < phase.jacks_to_open  # A blind does not open (V10).
         self._ended = False
 
     def proceed(self) -> Progress:

@@ -28,7 +28,7 @@ class HandSetup(
     stacks: tuple[tuple[int, int], ...]
     """(seat, chips) for each player dealt in, by rising seat."""
     button: int
-    """It may be an empty seat (F3), and is 0 in stud."""
+    """It may be an empty seat (F3), and is 0 in a game that has none."""
     posts: tuple[Post, ...]
     """In the order of payment."""
     last_two: bool = False
@@ -58,7 +58,7 @@ def set_up_hand(
     if rules.rake.caps:
         rules = replace(rules, rake=rules.rake.for_players(len(lineup.dealt_in)))
     positions = lineup.positions
-    button = 0 if rules.stud else positions.button
+    button = positions.button if rules.has_button else 0
     posts: list[Post] = []
     if rules.ante and not rules.big_blind_ante:
         order = _seat_order(lineup.dealt_in, button)

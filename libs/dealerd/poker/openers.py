@@ -24,7 +24,7 @@ def opener_of(state: HandState, phase: Bet) -> int:
         if first_round and state.rules.bring_in:
             return _bring_in(state).seat
         candidates = state.live_from(_best_upcards(state).seat)
-    elif first_round:
+    elif first_round and not state.redeals:
         candidates = _left_of_the_blinds(state)
     elif phase.opener is Opener.FIRST_BETTOR and state.first_bettor:
         candidates = state.live_from(state.first_bettor)

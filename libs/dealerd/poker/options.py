@@ -87,7 +87,13 @@ def _add_low(rules: Rules, _: str) -> Rules:
 
 
 def _fourth_street(rules: Rules) -> list[Bet]:
-    return [bet for bet in _phases(rules, Bet) if bet.big_option is not None]
+    """The round with two upcards, which in five-card stud is third street (U7)."""
+    return _phases(rules, Bet)[1:2]
+
+
+def _roll_out(rules: Rules, value: str) -> Rules:
+    cards = 4 if value == "all" else 3
+    return replace(rules, phases=rules.phases + (Expose(1), Bet(big=True)) * cards)
 
 
 def _unchanged(rules: Rules, _: str) -> Rules:
@@ -230,10 +236,17 @@ TRIPS_BEAT_STRAIGHT: Final = Option(
 FOURTH_STREET_BIG: Final = Option(
     "fourth_street_big",
     "U4",
-    "When the big bet may be made on fourth street. Tournaments default to off.",
+    "When the big bet may be made on the second upcard. Tournaments default to off.",
     tuple(when.value for when in BigBet),
     lambda rules, value: _with(rules, _fourth_street(rules), big_option=BigBet(value)),
-    default=lambda rules: str(_fourth_street(rules)[0].big_option),
+    default=lambda rules: str(_fourth_street(rules)[0].big_option or BigBet.OFF),
+)
+DEALER_BUTTON: Final = Option(
+    "dealer_button",
+    "U6",
+    "A button moves round the table. The deal starts on its left, and so do ties of upcards.",
+    _SWITCH,
+    lambda rules, _: replace(rules, stud_button=True),
 )
 FORCED: Final = Option(
     "forced",
@@ -270,9 +283,9 @@ TRADE_LAPS: Final = Option(
 ROLL_OUT: Final = Option(
     "roll_out",
     "V6",
-    "Three more cards are turned up one by one, each followed by a betting round.",
-    _SWITCH,
-    lambda rules, _: replace(rules, phases=rules.phases + (Expose(1), Bet(big=True)) * 3),
+    "Three more cards are turned up one by one, or all four, each followed by a betting round.",
+    (*_SWITCH, "all"),
+    _roll_out,
 )
 
 
@@ -281,7 +294,7 @@ def draw_option(*limits: DrawLimit) -> Option:
     return Option(
         "draw",
         "D4",
-        "How many cards may be drawn. 3A is three, or four when the card kept is an ace.",
+        "How many cards may be drawn. 3A is three, or four when an ace is kept.",
         tuple(limit.value for limit in limits),
         lambda rules, value: _with(rules, _phases(rules, Draw), limit=DrawLimit(value)),
         default=lambda rules: _phases(rules, Draw)[0].limit.value,

@@ -50,7 +50,7 @@ def reshuffle(state: HandState, wanted: ReshuffleWanted) -> Iterator[Event]:
     yield Reshuffled(wanted.cause, wanted.deck, wanted.cards)
     if wanted.cause is ReshuffleCause.REDEAL:
         max_antes = max(bet.jacks_to_open for bet in state.rules.phases if isinstance(bet, Bet))
-        if state.redeals < max_antes:
+        if state.redeals < max_antes and not state.rules.big_blind_ante:  # V10
             antes = [Post(player.seat, PostKind.ANTE, state.rules.ante) for player in state.live]
             yield from post(state, antes)
 

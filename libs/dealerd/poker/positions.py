@@ -66,7 +66,7 @@ def next_lineup(
     if len(ready) < 2:
         return None
     debts = {player.seat: player.debt for player in seated}
-    if rules.stud:
+    if not rules.has_button:
         return Lineup(last, ready, debts)
 
     button = ready[lot % len(ready)]

@@ -82,6 +82,12 @@ class Rules(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     rake: Rake = Rake()
     options: tuple[tuple[str, str], ...] = ()
     """The options that differ from a cash game's defaults, by name. Already applied above."""
+    stud_button: bool = False
+    """A stud game has a button too (U6)."""
+    show_all: bool = False
+    """No hand is mucked at the showdown (S5)."""
+    show_in_turn: bool = False
+    """Each player chooses to show or muck (S6)."""
     button_straddle: bool = False
     restraddles: int = 0
     """How many may follow a straddle (F11)."""
@@ -92,6 +98,11 @@ class Rules(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     def deck(self) -> Cards:
         """The cards that are shuffled for a hand."""
         return SHORT_DECK if self.short_deck else FULL_DECK
+
+    @property
+    def has_button(self) -> bool:
+        """Whether seat order starts left of a button (G3)."""
+        return self.stud_button or not self.stud
 
     def kept_of(self, stack: int) -> int:
         """The part of a starting stack that stays out of the hand (C5)."""

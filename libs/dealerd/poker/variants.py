@@ -8,6 +8,7 @@ from dealerd.poker.games import Game, Mix
 from dealerd.poker.options import (
     ANTE,
     BRING_IN,
+    DEALER_BUTTON,
     FORCED,
     FOURTH_STREET_BIG,
     HI_LO,
@@ -182,7 +183,7 @@ _GAMES: Final = (
         phases=_stud(down=1),
         showdown=Showdown(HIGH),
         forced=Forced.ANTE,
-        options=(BRING_IN,),
+        options=(BRING_IN, DEALER_BUTTON, FOURTH_STREET_BIG),
     ),
     Game(
         "five-card-draw",
@@ -230,7 +231,7 @@ _GAMES: Final = (
         ),
         showdown=Showdown(HIGH),
         forced=Forced.ANTE,
-        options=(MAX_ANTES,),
+        options=(MAX_ANTES, FORCED),
     ),
     Game(
         "honky-tonk",
@@ -250,7 +251,11 @@ _GAMES: Final = (
         phases=(Deal(down=7), SMALL, Draw(DrawLimit.FOUR), BIG),
         showdown=Showdown(HIGH),
         forced=Forced.ANTE,
-        options=(FORCED, SECOND_OPENER, draw_option(DrawLimit.FOUR, DrawLimit.ANY)),
+        options=(
+            FORCED,
+            SECOND_OPENER,
+            draw_option(DrawLimit.FOUR, DrawLimit.ANY, DrawLimit.THREE_OR_ACE),
+        ),
     ),
     Game(
         "six-back",

@@ -29,7 +29,7 @@ class Controls:
 
     async def set_button(self, scope: Scope, table_id: str, name: str) -> None:
         loaded = (await self._actor(scope, table_id)).loaded
-        if (rules := _next_rules(loaded)).stud:
+        if not (rules := _next_rules(loaded)).has_button:
             raise CannotStack(f"{rules.game} has no button: the upcards say who acts first")
         scope.next_hands[table_id].button = _seated(scope, loaded, name)
 

@@ -91,7 +91,7 @@ def set_up(
 def _are_possible(rules: Rules, started: events.HandStarted) -> bool:
     seats = [player.seat for player in started.players]
     small, big = started.small_blind_seat, started.big_blind_seat
-    if rules.stud:
+    if not rules.has_button:
         return (started.button, small, big) == (0, 0, 0)
     if rules.forced is not Forced.BLINDS:
         return started.button in seats and (small, big) == (0, 0)
@@ -105,7 +105,7 @@ def fault_in_rotation(previous: events.HandStarted, hand: SeenHand, setup: HandS
     started = hand.started
     players = [(player.seat, player.player_id) for player in started.players]
     if (
-        setup.rules.stud
+        not setup.rules.has_button
         or previous.number + 1 != started.number
         or not previous.button
         or bool(previous.big_blind_seat) != bool(started.big_blind_seat)

@@ -34,7 +34,7 @@ def setup_of(fields: Fields) -> HandSetup:
         small_blind = sizes.get(PostKind.SMALL_BLIND, 0 if rules.short_deck else big_blind // 2)
         rules = replace(rules, big_blind=big_blind, small_blind=small_blind)
     before, after = _dead_posts(fields, posting, live)
-    button = 0 if rules.stud else seats[-1]
+    button = seats[-1] if rules.has_button else 0
     return HandSetup(rules, tuple(enumerate(stacks, 1)), button, (*before, *live, *after))
 
 

@@ -2,7 +2,7 @@
 
 import { demand } from "../fairness/errors.js";
 import { isSame } from "../messages/reader.js";
-import { leftOf, setUpHand } from "../poker/setup.js";
+import { hasButton, leftOf, setUpHand } from "../poker/setup.js";
 
 /** @import * as api from "dealerd/api" */
 /** @import { Rules } from "../poker/declarations.js" */
@@ -53,7 +53,7 @@ export function faultInRotation(previous, { started, hasNewcomers }, { rules, po
   const follows = BigInt(previous.number ?? 0) + 1n === BigInt(started.number ?? 0);
   const sameKind = previous.button && !previous.bigBlindSeat === !started.bigBlindSeat;
   const samePlayers = !hasNewcomers && isSame(playersOf(previous), playersOf(started));
-  if (rules.stud || !follows || !sameKind || !samePlayers) {
+  if (!hasButton(rules) || !follows || !sameKind || !samePlayers) {
     return "";
   }
   if (!haveMovedOn(rules, previous, started)) {
@@ -96,7 +96,7 @@ function haveMovedOn(rules, previous, started) {
 function arePossible(rules, started) {
   const { button = 0, smallBlindSeat: small = 0, bigBlindSeat: big = 0 } = started;
   const seats = seatsOf(started);
-  if (rules.stud) {
+  if (!hasButton(rules)) {
     return !button && !small && !big;
   }
   if (rules.forced !== "blinds") {

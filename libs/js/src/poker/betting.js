@@ -72,7 +72,7 @@ export class BettingRound {
       const action = yield* ask(() => this.#prompt(player));
       this.#carryOut(player, action);
     }
-    const redeals = this.#needsJacks && this.#unopened && this.#active > 1;
+    const redeals = this.#needsJacks && this.#active > 1;
     gather(state);
     return redeals;
   }
@@ -112,7 +112,7 @@ export class BettingRound {
     if (!deep.includes(player) || deep.length < 2) {
       return null; // B4
     }
-    if (this.#needsJacks && this.#unopened && !mayOpen(player)) {
+    if (this.#needsJacks && !mayOpen(player)) {
       return null;
     }
     const range = this.#sizing.range(player, this.#high);
@@ -172,6 +172,7 @@ export class BettingRound {
     this.#sizing.lift(this.#high, wager, this.#active);
     this.#high = wager;
     this.#unopened = false;
+    this.#needsJacks = false;
     this.#turns = state.liveFrom(seat).slice(1).filter(hasChips);
     state.firstToShow = seat; // S2
     if (state.rounds === 1) {

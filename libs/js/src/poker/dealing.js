@@ -80,7 +80,7 @@ export function* redeal(state, phase) {
   state.redeals++;
   state.nextPhase = 0;
   state.rounds = 0;
-  if (state.redeals < (phase.jacksToOpen ?? 0)) {
+  if (state.redeals < (phase.jacksToOpen ?? 0) && !state.rules.bigBlindAnte) {
     const seats = state.live.map((player) => player.seat);
     takePosts(state, postsOf(seats, "ante", state.rules.ante));
   }

@@ -84,6 +84,9 @@
  * @property {boolean} exposeAllIn
  * @property {boolean} runItTwice
  * @property {boolean} tournament
+ * @property {boolean} studButton
+ * @property {boolean} showAll
+ * @property {boolean} showInTurn
  */
 
 /**

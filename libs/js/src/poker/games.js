@@ -14,6 +14,9 @@ export const HOUSE_RULES = {
   exposeAllIn: true,
   runItTwice: false,
   tournament: false,
+  studButton: false,
+  showAll: false,
+  showInTurn: false,
   buttonStraddle: false,
   restraddles: 0,
   handCap: 0,
@@ -122,6 +125,16 @@ const FOURTH_STREET_BIG = {
 const BRING_IN = { name: "bring_in", usual: "", range: [0, 1000000000000000], sets: [] };
 
 /** @type {Option} */
+const DEALER_BUTTON = { name: "dealer_button", usual: "off", values: { on: { studButton: true } } };
+
+/** @type {Option} */
+const FOURTH_STREET_BIG_2 = {
+  name: "fourth_street_big",
+  usual: "off",
+  values: { pair: { "phases.3.bigOption": "pair" }, always: { "phases.3.bigOption": "always" } },
+};
+
+/** @type {Option} */
 const FORCED = { name: "forced", usual: "blinds", values: { ante: { forced: "ante" } } };
 
 /** @type {Option} */
@@ -152,7 +165,11 @@ const SECOND_OPENER_2 = {
 const MAX_ANTES = { name: "max_antes", usual: "3", range: [1, 10], sets: ["phases.1.jacksToOpen"] };
 
 /** @type {Option} */
-const DRAW_2 = { name: "draw", usual: "4", values: { any: { "phases.2.limit": "any" } } };
+const DRAW_2 = {
+  name: "draw",
+  usual: "4",
+  values: { any: { "phases.2.limit": "any" }, "3A": { "phases.2.limit": "3A" } },
+};
 
 /** @type {Option} */
 const TRADE_LAPS = { name: "trade_laps", usual: "3", range: [1, 10], sets: ["phases.2.laps"] };
@@ -169,6 +186,16 @@ const ROLL_OUT = {
       "phases.14": { kind: "bet", big: true },
       "phases.15": { kind: "expose", count: 1 },
       "phases.16": { kind: "bet", big: true },
+    },
+    all: {
+      "phases.11": { kind: "expose", count: 1 },
+      "phases.12": { kind: "bet", big: true },
+      "phases.13": { kind: "expose", count: 1 },
+      "phases.14": { kind: "bet", big: true },
+      "phases.15": { kind: "expose", count: 1 },
+      "phases.16": { kind: "bet", big: true },
+      "phases.17": { kind: "expose", count: 1 },
+      "phases.18": { kind: "bet", big: true },
     },
   },
 };
@@ -378,7 +405,7 @@ export const GAMES = {
     showdown: { high: { kind: "high" } },
     stud: true,
     limits: ["fl"],
-    options: [BRING_IN],
+    options: [BRING_IN, DEALER_BUTTON, FOURTH_STREET_BIG_2],
   },
   "five-card-draw": {
     forced: "blinds",
@@ -426,7 +453,7 @@ export const GAMES = {
     ],
     showdown: { high: { kind: "high" } },
     limits: ["nl", "pl", "fl"],
-    options: [MAX_ANTES],
+    options: [MAX_ANTES, FORCED_2],
   },
   "honky-tonk": {
     forced: "ante",

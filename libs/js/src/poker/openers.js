@@ -19,7 +19,7 @@ export function openerOf(state, phase) {
       return bringIn(state).seat;
     }
     candidates = state.liveFrom(bestUpcards(state).seat);
-  } else if (isFirstRound) {
+  } else if (isFirstRound && !state.redeals) {
     const blind = state.setup.posts.findLast(({ kind }) =>
       ["big_blind", "straddle"].includes(kind),
     );

@@ -24,7 +24,7 @@ import { straddlesOf } from "./straddles.js";
  * @typedef {object} HandSetup
  * @property {Rules} rules
  * @property {[seat: number, chips: bigint][]} stacks By rising seat.
- * @property {number} button It may be an empty seat (F3), and is 0 in stud.
+ * @property {number} button It may be an empty seat (F3), and is 0 in a game that has none.
  * @property {Post[]} posts In the order of payment.
  * @property {boolean} lastTwo These are the last two entrants of a tournament (B12).
  */
@@ -46,7 +46,7 @@ export function setUpHand(rules, lineup, stacks, { lastTwo = false, ...willing }
   const haveChips = chips.every(([, stack]) => stack > 0n);
   refuseUnless(haveChips, "everyone who is dealt in needs chips");
 
-  const button = rules.stud ? 0 : lineup.positions.button;
+  const button = hasButton(rules) ? lineup.positions.button : 0;
   const posts = rules.bigBlindAnte ? [] : postsOf(leftOf(button, dealtIn), "ante", rules.ante);
   if (rules.forced === "button-blind") {
     posts.push(...postsOf([button], "big_blind", rules.bigBlind));
@@ -58,6 +58,14 @@ export function setUpHand(rules, lineup, stacks, { lastTwo = false, ...willing }
   const arePlaying = posts.every((post) => dealtIn.includes(post.seat));
   refuseUnless(arePlaying, "only a seat that is dealt in can post");
   return { rules, stacks: chips, button, posts, lastTwo };
+}
+
+/**
+ * Whether seat order starts left of a button (G3, U6).
+ * @param {Rules} rules
+ */
+export function hasButton(rules) {
+  return rules.studButton || !rules.stud;
 }
 
 /**

@@ -124,6 +124,9 @@ export type HouseRules = {
     exposeAllIn: boolean;
     runItTwice: boolean;
     tournament: boolean;
+    studButton: boolean;
+    showAll: boolean;
+    showInTurn: boolean;
 };
 export type Size = "smallBlind" | "bigBlind" | "ante" | "bringIn" | "smallBet" | "bigBet" | "minBet";
 export type Stakes = Record<Size, bigint>;
@@ -218,6 +221,9 @@ export type Rules = Pick<Game, "forced" | "phases" | "showdown"> & HouseRules & 
  * @property {boolean} exposeAllIn
  * @property {boolean} runItTwice
  * @property {boolean} tournament
+ * @property {boolean} studButton
+ * @property {boolean} showAll
+ * @property {boolean} showInTurn
  */
 /**
  * @typedef {"smallBlind" | "bigBlind" | "ante" | "bringIn" | "smallBet" | "bigBet" | "minBet"} Size

@@ -29,7 +29,7 @@ export type HandSetup = {
      */
     stacks: [seat: number, chips: bigint][];
     /**
-     * It may be an empty seat (F3), and is 0 in stud.
+     * It may be an empty seat (F3), and is 0 in a game that has none.
      */
     button: number;
     /**
@@ -59,7 +59,7 @@ export type HandSetup = {
  * @typedef {object} HandSetup
  * @property {Rules} rules
  * @property {[seat: number, chips: bigint][]} stacks By rising seat.
- * @property {number} button It may be an empty seat (F3), and is 0 in stud.
+ * @property {number} button It may be an empty seat (F3), and is 0 in a game that has none.
  * @property {Post[]} posts In the order of payment.
  * @property {boolean} lastTwo These are the last two entrants of a tournament (B12).
  */
@@ -74,6 +74,11 @@ export type HandSetup = {
 export declare function setUpHand(rules: Rules, lineup: Lineup, stacks: Map<number, bigint>, { lastTwo, ...willing }?: Straddlers & {
     lastTwo?: boolean;
 }): HandSetup;
+/**
+ * Whether seat order starts left of a button (G3, U6).
+ * @param {Rules} rules
+ */
+export declare function hasButton(rules: Rules): boolean;
 /**
  * Rising seats, turned to start left of `seat` (G3).
  * @param {number} seat
