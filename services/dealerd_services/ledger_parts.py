@@ -89,7 +89,7 @@ class _Rows:
             key = tuple(getattr(message, name) for name in self._names)
             sums = self._sums.setdefault(key, {})
             for name in message.DESCRIPTOR.fields_by_name:
-                if name not in self._names:
+                if name not in (*self._names, "exact"):
                     sums[name] = sums.get(name, 0) + getattr(message, name)
 
     def rows(self) -> list[tuple[dict[str, Any], dict[str, int]]]:

@@ -1228,10 +1228,11 @@ class GetReportRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     PART_SIZE_FIELD_NUMBER: _builtins.int
+    WITH_BALANCES_FIELD_NUMBER: _builtins.int
     currency: _builtins.str
     """Only this currency; empty for all."""
     page_size: _builtins.int
-    """The most player and rake rows wanted, together: 10,000 if 0, which is also the most."""
+    """The most player, rake and balance rows wanted, together: 10,000 if 0, which is also the most."""
     page_token: _builtins.str
     """The previous page's `next_page_token`."""
     part_size: _builtins.int
@@ -1239,6 +1240,8 @@ class GetReportRequest(_message.Message):
     about this many transactions, at most 50,000, and has only their share of each figure: add up
     the rows of all pages by their names, the trial balance's too. Keep it the same on each page.
     """
+    with_balances: _builtins.bool
+    """Also give `balances`. Keep it the same on each page."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """The period's start, included. Absent for the beginning of the ledger."""
@@ -1256,10 +1259,11 @@ class GetReportRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         part_size: _builtins.int = ...,
+        with_balances: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "end_time", b"end_time", "page_size", b"page_size", "page_token", b"page_token", "part_size", b"part_size", "start_time", b"start_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "end_time", b"end_time", "page_size", b"page_size", "page_token", b"page_token", "part_size", b"part_size", "start_time", b"start_time", "with_balances", b"with_balances"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1271,6 +1275,26 @@ class PlayerResult(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ExactEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     CURRENCY_FIELD_NUMBER: _builtins.int
     DEPOSITS_FIELD_NUMBER: _builtins.int
@@ -1278,6 +1302,9 @@ class PlayerResult(_message.Message):
     CASH_GAMES_FIELD_NUMBER: _builtins.int
     TOURNAMENTS_FIELD_NUMBER: _builtins.int
     NET_FIELD_NUMBER: _builtins.int
+    RAKEBACK_FIELD_NUMBER: _builtins.int
+    ADJUSTMENTS_FIELD_NUMBER: _builtins.int
+    EXACT_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player."""
     currency: _builtins.str
@@ -1292,6 +1319,14 @@ class PlayerResult(_message.Message):
     """Prizes and refunds, less entries and fees."""
     net: _builtins.int
     """`cash_games` plus `tournaments`."""
+    rakeback: _builtins.int
+    """Rakeback that was paid to the player."""
+    adjustments: _builtins.int
+    """Adjustments in the player's favour, less those against them and less reversals."""
+    @_builtins.property
+    def exact(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in `TrialBalanceLine`."""
+
     def __init__(
         self,
         *,
@@ -1302,14 +1337,201 @@ class PlayerResult(_message.Message):
         cash_games: _builtins.int = ...,
         tournaments: _builtins.int = ...,
         net: _builtins.int = ...,
+        rakeback: _builtins.int = ...,
+        adjustments: _builtins.int = ...,
+        exact: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cash_games", b"cash_games", "currency", b"currency", "deposits", b"deposits", "net", b"net", "player_id", b"player_id", "tournaments", b"tournaments", "withdrawals", b"withdrawals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adjustments", b"adjustments", "cash_games", b"cash_games", "currency", b"currency", "deposits", b"deposits", "exact", b"exact", "net", b"net", "player_id", b"player_id", "rakeback", b"rakeback", "tournaments", b"tournaments", "withdrawals", b"withdrawals"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PlayerResult: _TypeAlias = PlayerResult  # noqa: Y015
+
+@_typing.final
+class PeriodBalance(_message.Message):
+    """What one player had at each end of a period, in one currency. With their `PlayerResult`,
+    `opening + deposits - withdrawals + net + rakeback + adjustments = closing`.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ExactEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    CURRENCY_FIELD_NUMBER: _builtins.int
+    OPENING_FIELD_NUMBER: _builtins.int
+    CLOSING_FIELD_NUMBER: _builtins.int
+    OPENING_IN_PLAY_FIELD_NUMBER: _builtins.int
+    CLOSING_IN_PLAY_FIELD_NUMBER: _builtins.int
+    OPENING_IN_TOURNAMENTS_FIELD_NUMBER: _builtins.int
+    CLOSING_IN_TOURNAMENTS_FIELD_NUMBER: _builtins.int
+    RAKE_FIELD_NUMBER: _builtins.int
+    EXACT_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """The player."""
+    currency: _builtins.str
+    """The currency's code."""
+    opening: _builtins.int
+    """Their free money and the money in their seats, at the period's start."""
+    closing: _builtins.int
+    """The same at its end."""
+    opening_in_play: _builtins.int
+    """The part of `opening` that was in seats."""
+    closing_in_play: _builtins.int
+    """The part of `closing` that was in seats."""
+    opening_in_tournaments: _builtins.int
+    """What they had put into prize pools that were still to be paid out. It is no part of `opening`."""
+    closing_in_tournaments: _builtins.int
+    """The same at the period's end."""
+    rake: _builtins.int
+    """Their share of the period's rake, which `cash_games` already allows for."""
+    @_builtins.property
+    def exact(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in `TrialBalanceLine`."""
+
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        currency: _builtins.str = ...,
+        opening: _builtins.int = ...,
+        closing: _builtins.int = ...,
+        opening_in_play: _builtins.int = ...,
+        closing_in_play: _builtins.int = ...,
+        opening_in_tournaments: _builtins.int = ...,
+        closing_in_tournaments: _builtins.int = ...,
+        rake: _builtins.int = ...,
+        exact: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["closing", b"closing", "closing_in_play", b"closing_in_play", "closing_in_tournaments", b"closing_in_tournaments", "currency", b"currency", "exact", b"exact", "opening", b"opening", "opening_in_play", b"opening_in_play", "opening_in_tournaments", b"opening_in_tournaments", "player_id", b"player_id", "rake", b"rake"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PeriodBalance: _TypeAlias = PeriodBalance  # noqa: Y015
+
+@_typing.final
+class HouseStatement(_message.Message):
+    """How the house fared in a period, in one currency. `opening + net - taken_out = closing`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ExactEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    CURRENCY_FIELD_NUMBER: _builtins.int
+    RAKE_FIELD_NUMBER: _builtins.int
+    FEES_FIELD_NUMBER: _builtins.int
+    GUARANTEES_FIELD_NUMBER: _builtins.int
+    RAKEBACK_FIELD_NUMBER: _builtins.int
+    ADJUSTMENTS_FIELD_NUMBER: _builtins.int
+    NET_FIELD_NUMBER: _builtins.int
+    TAKEN_OUT_FIELD_NUMBER: _builtins.int
+    OPENING_FIELD_NUMBER: _builtins.int
+    CLOSING_FIELD_NUMBER: _builtins.int
+    GUARANTEES_BEFORE_FIELD_NUMBER: _builtins.int
+    OPENING_IN_TOURNAMENTS_FIELD_NUMBER: _builtins.int
+    CLOSING_IN_TOURNAMENTS_FIELD_NUMBER: _builtins.int
+    UNATTRIBUTED_RAKE_FIELD_NUMBER: _builtins.int
+    EXACT_FIELD_NUMBER: _builtins.int
+    currency: _builtins.str
+    """The currency's code."""
+    rake: _builtins.int
+    """Rake at cash tables."""
+    fees: _builtins.int
+    """Tournament fees, less those refunded."""
+    guarantees: _builtins.int
+    """What it added to prize pools, less what it got back."""
+    rakeback: _builtins.int
+    """The rakeback that it paid."""
+    adjustments: _builtins.int
+    """The adjustments that it paid, less those in its favour and less reversals."""
+    net: _builtins.int
+    """`rake + fees - guarantees - rakeback - adjustments`."""
+    taken_out: _builtins.int
+    """Earnings that were taken out, less reversals."""
+    opening: _builtins.int
+    """All that it had earned and not taken out, at the period's start. It may be negative."""
+    closing: _builtins.int
+    """The same at its end."""
+    guarantees_before: _builtins.int
+    """All guarantees before the period. They were paid from outside, so the trial balance's rake
+    accounts open with `opening + guarantees_before`.
+    """
+    opening_in_tournaments: _builtins.int
+    """Its guarantees in prize pools that were still to be paid out, at the period's start."""
+    closing_in_tournaments: _builtins.int
+    """The same at its end."""
+    unattributed_rake: _builtins.int
+    """The part of `rake` that is no player's share, as from hands that 0.1.0 booked."""
+    @_builtins.property
+    def exact(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in `TrialBalanceLine`."""
+
+    def __init__(
+        self,
+        *,
+        currency: _builtins.str = ...,
+        rake: _builtins.int = ...,
+        fees: _builtins.int = ...,
+        guarantees: _builtins.int = ...,
+        rakeback: _builtins.int = ...,
+        adjustments: _builtins.int = ...,
+        net: _builtins.int = ...,
+        taken_out: _builtins.int = ...,
+        opening: _builtins.int = ...,
+        closing: _builtins.int = ...,
+        guarantees_before: _builtins.int = ...,
+        opening_in_tournaments: _builtins.int = ...,
+        closing_in_tournaments: _builtins.int = ...,
+        unattributed_rake: _builtins.int = ...,
+        exact: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adjustments", b"adjustments", "closing", b"closing", "closing_in_tournaments", b"closing_in_tournaments", "currency", b"currency", "exact", b"exact", "fees", b"fees", "guarantees", b"guarantees", "guarantees_before", b"guarantees_before", "net", b"net", "opening", b"opening", "opening_in_tournaments", b"opening_in_tournaments", "rake", b"rake", "rakeback", b"rakeback", "taken_out", b"taken_out", "unattributed_rake", b"unattributed_rake"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HouseStatement: _TypeAlias = HouseStatement  # noqa: Y015
 
 @_typing.final
 class RakeResult(_message.Message):
@@ -1317,10 +1539,31 @@ class RakeResult(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ExactEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TABLE_ID_FIELD_NUMBER: _builtins.int
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     CURRENCY_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
+    EXACT_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table, for rake."""
     tournament_id: _builtins.str
@@ -1329,6 +1572,10 @@ class RakeResult(_message.Message):
     """The currency's code."""
     amount: _builtins.int
     """Rake, or fees less refunded fees."""
+    @_builtins.property
+    def exact(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in `TrialBalanceLine`."""
+
     def __init__(
         self,
         *,
@@ -1336,10 +1583,11 @@ class RakeResult(_message.Message):
         tournament_id: _builtins.str = ...,
         currency: _builtins.str = ...,
         amount: _builtins.int = ...,
+        exact: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "currency", b"currency", "table_id", b"table_id", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "currency", b"currency", "exact", b"exact", "table_id", b"table_id", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1353,12 +1601,33 @@ class TrialBalanceLine(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ExactEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CURRENCY_FIELD_NUMBER: _builtins.int
     ACCOUNT_FIELD_NUMBER: _builtins.int
     OPENING_FIELD_NUMBER: _builtins.int
     CREDITS_FIELD_NUMBER: _builtins.int
     DEBITS_FIELD_NUMBER: _builtins.int
     CLOSING_FIELD_NUMBER: _builtins.int
+    EXACT_FIELD_NUMBER: _builtins.int
     currency: _builtins.str
     """The currency's code."""
     account: _ledger_pb2.AccountKind.ValueType
@@ -1371,6 +1640,12 @@ class TrialBalanceLine(_message.Message):
     """What the accounts gave, as a positive amount."""
     closing: _builtins.int
     """The balance at the period's end."""
+    @_builtins.property
+    def exact(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Any sum that is beyond 64 bits, in decimal, by its field's name. That field then holds
+        2^63 - 1, with the sum's sign. Almost always empty.
+        """
+
     def __init__(
         self,
         *,
@@ -1380,10 +1655,11 @@ class TrialBalanceLine(_message.Message):
         credits: _builtins.int = ...,
         debits: _builtins.int = ...,
         closing: _builtins.int = ...,
+        exact: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "closing", b"closing", "credits", b"credits", "currency", b"currency", "debits", b"debits", "opening", b"opening"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "closing", b"closing", "credits", b"credits", "currency", b"currency", "debits", b"debits", "exact", b"exact", "opening", b"opening"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1401,6 +1677,8 @@ class GetReportResponse(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     PROGRESS_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
+    BALANCES_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
     progress: _builtins.float
@@ -1421,6 +1699,16 @@ class GetReportResponse(_message.Message):
     def end_time(self) -> _timestamp_pb2.Timestamp:
         """The period's end, which later pages keep. A report that starts here misses nothing."""
 
+    @_builtins.property
+    def house(self) -> _containers.RepeatedCompositeFieldContainer[Global___HouseStatement]:
+        """For each currency in which the house has a figure. It is on the pages of the trial balance."""
+
+    @_builtins.property
+    def balances(self) -> _containers.RepeatedCompositeFieldContainer[Global___PeriodBalance]:
+        """With `with_balances`, the players with any figure here, whether or not their money moved, by
+        player and currency. They follow the last row of `rake`.
+        """
+
     def __init__(
         self,
         *,
@@ -1430,10 +1718,12 @@ class GetReportResponse(_message.Message):
         end_time: _timestamp_pb2.Timestamp | None = ...,
         next_page_token: _builtins.str = ...,
         progress: _builtins.float | None = ...,
+        house: _abc.Iterable[Global___HouseStatement] | None = ...,
+        balances: _abc.Iterable[Global___PeriodBalance] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_progress", b"_progress", "end_time", b"end_time", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_progress", b"_progress", "end_time", b"end_time", "next_page_token", b"next_page_token", "players", b"players", "progress", b"progress", "rake", b"rake", "trial_balance", b"trial_balance"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_progress", b"_progress", "balances", b"balances", "end_time", b"end_time", "house", b"house", "next_page_token", b"next_page_token", "players", b"players", "progress", b"progress", "rake", b"rake", "trial_balance", b"trial_balance"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__progress: _TypeAlias = _typing.Literal["progress"]  # noqa: Y015
     _WhichOneofArgType__progress: _TypeAlias = _typing.Literal["_progress", b"_progress"]  # noqa: Y015
@@ -1596,6 +1886,26 @@ class CurrencyTotals(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ExactEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CURRENCY_FIELD_NUMBER: _builtins.int
     DEPOSITS_FIELD_NUMBER: _builtins.int
     WITHDRAWALS_FIELD_NUMBER: _builtins.int
@@ -1604,6 +1914,7 @@ class CurrencyTotals(_message.Message):
     SEATS_FIELD_NUMBER: _builtins.int
     PRIZE_POOLS_FIELD_NUMBER: _builtins.int
     RAKE_FIELD_NUMBER: _builtins.int
+    EXACT_FIELD_NUMBER: _builtins.int
     currency: _builtins.str
     """The currency's code."""
     deposits: _builtins.int
@@ -1620,6 +1931,10 @@ class CurrencyTotals(_message.Message):
     """The money in prize pools."""
     rake: _builtins.int
     """Rake and tournament fees."""
+    @_builtins.property
+    def exact(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in `TrialBalanceLine`."""
+
     def __init__(
         self,
         *,
@@ -1631,10 +1946,11 @@ class CurrencyTotals(_message.Message):
         seats: _builtins.int = ...,
         prize_pools: _builtins.int = ...,
         rake: _builtins.int = ...,
+        exact: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "deposits", b"deposits", "guarantees", b"guarantees", "players", b"players", "prize_pools", b"prize_pools", "rake", b"rake", "seats", b"seats", "withdrawals", b"withdrawals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "deposits", b"deposits", "exact", b"exact", "guarantees", b"guarantees", "players", b"players", "prize_pools", b"prize_pools", "rake", b"rake", "seats", b"seats", "withdrawals", b"withdrawals"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1730,11 +2046,32 @@ class UnsettledMoney(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ExactEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     CURRENCY_FIELD_NUMBER: _builtins.int
     OWED_FIELD_NUMBER: _builtins.int
     IN_DOUBT_FIELD_NUMBER: _builtins.int
     DEBT_FIELD_NUMBER: _builtins.int
+    EXACT_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player."""
     currency: _builtins.str
@@ -1745,6 +2082,10 @@ class UnsettledMoney(_message.Message):
     """Debits whose outcome is not known yet."""
     debt: _builtins.int
     """What a rewind has left the player with too much, and is still to be taken back."""
+    @_builtins.property
+    def exact(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """As in `TrialBalanceLine`."""
+
     def __init__(
         self,
         *,
@@ -1753,10 +2094,11 @@ class UnsettledMoney(_message.Message):
         owed: _builtins.int = ...,
         in_doubt: _builtins.int = ...,
         debt: _builtins.int = ...,
+        exact: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "debt", b"debt", "in_doubt", b"in_doubt", "owed", b"owed", "player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "debt", b"debt", "exact", b"exact", "in_doubt", b"in_doubt", "owed", b"owed", "player_id", b"player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

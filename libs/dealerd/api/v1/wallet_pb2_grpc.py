@@ -279,7 +279,8 @@ class WalletServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetReport(self, request, context):
-        """Results, rake and a trial balance for a period. For admins and auditors.
+        """The house's statement, players' results and balances, rake and a trial balance for a period.
+        For admins and auditors.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -72,7 +72,9 @@ class WalletServiceStub:
     withdrawals and reversals.
     """
     GetReport: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetReportRequest, _wallet_pb2.GetReportResponse]
-    """Results, rake and a trial balance for a period. For admins and auditors."""
+    """The house's statement, players' results and balances, rake and a trial balance for a period.
+    For admins and auditors.
+    """
     ListWalletActions: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ListWalletActionsRequest, _wallet_pb2.ListWalletActionsResponse]
     """What admins did to money, newest first. For admins and auditors."""
     ListLostTransactions: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ListLostTransactionsRequest, _wallet_pb2.ListLostTransactionsResponse]
@@ -134,7 +136,9 @@ class WalletServiceAsyncStub(WalletServiceStub):
     withdrawals and reversals.
     """
     GetReport: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetReportRequest, _wallet_pb2.GetReportResponse]  # type: ignore[assignment]
-    """Results, rake and a trial balance for a period. For admins and auditors."""
+    """The house's statement, players' results and balances, rake and a trial balance for a period.
+    For admins and auditors.
+    """
     ListWalletActions: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ListWalletActionsRequest, _wallet_pb2.ListWalletActionsResponse]  # type: ignore[assignment]
     """What admins did to money, newest first. For admins and auditors."""
     ListLostTransactions: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ListLostTransactionsRequest, _wallet_pb2.ListLostTransactionsResponse]  # type: ignore[assignment]
@@ -301,7 +305,9 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _wallet_pb2.GetReportRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.GetReportResponse, _abc.Awaitable[_wallet_pb2.GetReportResponse]]:
-        """Results, rake and a trial balance for a period. For admins and auditors."""
+        """The house's statement, players' results and balances, rake and a trial balance for a period.
+        For admins and auditors.
+        """
 
     @_abc_1.abstractmethod
     def ListWalletActions(

@@ -128,6 +128,7 @@ def _print_csv(parts: dict[str, list[dict[str, Any]]], wallet: WalletCalls) -> N
                 if name in sums
                 else text_cell(value)
                 for name, value in row.items()
+                if name in writer.fieldnames
             }
             writer.writerow({"section": section, **cells})
     # Without a byte order mark, Excel reads names in other scripts as Latin-1.
