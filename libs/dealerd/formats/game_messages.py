@@ -1,10 +1,11 @@
-"""Limits, stakes and rake, to and from the contracts' messages."""
+"""Limits, stakes, rake and bomb pots, to and from the contracts' messages."""
 
 from typing import Final
 
 import msgspec
 
 from dealerd.api.v1 import games_pb2, tables_pb2
+from dealerd.poker.bomb_pots import BombPot
 from dealerd.poker.rules import Limit, Rake, Stakes
 
 __all__ = ["LIMITS", "LIMIT_NUMBERS", "stakes_from", "stakes_message"]
@@ -31,3 +32,9 @@ def rake_from(message: tables_pb2.Rake) -> Rake:
     return Rake(
         message.basis_points, message.cap, spares_folds, tuple(sorted(message.caps.items()))
     )
+
+
+def bomb_pot_from(config: tables_pb2.TableConfig) -> BombPot | None:
+    if not config.HasField("bomb_pot"):
+        return None
+    return BombPot(config.bomb_pot.every, config.bomb_pot.ante, config.bomb_pot.boards or 1)

@@ -106,6 +106,10 @@ def check_bomb_pot(bomb_pot: BombPot, games: Iterable[Rules], seats: int) -> Non
                 f"with two boards the deck serves {most} players of {rules.game}, not {seats}:"
                 " set fewer seats, or one board",
             )
+        smallest_cap = bomb_pot.ante + 2 * (rules.small_bet or rules.big_blind)
+        if 0 < rules.hand_cap < smallest_cap:
+            message = "the hand_cap must be at least {smallest}, to cover a bomb_pot's ante, a bet"
+            raise BadConfiguration("C6", f"{message} and a raise", smallest=smallest_cap)
 
 
 @lru_cache(maxsize=1024)

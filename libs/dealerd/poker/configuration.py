@@ -59,7 +59,11 @@ def catalogue() -> tuple[GameInfo, ...]:
 
 def game_info(game_id: str) -> GameInfo:
     """One game or mix. Raises `BadConfiguration` if there is none of this id."""
-    found = _find(game_id)
+    return info_of(_find(game_id))
+
+
+def info_of(found: Game | Mix) -> GameInfo:
+    """Also of a game that no table can name, such as a bomb pot."""
     members = _members(found, None)
     options = tuple(
         OptionInfo(

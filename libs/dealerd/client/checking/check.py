@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dealerd.api.v1.events_pb2 import RESHUFFLE_CAUSE_REDEAL
-from dealerd.client.checking import own_actions, terms
+from dealerd.client.checking import bomb_pots, own_actions, terms
 from dealerd.client.checking.cuts import is_same_start
 from dealerd.client.checking.keys import DealerKeys
 from dealerd.client.checking.memory import OwnStack, TableMemory
@@ -77,7 +77,7 @@ class _Check:
             if player.player_id == memory.player_id and not is_late:
                 memory.stack = OwnStack(started.number, player.finishing_stack)
         if self.summary.players and not self.summary.voided:
-            memory.last_played = started
+            memory.last_played = bomb_pots.positions_after(memory.last_played, self._hand)
 
     def _told(self, kind: Any) -> list[Any]:
         return [getattr(event, kind) for event in self._events if event.HasField(kind)]
@@ -172,7 +172,7 @@ class _Check:
 
     def _check_result(self) -> Iterator[str]:
         hand = self._hand
-        games = terms.games_of(hand.config)
+        games = bomb_pots.games_due(terms.games_of(hand.config), hand.config, hand.started.number)
         rules = next((each for each in games if terms.has_terms(hand.started, each)), None)
         if not games:
             yield "this client does not know the table's game"
@@ -181,6 +181,7 @@ class _Check:
         elif rules is None:
             raise BadProof("play", "the game, the stakes or the rake were not the table's")
         else:
+            bomb_pots.check_start(hand, rules)
             setup = terms.set_up(rules, hand.started, self._told("posted"), last_two=False)
             yield from self._check_rotation(setup)
             yield from own_actions.doubts_about(self._replay(setup), hand, self._memory)
@@ -192,6 +193,8 @@ class _Check:
     def _check_rotation(self, setup: HandSetup) -> Iterator[str]:
         # A test may put the button anywhere.
         previous = None if self._has_test_key else self._memory.last_played
+        if bomb_pots.is_bomb_pot(self._hand.started):
+            return
         if previous and (fault := terms.fault_in_rotation(previous, self._hand, setup)):
             if self._hand.unbroken:
                 raise BadProof("play", fault)

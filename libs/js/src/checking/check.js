@@ -12,8 +12,10 @@ import { checkReceipt, hashReceipt, linkBetween } from "../fairness/receipts.js"
 import { hashTranscript } from "../fairness/transcript.js";
 import { verifyDeal } from "../fairness/verifier.js";
 import { eventsIn, eventsOf, kindOf } from "../messages/updates.js";
+import { isBombPot } from "../poker/bomb-pots.js";
 import { RuleRefusal, UnknownRules, WrongTerms } from "../poker/errors.js";
 import { rulesOf } from "../poker/rules.js";
+import { checkStart, positionsAfter } from "./bomb-pots.js";
 import { isSameStart } from "./cuts.js";
 import { doubtsAbout } from "./own-actions.js";
 import { replay } from "./replay.js";
@@ -143,7 +145,7 @@ class Check {
     const fall = this.#carryStack();
     const previous = this.#memory.lastPlayed;
     if (this.#summary.players && !this.#summary.voided) {
-      this.#memory.lastPlayed = this.#hand.started;
+      this.#memory.lastPlayed = positionsAfter(previous, this.#hand);
     }
     this.#checkBinding();
     this.#checkTestKey();
@@ -320,8 +322,9 @@ class Check {
     if (!rules) {
       return;
     }
+    checkStart(hand, rules);
     const setup = setUp(rules, hand.started, eventsOf(hand.updates, "posted"));
-    const fault = previous && faultInRotation(previous, hand, setup);
+    const fault = previous && !isBombPot(rules.game) && faultInRotation(previous, hand, setup);
     if (fault) {
       demand(!hand.unbroken, fault);
       this.doubts.add(`${fault}, unless somebody left and came back while you were not watching`);

@@ -1,5 +1,6 @@
 // From a table's settings to the rules of one of its hands.
 
+import { rulesOfHand } from "./bomb-pots.js";
 import { UnknownRules, WrongTerms } from "./errors.js";
 import { GAMES, HOUSE_OPTIONS, HOUSE_RULES, MIX_OPTIONS, MIXES } from "./games.js";
 import { applies, applyOption, readOption } from "./options.js";
@@ -19,7 +20,8 @@ const LIMITS = { nl: "LIMIT_NO_LIMIT", pl: "LIMIT_POT_LIMIT", fl: "LIMIT_FIXED_L
  * @throws {UnknownRules | WrongTerms}
  */
 export function rulesOf(config, started) {
-  const rules = rotationOf(config).find(
+  const due = rotationOf(config).map((each) => rulesOfHand(each, config.bombPot, started.number));
+  const rules = due.find(
     ({ game, limit }) => game === started.gameId && LIMITS[limit] === started.limit,
   );
   if (!rules) {

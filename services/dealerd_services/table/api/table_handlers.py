@@ -14,6 +14,8 @@ from dealerd.api.v1 import table_service_pb2 as api
 from dealerd.api.v1.table_service_pb2_grpc import TableServiceServicer
 from dealerd.formats.game_messages import LIMIT_NUMBERS
 from dealerd.poker import catalogue
+from dealerd.poker.bomb_pots import BOMB_POTS
+from dealerd.poker.configuration import info_of
 from dealerd.runtime.access import AccessControl
 from dealerd.runtime.checks import check_player_id, check_request_id, check_slug, check_text
 from dealerd.runtime.database import Pool
@@ -242,8 +244,9 @@ class TableHandlers(TableServiceServicer):
 @cache
 def _games() -> api.ListGamesResponse:
     response = api.ListGamesResponse()
-    for game in catalogue():
-        response.games.add(
+    for game in (*catalogue(), *map(info_of, BOMB_POTS.values())):
+        listed = response.bomb_pots if game.id in BOMB_POTS else response.games
+        listed.add(
             id=game.id,
             name=game.name,
             description=game.description,

@@ -4,6 +4,7 @@ import math
 from typing import Final
 
 from dealerd.fairness import StatedSeat, state_hand
+from dealerd.poker.bomb_pots import BOMB_POTS, bomb_pot_lineup, rules_of_hand
 from dealerd.poker.hand_setup import set_up_hand
 from dealerd.poker.positions import Lineup, Seated, next_lineup
 from dealerd.poker.rules import Rules
@@ -94,6 +95,8 @@ def _line_up(table: HostedTable, rules: Rules, lot: int) -> Lineup:
         for number, seat in table.seats.items()
         if seat.status is not SeatStatus.RESERVED
     ]
+    if table.config.bomb_pot and rules.game in BOMB_POTS:
+        return bomb_pot_lineup(table.config.bomb_pot, table.last_hand + 1, seated)
     lineup = next_lineup(rules, table.positions, seated, lot)
     assert lineup is not None
     return asking.excuse_blinds(table, lineup)
@@ -102,6 +105,7 @@ def _line_up(table: HostedTable, rules: Rules, lot: int) -> Lineup:
 async def _begin(step: Step, ports: Ports) -> None:
     table = step.table
     rules = rotation_of(table.config).rules_for(table.hands_played)
+    rules = rules_of_hand(rules, table.config.bomb_pot, table.last_hand + 1)
     lineup = _line_up(table, rules, ports.lot())
     seats = [table.seats[number] for number in lineup.dealt_in]
     setup = set_up_hand(

@@ -6,6 +6,7 @@ from typing import Final
 from msgspec.structs import astuple, replace
 
 from dealerd.poker import configure
+from dealerd.poker.bomb_pots import BombPot
 from dealerd.poker.rules import Limit, Rake, Rotation, Stakes
 from dealerd.runtime.stored import Stored
 
@@ -42,6 +43,7 @@ class Config(Stored, frozen=True, omit_defaults=True):
     """0 for no limit."""
     rake: Rake = Rake()
     invitation_only: bool = False
+    bomb_pot: BombPot | None = None
 
 
 def spellings(config: Config) -> list[Config]:

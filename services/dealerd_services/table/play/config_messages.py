@@ -8,11 +8,13 @@ from dealerd.api.v1 import tables_pb2
 from dealerd.formats.game_messages import (
     LIMIT_NUMBERS,
     LIMITS,
+    bomb_pot_from,
     rake_from,
     stakes_from,
     stakes_message,
 )
 from dealerd.poker import BadConfiguration, Rake, game_info, stakes_of
+from dealerd.poker.bomb_pots import check_bomb_pot
 from dealerd.runtime.amounts import CHIPS, Units, check_money
 from dealerd.runtime.checks import check_batch, check_text
 from dealerd.runtime.clocks import check_timing
@@ -41,6 +43,7 @@ def config_message(config: Config) -> tables_pb2.TableConfig:
         seats=config.seats,
         timing=tables_pb2.Timing(**{f"{name}_seconds": value for name, value in timing.items()}),
         invitation_only=config.invitation_only,
+        bomb_pot=tables_pb2.BombPot(**asdict(config.bomb_pot)) if config.bomb_pot else None,
     )
     if config.currency:
         message.currency = config.currency
@@ -103,6 +106,7 @@ def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
         options=tuple(sorted(message.options.items())),
         seats=message.seats or min(_USUAL_SEATS, game.max_seats),
         timing=_timing_from(message.timing),
+        bomb_pot=bomb_pot_from(message),
     )
 
 
@@ -119,7 +123,9 @@ def _timing_from(message: tables_pb2.Timing) -> Timing:
 
 def _playable(config: Config, units: Units = CHIPS) -> Config:
     try:
-        rotation_of(config)
+        games = rotation_of(config).games
+        if config.bomb_pot:
+            check_bomb_pot(config.bomb_pot, games, config.seats)
     except BadConfiguration as refusal:
         raise refused_by_rule(refusal, units) from None
     return config

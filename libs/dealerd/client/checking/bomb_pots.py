@@ -1,0 +1,59 @@
+"""Holds a table to the bomb pots that its settings promise, and to no others (C6, C7)."""
+
+from dealerd.api.v1.events_pb2 import HandStarted
+from dealerd.api.v1.tables_pb2 import TableConfig
+from dealerd.client.checking.seen_hand import SeenHand
+from dealerd.fairness import BadProof
+from dealerd.formats.game_messages import bomb_pot_from
+from dealerd.poker import BadConfiguration, Rules
+from dealerd.poker.bomb_pots import BOMB_POTS, check_bomb_pot, rules_of_hand
+
+
+def games_due(games: tuple[Rules, ...], config: TableConfig, number: int) -> tuple[Rules, ...]:
+    """The table's games as this hand deals them. None if this client knows no such bomb pot."""
+    bomb_pot = bomb_pot_from(config)
+    if bomb_pot is None:
+        return games
+    try:
+        check_bomb_pot(bomb_pot, games, config.seats)
+    except BadConfiguration:
+        return ()
+    return tuple(rules_of_hand(rules, bomb_pot, number) for rules in games)
+
+
+def check_start(hand: SeenHand, rules: Rules) -> None:
+    """Of a hand that has the terms of `rules`. Raises `BadProof`."""
+    started = hand.started
+    if started.boards != (rules.board_count if rules.board_count > 1 else 0):
+        raise BadProof("play", "the hand named another number of boards than its game has")
+    bomb_pot, seats = bomb_pot_from(hand.config), [player.seat for player in started.players]
+    if not (bomb_pot and seats and is_bomb_pot(started)):
+        return
+    if started.button != bomb_pot.button(started.number, seats):
+        raise BadProof("play", "the button of the bomb pot is not where the rules put it")
+
+
+def is_bomb_pot(started: HandStarted) -> bool:
+    return started.game_id in BOMB_POTS
+
+
+def positions_after(previous: HandStarted | None, hand: SeenHand) -> HandStarted | None:
+    """The start from which the next button and blinds follow, if that is known.
+
+    A bomb pot leaves them where they were, so the hand before it takes its number.
+    """
+    started = hand.started
+    if not is_bomb_pot(started):
+        return started
+    if previous is None or previous.number + 1 != started.number:
+        return None
+    if hand.has_newcomers or not hand.unbroken or _players(previous) != _players(started):
+        return None
+    carried = HandStarted()
+    carried.CopyFrom(previous)
+    carried.number = started.number
+    return carried
+
+
+def _players(started: HandStarted) -> list[tuple[int, str]]:
+    return [(player.seat, player.player_id) for player in started.players]
