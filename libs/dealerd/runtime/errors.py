@@ -165,6 +165,10 @@ class TooManyStreams(ResourceExhausted):
     """The caller already has `limit` streams open."""
 
 
+class UpgradeIncomplete(Refused):
+    """The request uses something that an older replica, which still runs, does not know."""
+
+
 class Internal(Refused):
     """The server has a bug. Its log has the particulars, under `request_id`."""
 

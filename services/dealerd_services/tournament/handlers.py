@@ -20,6 +20,7 @@ from dealerd.runtime.checks import (
 )
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import InvalidArgument, PermissionDenied, Refused, Unavailable
+from dealerd.runtime.first_release import check_format, new_in_game
 from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.limits import RefusedPurchases
 from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
@@ -39,6 +40,7 @@ from dealerd_services.tournament.director.step import Step
 from dealerd_services.tournament.pay_outs import PayOuts
 from dealerd_services.tournament.repository import Repository
 from dealerd_services.tournament.runner import Runner
+from dealerd_services.tournament.seating import SeatingClient
 from dealerd_services.tournament.views import Revision
 
 _LONGEST_ID: Final = 40
@@ -77,6 +79,7 @@ class TournamentHandlers(TournamentServiceServicer):
         repository: Repository,
         runner: Runner,
         ledger: LedgerClient,
+        seating: SeatingClient,
         refused_purchases: RefusedPurchases,
         pay_outs: PayOuts,
     ) -> None:
@@ -84,6 +87,7 @@ class TournamentHandlers(TournamentServiceServicer):
         self._repository = repository
         self._runner = runner
         self._ledger = ledger
+        self._seating = seating
         self._refused_purchases = refused_purchases
         self._pay_outs = pay_outs
         self._admin_log = AdminLog(pool, store.ADMIN_LOG)
@@ -133,6 +137,8 @@ class TournamentHandlers(TournamentServiceServicer):
             terms = terms_from(name, config, await self._ledger.decimal_places(currency))
             if terms.start_time is not None and terms.start_time < self._repository.now(name):
                 raise InvalidArgument("start_time is in the past", field="start_time")
+            if new := new_in_game(config, terms.table_seats):
+                check_format(new, await self._seating.table_format())
             return await self._repository.create(Tournament(name, terms), request, reason)
         except Refused as refused:
             return await self._repository.refuse(name, request, refused, creating=True)

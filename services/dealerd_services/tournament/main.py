@@ -47,7 +47,7 @@ async def wire(
 
     server.add(
         add_TournamentServiceServicer_to_server,
-        TournamentHandlers(pool, repository, runner, ledger, refused_purchases, pay_outs),
+        TournamentHandlers(pool, repository, runner, ledger, seating, refused_purchases, pay_outs),
     )
     server.depends_on("postgres", lambda: ping_database(pool))
     # Without NATS the poll finds finished hands, a little later.

@@ -74,6 +74,11 @@ class SeatingClient:
         request = seating.ReadResultsRequest(tournament_id=tournament.id)
         return bool((await self._peer.call(self._stub.ReadResults, request)).stalled)
 
+    async def table_format(self) -> int:
+        """The newest stored format that every table replica can read."""
+        request = seating.ReadResultsRequest()
+        return int((await self._peer.call(self._stub.ReadResults, request)).format)
+
     async def results(self, tournament: Tournament) -> list[HandResult]:
         """The hands that have ended at its tables, in the order in which they did."""
         tables = tournament.tables.items()

@@ -730,6 +730,7 @@ class GetRoomStatusResponse(_message.Message):
     FROZEN_TABLES_FIELD_NUMBER: _builtins.int
     REPLICAS_FIELD_NUMBER: _builtins.int
     REWINDS_FIELD_NUMBER: _builtins.int
+    TABLE_FORMAT_FIELD_NUMBER: _builtins.int
     hands: _builtins.int
     """The hands finished so far."""
     tables: _builtins.int
@@ -740,6 +741,10 @@ class GetRoomStatusResponse(_message.Message):
     """The tables that a fault has stopped."""
     replicas: _builtins.int
     """The table replicas that are alive."""
+    table_format: _builtins.int
+    """The newest stored format that every table replica can read. Version 0.1.0 sends 0. Until it is
+    2, an old replica may take a request and ignore the fields that it does not know.
+    """
     @_builtins.property
     def rewinds(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Rewind]:
         """The latest 100 times that the tables went back in time, newest first."""
@@ -753,10 +758,11 @@ class GetRoomStatusResponse(_message.Message):
         frozen_tables: _builtins.int = ...,
         replicas: _builtins.int = ...,
         rewinds: _abc.Iterable[_common_pb2.Rewind] | None = ...,
+        table_format: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["frozen_tables", b"frozen_tables", "hands", b"hands", "replicas", b"replicas", "rewinds", b"rewinds", "seats_taken", b"seats_taken", "tables", b"tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["frozen_tables", b"frozen_tables", "hands", b"hands", "replicas", b"replicas", "rewinds", b"rewinds", "seats_taken", b"seats_taken", "table_format", b"table_format", "tables", b"tables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -12,6 +12,7 @@ from dealerd.runtime.amounts import Units
 from dealerd.runtime.checks import check_player_id, check_reason, check_slug, check_text
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import InvalidArgument
+from dealerd.runtime.first_release import check_format, new_in_request
 from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.paging import page_size
 from dealerd.runtime.serving import Context, current_caller
@@ -51,6 +52,11 @@ class AdminHandlers(AdminServiceServicer):
     async def _config_from(
         self, request: api.CreateTableRequest | api.UpdateTableRequest
     ) -> Config:
+        config = await self._playable(request)
+        check_format(new_in_request(request), self._router.format)
+        return config
+
+    async def _playable(self, request: api.CreateTableRequest | api.UpdateTableRequest) -> Config:
         """The wallet is asked for the currency's decimals only if a refusal needs them."""
         try:
             return cash_config_from(request.table_id, request.config)
@@ -168,4 +174,6 @@ class AdminHandlers(AdminServiceServicer):
     async def GetRoomStatus(
         self, request: api.GetRoomStatusRequest, context: Context
     ) -> api.GetRoomStatusResponse:
-        return await lobby.room_status(self._pool)
+        status = await lobby.room_status(self._pool)
+        status.table_format = self._router.format
+        return status

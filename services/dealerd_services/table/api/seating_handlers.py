@@ -10,6 +10,7 @@ from dealerd.runtime.auth import LONGEST_NAME
 from dealerd.runtime.checks import check_batch, check_player_id, check_slug, check_text
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import InvalidArgument, Refused, Unavailable
+from dealerd.runtime.first_release import check_format, new_in_game
 from dealerd.runtime.incarnation_fence import check_incarnation
 from dealerd.runtime.serving import Context
 from dealerd_services.table.api.table_handlers import identity
@@ -52,7 +53,8 @@ class SeatingHandlers(SeatingServiceServicer):
                 if stopped:
                     raise Unavailable("an earlier direction for this table was refused")
                 table_id = check_slug(direction.table_id, "table_id")
-                answer = await self._router.ask(table_id, _command_from(direction), incarnation)
+                command = _command_from(direction, self._router.format)
+                answer = await self._router.ask(table_id, command, incarnation)
                 result.stack = answer.chips
             except Refused as refused:
                 stopped = True
@@ -67,15 +69,17 @@ class SeatingHandlers(SeatingServiceServicer):
         return api.ReadResultsResponse(
             hands=await history.results(self._pool, after, _MOST_RESULTS),
             stalled=bool(tournament_id) and await self._stalls.has_stalled(tournament_id),
+            format=self._router.format,
         )
 
 
-def _command_from(direction: api.Direction) -> commands.Command:
+def _command_from(direction: api.Direction, room_format: int) -> commands.Command:
     signed = identity(direction)
     match direction.WhichOneof("kind"):
         case "open":
             tournament_id = check_slug(direction.open.tournament_id, "tournament_id")
             config = tournament_config_from(direction.table_id, direction.open.config)
+            check_format(new_in_game(direction.open.config, config.seats), room_format)
             return commands.OpenForTournament(*signed, tournament_id, config)
         case "seat":
             seat = direction.seat

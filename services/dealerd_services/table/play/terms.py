@@ -1,4 +1,4 @@
-"""Which of a table's settings are terms, that a seated player would want to be asked about."""
+"""Which of a table's settings may change, and which are terms that players can be asked about."""
 
 from functools import lru_cache
 from typing import Final
@@ -9,6 +9,7 @@ from dealerd.runtime.amounts import Units
 from dealerd_services.table.play.config import Config, rotation_of
 from dealerd_services.table.play.config_messages import config_message
 from dealerd_services.table.play.setting_words import setting_changes
+from dealerd_services.table.refusals import BadConfig
 
 _NO_TERMS: Final = (
     "name",
@@ -18,6 +19,12 @@ _NO_TERMS: Final = (
     "timing.seat_hold_seconds",
 )
 """With the keys below them. Every other setting is a term, and so is any new one."""
+
+
+def check_may_change(before: TableConfig, after: TableConfig) -> None:
+    for field in ("seats", "currency"):
+        if getattr(after, field) != (fixed := getattr(before, field)):
+            raise BadConfig(f"{field} cannot change from {fixed}: open a new table", field=field)
 
 
 @lru_cache(maxsize=256)

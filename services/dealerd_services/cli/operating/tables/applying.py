@@ -1,26 +1,41 @@
 """`dealerd table apply`: bring tables into line with a file."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from dealerd.api.v1 import admin_pb2 as admin
 from dealerd.api.v1.table_service_pb2 import GetTableRequest
-from dealerd.api.v1.tables_pb2 import TABLE_STATUS_CLOSED, TABLE_STATUS_CLOSING
-from dealerd.client import NotFound, Player, Refused
+from dealerd.api.v1.tables_pb2 import (
+    SEAT_STATUS_LEAVING,
+    TABLE_STATUS_CLOSED,
+    TABLE_STATUS_CLOSING,
+    TableConfig,
+    TableInfo,
+)
+from dealerd.api.v1.updates_pb2 import TableSnapshot
+from dealerd.client import InvalidArgument, NotFound, Player, Refused
+from dealerd.runtime.amounts import Units
 from dealerd_services.cli.common.clients import open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.lists import currencies_of
 from dealerd_services.cli.common.options import NO_REASON, Json, Reason
-from dealerd_services.cli.common.output import (
-    print_json,
-    print_table,
-)
+from dealerd_services.cli.common.players import player_labels
 from dealerd_services.cli.config_files.table import DeclaredTable, read_tables
 from dealerd_services.cli.operating.tables.arguments import find_players
 from dealerd_services.cli.operating.tables.invitations import invited_to
+from dealerd_services.cli.operating.tables.outcomes import (
+    Outcome,
+    print_outcomes,
+    print_outcomes_json,
+    warn_of_new_terms,
+)
+from dealerd_services.cli.operating.tables.upgrade_check import check_room_knows
+from dealerd_services.table.play.config_messages import cash_config_from, config_message
+from dealerd_services.table.play.setting_words import setting_changes
+from dealerd_services.table.play.terms import changed_terms, check_may_change
 
 
 @reaches_room
@@ -30,6 +45,13 @@ async def apply(
     exact_id: Annotated[
         bool, typer.Option("--exact-id", help="The invited players are named by id, not by handle.")
     ] = False,
+    ask_players: Annotated[
+        bool,
+        typer.Option("--ask-players", help="Where terms change, players sit out until they agree."),
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")
+    ] = False,
     reason: Reason = NO_REASON,
     as_json: Json = False,
 ) -> None:
@@ -37,48 +59,106 @@ async def apply(
 
     Applying it again changes nothing. Tables that it leaves out are left alone.
     """
-    outcomes = {}
-    failed = False
+    outcomes = []
     async with open_operator(room) as staff:
+        applier = _Applier(staff, reason, ask_players, dry_run)
         for table in read_tables(file, await currencies_of(staff)):
+            outcome = Outcome(table.table_id)
+            outcomes.append(outcome)
             try:
                 if table.invited:
-                    table = replace(
-                        table, invited=await find_players(room, table.invited, exact_id)
-                    )
-                outcomes[table.table_id] = await _apply(staff, table, reason)
+                    invited = await find_players(room, table.invited, exact_id)
+                    table = replace(table, invited=invited)
+                await applier.apply(table, outcome)
             except Refused as refused:
-                outcomes[table.table_id], failed = f"refused: {refused}", True
+                outcome.refusal = str(refused)
+            if not ask_players:
+                warn_of_new_terms(outcome, dry_run=dry_run)
     if as_json:
-        print_json({"tables": outcomes})
+        print_outcomes_json(outcomes, ask_players=ask_players, dry_run=dry_run)
     else:
-        print_table(("Table", "Outcome"), outcomes.items())
-    raise typer.Exit(int(failed))
+        named = [player_id for each in outcomes for player_id in each.named]
+        labels = await player_labels(room, named) if named else {}
+        print_outcomes(outcomes, labels, ask_players=ask_players, dry_run=dry_run)
+    raise typer.Exit(int(any(each.refusal for each in outcomes)))
 
 
-async def _apply(staff: Player, table: DeclaredTable, reason: str) -> str:
-    fields: dict[str, Any] = {"table_id": table.table_id, "reason": reason}
-    try:
-        before = (await staff.tables.GetTable(GetTableRequest(table_id=table.table_id))).snapshot
-    except NotFound:
-        await staff.admin.CreateTable(admin.CreateTableRequest(config=table.config, **fields))
-        outcome = "created"
-    else:
-        if before.table.status in (TABLE_STATUS_CLOSING, TABLE_STATUS_CLOSED):
-            return "closed, and left so"
-        after = await staff.admin.UpdateTable(
-            admin.UpdateTableRequest(config=table.config, **fields)
+@dataclass(frozen=True)
+class _Applier:
+    staff: Player
+    reason: str
+    ask_players: bool
+    dry_run: bool
+
+    async def apply(self, table: DeclaredTable, outcome: Outcome) -> None:
+        """Fills the outcome in as it goes, so that a refusal hides nothing that was done."""
+        request = GetTableRequest(table_id=table.table_id)
+        try:
+            before = (await self.staff.tables.GetTable(request)).snapshot
+        except NotFound:
+            await self._create(table)
+            outcome.summary = "created"
+        else:
+            if before.table.status in (TABLE_STATUS_CLOSING, TABLE_STATUS_CLOSED):
+                outcome.summary = "closed, and left so"
+                return
+            _compare(before, await self._update(table, before.table), outcome)
+        if table.invited is not None:
+            await self._invite(table.table_id, table.invited, outcome)
+
+    async def _create(self, table: DeclaredTable) -> None:
+        request = admin.CreateTableRequest(
+            table_id=table.table_id, config=table.config, reason=self.reason
         )
-        outcome = "unchanged" if after.table.config == before.table.config else "updated"
-        if before.table.config.invitation_only and not table.config.invitation_only:
-            outcome = "updated, and open to all"
-    if table.invited is not None:
-        invited = set(await invited_to(staff, table.table_id))
-        for player_id in (*sorted(invited - table.invited), *sorted(table.invited - invited)):
-            await staff.admin.InvitePlayer(
-                admin.InvitePlayerRequest(
-                    player_id=player_id, revoke=player_id in invited, **fields
-                )
+        await check_room_knows(self.staff, request)
+        if not self.dry_run:
+            await self.staff.admin.CreateTable(request)
+
+    async def _update(self, table: DeclaredTable, before: TableInfo) -> TableConfig:
+        """Gives the settings afterwards, with every default filled in."""
+        request = admin.UpdateTableRequest(
+            table_id=table.table_id,
+            config=table.config,
+            reason=self.reason,
+            ask_players=self.ask_players,
+        )
+        await check_room_knows(self.staff, request)
+        if not self.dry_run:
+            updated: TableInfo = (await self.staff.admin.UpdateTable(request)).table
+            return updated.config
+        after = config_message(cash_config_from(table.table_id, table.config))
+        check_may_change(before.config, after)
+        return after
+
+    async def _invite(self, table_id: str, wanted: set[str], outcome: Outcome) -> None:
+        is_new = outcome.summary == "created"
+        invited = set() if is_new else set(await invited_to(self.staff, table_id))
+        for player_id in (*sorted(invited - wanted), *sorted(wanted - invited)):
+            request = admin.InvitePlayerRequest(
+                table_id=table_id,
+                player_id=player_id,
+                revoke=player_id in invited,
+                reason=self.reason,
             )
-            outcome = outcome.replace("unchanged", "updated")
-    return outcome
+            if not self.dry_run:
+                await self.staff.admin.InvitePlayer(request)
+            (outcome.uninvited if request.revoke else outcome.invited).append(player_id)
+            outcome.summary = outcome.summary.replace("unchanged", "updated")
+
+
+def _compare(before: TableSnapshot, after: TableConfig, outcome: Outcome) -> None:
+    info = before.table
+    outcome.seated = [seat.player_id for seat in before.seats if seat.status != SEAT_STATUS_LEAVING]
+    if after == info.config:
+        return
+    is_opened = info.config.invitation_only and not after.invitation_only
+    outcome.summary = "updated, and open to all" if is_opened else "updated"
+    units = Units(after.currency, info.currency_decimals)
+    outcome.changes = setting_changes(info.config, after, units)
+    try:
+        old, new = (cash_config_from(info.id, each) for each in (info.config, after))
+    except InvalidArgument:
+        # The room is newer than this command, and played what the command does not know.
+        outcome.terms_change = True
+    else:
+        outcome.terms_change = bool(changed_terms(old, new, units))

@@ -14,6 +14,7 @@ from dealerd_services.cli.config_files.reader import ConfigReader
 from dealerd_services.cli.config_files.table import KEYS, declared_table
 from dealerd_services.cli.operating.tables.arguments import TableId
 from dealerd_services.cli.operating.tables.summary import print_summary
+from dealerd_services.cli.operating.tables.upgrade_check import check_room_knows
 
 
 @reaches_room
@@ -67,4 +68,5 @@ async def create(
         request = admin.CreateTableRequest(
             table_id=table.table_id, config=table.config, reason=reason
         )
+        await check_room_knows(staff, request)
         print_summary((await staff.admin.CreateTable(request)).table, as_json)

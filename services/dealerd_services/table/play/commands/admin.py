@@ -11,8 +11,9 @@ from dealerd_services.table.play.config_messages import config_message
 from dealerd_services.table.play.setting_log import describe_settings, describe_update
 from dealerd_services.table.play.state import LeaveCause, Status
 from dealerd_services.table.play.step import Step
+from dealerd_services.table.play.terms import check_may_change
 from dealerd_services.table.play.views import messages
-from dealerd_services.table.refusals import BadConfig, ListFull, TableExists, WrongHand
+from dealerd_services.table.refusals import ListFull, TableExists, WrongHand
 
 _MOST_INVITATIONS: Final = 1000
 
@@ -43,11 +44,9 @@ def update(step: Step, command: commands.Update) -> Answer:
     table, config = step.table, command.config
     seats.check_cash_table(table)
     seats.check_not_ending(table)
-    for field in ("seats", "currency"):
-        if getattr(config, field) != (fixed := getattr(table.config, field)):
-            raise BadConfig(f"{field} cannot change from {fixed}: open a new table", field=field)
     before, asked = table.config, 0
     old, new = config_message(before), config_message(config)
+    check_may_change(old, new)
     if new != old:
         step.record(facts.Configured(config))
         asked = asking.ask_about_change(step, before, ask_players=bool(command.ask_players))

@@ -1,0 +1,94 @@
+"""What `dealerd table apply` did, or would do, to each table, and how that is printed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from dealerd.api.v1.tables_pb2 import SettingChange
+from dealerd_services.cli.common.output import counted, print_json, print_table, say, warn
+
+
+@dataclass
+class Outcome:
+    table_id: str
+    summary: str = "unchanged"
+    changes: list[SettingChange] = field(default_factory=list)
+    terms_change: bool = False
+    """Whether players would be asked about any of the changes (C9)."""
+    seated: list[str] = field(default_factory=list)
+    invited: list[str] = field(default_factory=list)
+    uninvited: list[str] = field(default_factory=list)
+    refusal: str = ""
+    """The rest is what had been done by then."""
+
+    @property
+    def verdict(self) -> str:
+        return f"refused: {self.refusal}" if self.refusal else self.summary
+
+    @property
+    def named(self) -> list[str]:
+        """The players whom its details name."""
+        return [*(self.seated if self.changes else ()), *self.invited, *self.uninvited]
+
+
+def warn_of_new_terms(outcome: Outcome, *, dry_run: bool) -> None:
+    if outcome.terms_change and outcome.seated:
+        warn(
+            f"{outcome.table_id} {'would deal' if dry_run else 'deals'}"
+            f" {counted(len(outcome.seated), 'seated player')} in at new terms without asking:"
+            " with --ask-players they sit out until they agree"
+        )
+
+
+def print_outcomes_json(outcomes: Sequence[Outcome], *, ask_players: bool, dry_run: bool) -> None:
+    details = {
+        each.table_id: {
+            "changes": each.changes,
+            "terms_change": each.terms_change,
+            "seated": each.seated,
+            "asked": each.seated if ask_players and each.terms_change else [],
+            "invited": each.invited,
+            "uninvited": each.uninvited,
+        }
+        for each in outcomes
+    }
+    verdicts = {each.table_id: each.verdict for each in outcomes}
+    print_json({"tables": verdicts, "details": details, "dry_run": dry_run})
+
+
+def print_outcomes(
+    outcomes: Sequence[Outcome], labels: Mapping[str, str], *, ask_players: bool, dry_run: bool
+) -> None:
+    print_table(("Table", "Outcome"), [(each.table_id, _words(each, dry_run)) for each in outcomes])
+    changes = [
+        (each.table_id, change.key, change.before, change.after)
+        for each in outcomes
+        for change in each.changes
+    ]
+    if changes:
+        print()
+        print_table(("Table", "Key", "From", "To"), changes)
+    if any(each.named for each in outcomes):
+        print()
+    for each in outcomes:
+        _print_players(each, labels, ask_players)
+    if dry_run:
+        say("This was a dry run: nothing has changed.")
+
+
+def _words(outcome: Outcome, dry_run: bool) -> str:
+    is_a_plan = dry_run and outcome.verdict.startswith(("created", "updated", "refused"))
+    return "would be " * is_a_plan + outcome.verdict
+
+
+def _print_players(outcome: Outcome, labels: Mapping[str, str], ask_players: bool) -> None:
+    def names(player_ids: Sequence[str]) -> str:
+        return ", ".join(labels[each] for each in player_ids)
+
+    table_id = outcome.table_id
+    if outcome.changes and outcome.seated:
+        asked = " Each sits out until they agree." * (ask_players and outcome.terms_change)
+        say(f"Seated at {table_id}: {names(outcome.seated)}.{asked}")
+    if outcome.invited:
+        say(f"Invited to {table_id}: {names(outcome.invited)}.")
+    if outcome.uninvited:
+        say(f"No longer invited to {table_id}: {names(outcome.uninvited)}.")
