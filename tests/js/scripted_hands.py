@@ -23,7 +23,17 @@ from dealerd.poker import (
     stakes_of,
     stakes_of_size,
 )
-from dealerd.poker.actions import Agree, BringIn, Call, Check, ChooseCards, Decline, Fold, RaiseTo
+from dealerd.poker.actions import (
+    Agree,
+    BringIn,
+    Call,
+    Check,
+    ChooseCards,
+    Decline,
+    Fold,
+    Muck,
+    RaiseTo,
+)
 from dealerd.poker.cards import UNKNOWN
 from dealerd.poker.events import BoardDealt, CardsDealt, HandRanked
 from dealerd.poker.positions import Debt
@@ -197,7 +207,8 @@ class ScriptedHand:
     def _act(self, prompt):
         seat = prompt.seat
         is_bet = prompt.kind is PromptKind.BET
-        if prompt.kind is PromptKind.EXPOSE or (is_bet and self.rng.random() < 0.05):
+        turns_up = prompt.kind in (PromptKind.EXPOSE, PromptKind.SHOW)
+        if turns_up or (is_bet and self.rng.random() < 0.05):
             self._name_cards(seat)
         self._note(["waiting"], self.hand.waiting)
         if self.rng.random() < 0.3:
@@ -221,6 +232,7 @@ class ScriptedHand:
             BringIn(): prompt.bring_in,
             Agree(): prompt.agree,
             Decline(): prompt.decline,
+            Muck(): prompt.muck,
             RaiseTo(20): prompt.raise_to,
             ChooseCards(): prompt.cards,
         }

@@ -12,7 +12,17 @@ from dealerd.poker import (
     set_up_hand,
     stakes_of_size,
 )
-from dealerd.poker.actions import Agree, BringIn, Call, Check, ChooseCards, Decline, Fold, RaiseTo
+from dealerd.poker.actions import (
+    Agree,
+    BringIn,
+    Call,
+    Check,
+    ChooseCards,
+    Decline,
+    Fold,
+    Muck,
+    RaiseTo,
+)
 from dealerd.poker.positions import Debt
 from dealerd.poker.refusals import BadConfiguration
 from dealerd.poker.waits import ActionsWanted, CardsWanted, ReshuffleWanted
@@ -77,6 +87,8 @@ def random_cards(rng, choice):
 
 
 def random_action(rng, prompt, folding=0.15, raising=0.25):
+    if prompt.muck:
+        return rng.choice([Agree(), Decline(), Muck()])
     if prompt.fold and rng.random() < (folding if prompt.call else folding / 8):
         return Fold()
     if (legal := prompt.raise_to) and rng.random() < raising:

@@ -24,6 +24,7 @@ _PLAIN = {
     "bring-in": actions.BringIn(),
     "agree": actions.Agree(),
     "decline": actions.Decline(),
+    "muck": actions.Muck(),
 }
 
 

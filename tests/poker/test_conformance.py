@@ -28,6 +28,7 @@ def answers(rng, prompt, deck):
     yield actions.BringIn(), bool(prompt.bring_in)
     yield actions.Agree(), prompt.agree
     yield actions.Decline(), prompt.decline
+    yield actions.Muck(), prompt.muck
     least, most = (
         (prompt.raise_to.smallest, prompt.raise_to.largest) if prompt.raise_to else (0, -1)
     )

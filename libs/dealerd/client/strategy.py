@@ -9,12 +9,15 @@ _FOLDING = 0.22
 _RAISING = 0.2
 _SHOVING = 0.08
 _DECLINING = 0.4
+_MUCKING = 0.2
 
 
 def choose_action(prompt: Prompt, rng: Random) -> Action:
     """A legal answer. It calls loosely and sometimes bets the most, so that side pots come up."""
     if prompt.kind == prompts.PROMPT_KIND_BET:
         return _bet(prompt, rng)
+    if prompt.can_muck and rng.random() < _MUCKING:
+        return Action(muck=True)
     has_cards = prompt.HasField("cards")
     if prompt.can_decline and (rng.random() < _DECLINING or not (has_cards or prompt.can_accept)):
         return Action(decline=True)

@@ -237,6 +237,10 @@ class Table:
     async def decline(self) -> None:
         await self._answer(Action(decline=True))
 
+    async def muck(self) -> None:
+        """Give up the hand at a showdown, even if it would win. `decline` mucks only a loser."""
+        await self._answer(Action(muck=True))
+
     async def act_in_advance(self, action: AdvanceAction) -> None:
         """Choose the next betting action before the turn comes. An empty one withdraws it."""
         request = api.ActInAdvanceRequest(

@@ -16,6 +16,7 @@ PROMPT_KINDS: Final = {
     PromptKind.TRADE_OFFER: prompts_pb2.PROMPT_KIND_OFFER_TRADE,
     PromptKind.TRADE_REPLY: prompts_pb2.PROMPT_KIND_ANSWER_TRADE,
     PromptKind.RUN_IT_TWICE: prompts_pb2.PROMPT_KIND_RUN_IT_TWICE,
+    PromptKind.SHOW: prompts_pb2.PROMPT_KIND_SHOW,
 }
 
 
@@ -37,6 +38,7 @@ def fill_choices(message: prompts_pb2.Prompt, prompt: Prompt) -> None:
     message.bring_in = prompt.bring_in
     message.can_accept = prompt.agree
     message.can_decline = prompt.decline
+    message.can_muck = prompt.muck
     if (cards := prompt.cards) is not None:
         choice = message.cards
         choice.candidates[:] = map(card_name, cards.among)

@@ -40,11 +40,18 @@ class ChooseCards(_Action, frozen=True, tag="ChooseCards"):
 
 
 class Agree(_Action, frozen=True, tag="Agree"):
-    """Agree to run it twice (C3)."""
+    """Agree to run it twice (C3), or to show (S6)."""
 
 
 class Decline(_Action, frozen=True, tag="Decline"):
-    """Make no trade offer, turn one down (V5), or refuse to run it twice (C3)."""
+    """Make no trade offer, turn one down (V5), or refuse to run it twice (C3).
+
+    At a showdown it leaves the hand to the dealer, who mucks it only if it is beaten (S6).
+    """
 
 
-Action: TypeAlias = Fold | Check | Call | BringIn | RaiseTo | ChooseCards | Agree | Decline
+class Muck(_Action, frozen=True, tag="Muck"):
+    """Give up the hand unseen at the showdown, even if it would win (S6)."""
+
+
+Action: TypeAlias = Fold | Check | Call | BringIn | RaiseTo | ChooseCards | Agree | Decline | Muck

@@ -247,7 +247,7 @@ class HandShown(_Event, frozen=True, tag="HandShown"):
 
 
 class HandMucked(_Event, frozen=True, tag="HandMucked"):
-    """A beaten hand is given up unseen (S3)."""
+    """A hand is given up unseen (S3, S6)."""
 
     seat: int
 

@@ -197,6 +197,16 @@ HOUSE_OPTIONS: Final = (
         applies=lambda rules: _has_board(rules) and not rules.tournament,
         needs="a cash game with a board",
     ),
+    Option(
+        "showdown",
+        "S5",
+        "Whether the dealer mucks beaten hands, all are shown, or each player chooses in turn.",
+        ("auto", "all", "in-turn"),
+        lambda rules, value: replace(
+            rules, show_all=value == "all", show_in_turn=value == "in-turn"
+        ),
+        default=lambda _: "auto",
+    ),
 )
 
 ANTE: Final = Option(

@@ -21,10 +21,11 @@ from dealerd.poker.hand_setup import Post
 from dealerd.poker.hand_state import HandState
 from dealerd.poker.openers import opener_of
 from dealerd.poker.phases import Bet, Deal, Discard, Draw, Expose, Pass, Phase, Trade
-from dealerd.poker.pots import end_by_folds, gather, post
+from dealerd.poker.pots import end_uncontested, gather, post
 from dealerd.poker.running_phase import Events, RunningPhase
 from dealerd.poker.runs import AgreeingRuns, can_run_twice
 from dealerd.poker.showdown import AwaitingRanks
+from dealerd.poker.showing import ShowingInTurn, shows_in_turn
 from dealerd.poker.trading import Trading
 from dealerd.poker.waits import ReshuffleWanted
 
@@ -58,7 +59,7 @@ def reshuffle(state: HandState, wanted: ReshuffleWanted) -> Iterator[Event]:
 def after_phase(state: HandState) -> Events:
     """The events that lead on from a finished phase."""
     if len(state.live) == 1:
-        return end_by_folds(state)
+        return end_uncontested(state)
 
     phases, index = state.rules.phases, state.next_phase
     if index < len(phases) and anyone_can_act(state) and _bets_again(phases, index):
@@ -104,7 +105,7 @@ def begin(state: HandState, event: PhaseStarted) -> RunningPhase:
     """Apply the start of a phase, and return the phase in progress."""
     if event.kind is PhaseKind.SHOWDOWN:
         state.first_to_show = state.first_to_show or state.live[0].seat
-        return AwaitingRanks(state)
+        return ShowingInTurn(state) if shows_in_turn(state) else AwaitingRanks(state)
     if event.kind is PhaseKind.RUN_IT_TWICE:
         state.runs_part_at = event.index
         return AgreeingRuns(state)

@@ -101,12 +101,13 @@ def award(
             yield PotAwarded(pot, run, half, seat, share, stack, board_number)
 
 
-def end_by_folds(state: HandState) -> Iterator[Event]:
-    """The last live player wins without showing (S1)."""
+def end_uncontested(state: HandState) -> Iterator[Event]:
+    """The last player who has neither folded nor mucked wins without showing (S1, S6)."""
+    winners = [player.seat for player in state.live if not player.mucked]
     (rake,) = rake_of(state, gathered_pots(state))
     if rake:
         yield RakeTaken(0, rake)
-    yield from award(state, 0, 0, None, state.pot, [state.live[0].seat])
+    yield from award(state, 0, 0, None, state.pot, winners)
     yield hand_ended(state)
 
 

@@ -44,6 +44,8 @@ def not_offered(prompt: Prompt, rule: str) -> IllegalAction:
         offers.append("agree")
     if prompt.decline:
         offers.append("decline")
+    if prompt.muck:
+        offers.append("muck")
     choices = " or ".join(filter(None, [", ".join(offers[:-1]), offers[-1]]))
     return IllegalAction(rule, f"seat {prompt.seat} may only {choices}", **amounts)
 

@@ -42,6 +42,7 @@ class AwaitingRanks(RunningPhase):
                 HandToRank(player.seat, run, half, ranking, tuple(player.cards), board, number)
                 for half, ranking in _halves(state)
                 for player in state.live
+                if not player.mucked
             ]
         return RanksWanted(tuple(hands))
 
@@ -69,8 +70,11 @@ def _showdown(state: HandState, contests: _Contests, show: Collection[int]) -> I
     pots = gathered_pots(state)
     for player in state.live_from(state.first_to_show):
         seat = player.seat
+        if player.mucked:  # S6
+            continue
         if not player.shown:
-            if seat not in show and not _leads(state, seat, pots, contests):
+            shows = state.rules.show_all or seat in show  # S5
+            if not shows and not _leads(state, seat, pots, contests):
                 yield HandMucked(seat)
                 continue
             yield HandShown(seat, tuple(player.cards))

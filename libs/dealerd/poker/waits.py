@@ -25,6 +25,7 @@ class PromptKind(StrEnum):
     TRADE_OFFER = "trade_offer"
     TRADE_REPLY = "trade_reply"
     RUN_IT_TWICE = "run_it_twice"
+    SHOW = "show"
 
 
 class RaiseRange(Struct, frozen=True, gc=False):
@@ -69,6 +70,7 @@ class Prompt(Struct, frozen=True, gc=False):
     decline: bool = False
     offered_by: int = 0
     """For `TRADE_REPLY`, the seat whose offer this is."""
+    muck: bool = False
 
 
 class ActionsWanted(Struct, frozen=True, gc=False):

@@ -392,10 +392,15 @@ export interface Action {
   bringIn?: boolean;
   /** Choose these cards. In a draw, none means standing pat. */
   cards?: CardNames;
-  /** Agree to run it twice. */
+  /** Agree to run it twice, or show the hand. */
   accept?: boolean;
-  /** Offer no trade, refuse a trade, or run it once. */
+  /**
+   * Offer no trade, refuse a trade, or run it once. At a showdown, show the hand unless it is
+   * beaten already: this never loses a pot.
+   */
   decline?: boolean;
+  /** Give up the hand unseen at a showdown, even if it would win. */
+  muck?: boolean;
 }
 
 /** A kind of betting action. */
@@ -1934,6 +1939,8 @@ export interface Prompt {
   canDecline?: boolean;
   /** The deadline when the prompt was issued. */
   deadline?: Timestamp;
+  /** Whether `muck` is legal. */
+  canMuck?: boolean;
 }
 
 /** What a seat is asked to decide. */
@@ -1946,7 +1953,8 @@ export type PromptKind =
   | "PROMPT_KIND_EXPOSE"
   | "PROMPT_KIND_OFFER_TRADE"
   | "PROMPT_KIND_ANSWER_TRADE"
-  | "PROMPT_KIND_RUN_IT_TWICE";
+  | "PROMPT_KIND_RUN_IT_TWICE"
+  | "PROMPT_KIND_SHOW";
 
 /** The totals for this round to which a seat may bet or raise. */
 export interface RaiseRange {

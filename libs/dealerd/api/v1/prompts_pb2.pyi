@@ -44,6 +44,8 @@ class _PromptKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_PromptKind
     """Cards to give for those that another seat offers."""
     PROMPT_KIND_RUN_IT_TWICE: _PromptKind.ValueType  # 8
     """Whether to deal the rest of the board twice."""
+    PROMPT_KIND_SHOW: _PromptKind.ValueType  # 9
+    """Whether to show or muck, at a table with the option `showdown = "in-turn"` (rule S6)."""
 
 class PromptKind(_PromptKind, metaclass=_PromptKindEnumTypeWrapper):
     """What a seat is asked to decide."""
@@ -66,6 +68,8 @@ PROMPT_KIND_ANSWER_TRADE: PromptKind.ValueType  # 7
 """Cards to give for those that another seat offers."""
 PROMPT_KIND_RUN_IT_TWICE: PromptKind.ValueType  # 8
 """Whether to deal the rest of the board twice."""
+PROMPT_KIND_SHOW: PromptKind.ValueType  # 9
+"""Whether to show or muck, at a table with the option `showdown = "in-turn"` (rule S6)."""
 Global___PromptKind: _TypeAlias = PromptKind  # noqa: Y015
 
 @_typing.final
@@ -129,6 +133,7 @@ class Prompt(_message.Message):
     CAN_ACCEPT_FIELD_NUMBER: _builtins.int
     CAN_DECLINE_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
+    CAN_MUCK_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """To be named in the answer."""
     kind: Global___PromptKind.ValueType
@@ -145,6 +150,8 @@ class Prompt(_message.Message):
     """Whether `accept` is legal."""
     can_decline: _builtins.bool
     """Whether `decline` is legal."""
+    can_muck: _builtins.bool
+    """Whether `muck` is legal."""
     @_builtins.property
     def raise_to(self) -> Global___RaiseRange:
         """The legal values of `raise_to`. Absent if there are none."""
@@ -171,10 +178,11 @@ class Prompt(_message.Message):
         can_accept: _builtins.bool = ...,
         can_decline: _builtins.bool = ...,
         deadline: _timestamp_pb2.Timestamp | None = ...,
+        can_muck: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "deadline", b"deadline", "raise_to", b"raise_to"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bring_in", b"bring_in", "call", b"call", "can_accept", b"can_accept", "can_check", b"can_check", "can_decline", b"can_decline", "can_fold", b"can_fold", "cards", b"cards", "deadline", b"deadline", "id", b"id", "kind", b"kind", "raise_to", b"raise_to"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bring_in", b"bring_in", "call", b"call", "can_accept", b"can_accept", "can_check", b"can_check", "can_decline", b"can_decline", "can_fold", b"can_fold", "can_muck", b"can_muck", "cards", b"cards", "deadline", b"deadline", "id", b"id", "kind", b"kind", "raise_to", b"raise_to"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -268,6 +276,7 @@ class Action(_message.Message):
     CARDS_FIELD_NUMBER: _builtins.int
     ACCEPT_FIELD_NUMBER: _builtins.int
     DECLINE_FIELD_NUMBER: _builtins.int
+    MUCK_FIELD_NUMBER: _builtins.int
     fold: _builtins.bool
     """Give up the hand."""
     check: _builtins.bool
@@ -279,9 +288,13 @@ class Action(_message.Message):
     bring_in: _builtins.bool
     """Post the stud bring-in."""
     accept: _builtins.bool
-    """Agree to run it twice."""
+    """Agree to run it twice, or show the hand."""
     decline: _builtins.bool
-    """Offer no trade, refuse a trade, or run it once."""
+    """Offer no trade, refuse a trade, or run it once. At a showdown, show the hand unless it is
+    beaten already: this never loses a pot.
+    """
+    muck: _builtins.bool
+    """Give up the hand unseen at a showdown, even if it would win."""
     @_builtins.property
     def cards(self) -> Global___CardNames:
         """Choose these cards. In a draw, none means standing pat."""
@@ -297,12 +310,13 @@ class Action(_message.Message):
         cards: Global___CardNames | None = ...,
         accept: _builtins.bool = ...,
         decline: _builtins.bool = ...,
+        muck: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "bring_in", b"bring_in", "call", b"call", "cards", b"cards", "check", b"check", "choice", b"choice", "decline", b"decline", "fold", b"fold", "raise_to", b"raise_to"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "bring_in", b"bring_in", "call", b"call", "cards", b"cards", "check", b"check", "choice", b"choice", "decline", b"decline", "fold", b"fold", "muck", b"muck", "raise_to", b"raise_to"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "bring_in", b"bring_in", "call", b"call", "cards", b"cards", "check", b"check", "choice", b"choice", "decline", b"decline", "fold", b"fold", "raise_to", b"raise_to"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept", b"accept", "bring_in", b"bring_in", "call", b"call", "cards", b"cards", "check", b"check", "choice", b"choice", "decline", b"decline", "fold", b"fold", "muck", b"muck", "raise_to", b"raise_to"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_choice: _TypeAlias = _typing.Literal["fold", "check", "call", "raise_to", "bring_in", "cards", "accept", "decline"]  # noqa: Y015
+    _WhichOneofReturnType_choice: _TypeAlias = _typing.Literal["fold", "check", "call", "raise_to", "bring_in", "cards", "accept", "decline", "muck"]  # noqa: Y015
     _WhichOneofArgType_choice: _TypeAlias = _typing.Literal["choice", b"choice"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_choice) -> _WhichOneofReturnType_choice | None: ...
 

@@ -42,6 +42,10 @@ def action_in(coming: Sequence[Told], prompt: Prompt) -> actions.Action:
     match told.kind:
         case "acted":
             return _BETS.get(told.fact.kind) or actions.RaiseTo(told.fact.wager)
+        case "hand_shown" if prompt.kind is PromptKind.SHOW:
+            return actions.Agree()
+        case "hand_mucked":
+            return actions.Muck()
         case "cards_discarded":
             return actions.ChooseCards(told.cards)
         case "cards_passed":

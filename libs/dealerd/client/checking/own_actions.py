@@ -19,6 +19,7 @@ _CHOICES = {
     actions.BringIn: "bring_in",
     actions.Agree: "accept",
     actions.Decline: "decline",
+    actions.Muck: "muck",
 }
 
 
@@ -34,6 +35,9 @@ def doubts_about(turns: Sequence[OwnTurn], hand: SeenHand, memory: TableMemory) 
         if turn.prompt.kind is PromptKind.BET:
             advances = advances[len(chosen) :]
         if turn.prompt_id and any(_is_same(each, turn.action) for each in sent):
+            continue
+        as_by_the_dealer = turn.prompt.kind is PromptKind.SHOW and turn.is_default  # S6
+        if as_by_the_dealer and any(each.decline for each in sent):
             continue
         in_advance = chosen and _was_chosen(chosen[-1], turn)
         if in_advance and not sent:

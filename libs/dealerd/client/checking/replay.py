@@ -24,10 +24,12 @@ from dealerd.poker.actions import Action, ChooseCards
 from dealerd.poker.cards import UNKNOWN, BadCards, Cards
 from dealerd.poker.events import Event
 from dealerd.poker.ranking import best_hand, strength
+from dealerd.poker.showing import is_beaten
 from dealerd.poker.waits import (
     ActionsWanted,
     CardsWanted,
     Prompt,
+    PromptKind,
     RanksWanted,
     ReshuffleWanted,
 )
@@ -152,6 +154,8 @@ class _Replay:
                 self._give(seat, action.cards)
             elif UNKNOWN in action.cards:
                 played = ChooseCards(prompt.cards.among[: len(action.cards)])
+        elif prompt.kind is PromptKind.SHOW:
+            is_default = self._show_or_muck(seat, coming[0])
 
         timed_out, self._timed_out = self._timed_out, 0
         if timed_out and not (timed_out == seat and is_default):
@@ -167,6 +171,20 @@ class _Replay:
         if engine.prompt_for(self._seat) is None:
             self._prompt_id = 0
         return played_out
+
+    def _show_or_muck(self, seat: int, told: Told) -> bool:
+        """Whether the dealer may do this unasked (S6). A wish to show any hand is private."""
+        engine = self._engine
+        self._showdown = True
+        if told.kind == "hand_shown":
+            self._show(told)
+            return True
+        return seat != self._seat or is_beaten(
+            engine.players[seat],
+            engine.players.values(),
+            engine.setup.rules.showdown,
+            engine.boards,
+        )
 
     def _give(self, seat: int, cards: Cards) -> None:
         """Have another seat hold these among its down cards. The proof checks that it could."""
@@ -253,6 +271,7 @@ class _Replay:
             raise BadProof("play", f"the hand {what}")
         if summary.voided:
             engine.void()
+            self._showdown = False
         for name in ("number", "game_id", "limit", "button", "big_blind_seat"):
             if getattr(summary, name) != getattr(started, name):
                 raise BadProof("play", "the result is that of another hand")

@@ -179,6 +179,9 @@ class _Replay:
         if prompts[0].kind is PromptKind.RUN_IT_TWICE:
             twice = actions.Agree() if self._runs == 2 else actions.Decline()
             return hand.act(prompts[0].seat, twice)
+        if prompts[0].kind is PromptKind.SHOW:
+            seat = prompts[0].seat
+            return hand.act(seat, actions.Muck() if seat in self._mucked else actions.Agree())
         line = self._next()
         if line.verb in ("dh", "db", "sm"):
             raise OutOfTurn("G5", f"the hand is waiting for seat {prompts[0].seat}")

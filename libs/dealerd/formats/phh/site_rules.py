@@ -20,7 +20,7 @@ from dealerd.poker.events import (
 )
 from dealerd.poker.hand_state import EFFECTS, PlayerState
 from dealerd.poker.phases import Bet, BigBet
-from dealerd.poker.pots import end_by_folds
+from dealerd.poker.pots import end_uncontested
 from dealerd.poker.refusals import IllegalAction, OutOfTurn, WrongAmount
 from dealerd.poker.waits import ActionsWanted, Prompt
 
@@ -50,7 +50,7 @@ class SiteHand(Hand):
             return self._play([])
         if len(self._state.live) > 1:
             return self._play([phase])
-        return self._play(end_by_folds(self._state))
+        return self._play(end_uncontested(self._state))
 
 
 class SiteRules:

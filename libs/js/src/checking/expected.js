@@ -20,6 +20,7 @@ const PROMPT_KINDS = {
   trade_offer: "PROMPT_KIND_OFFER_TRADE",
   trade_reply: "PROMPT_KIND_ANSWER_TRADE",
   run_it_twice: "PROMPT_KIND_RUN_IT_TWICE",
+  show: "PROMPT_KIND_SHOW",
 };
 
 /**
@@ -70,6 +71,7 @@ export function expectedChoices(prompt) {
       }),
     canAccept: prompt.agree,
     canDecline: prompt.decline,
+    canMuck: prompt.muck,
   });
 }
 

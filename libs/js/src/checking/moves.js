@@ -43,6 +43,10 @@ export function actionIn([told, ...rest], prompt) {
       const { kind = "ACTION_KIND_UNSPECIFIED", wager = "0" } = told.event.acted ?? {};
       return BETS[kind] ?? { type: "RaiseTo", raiseTo: BigInt(wager) };
     }
+    case "handShown":
+      return { type: prompt.kind === "show" ? "Agree" : "Decline" };
+    case "handMucked":
+      return { type: "Muck" };
     case "cardsDiscarded":
       return choose(told.cards);
     case "cardsPassed":

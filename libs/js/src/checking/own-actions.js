@@ -17,6 +17,7 @@ const CHOICES = /** @type {const} */ ({
   BringIn: "bringIn",
   Agree: "accept",
   Decline: "decline",
+  Muck: "muck",
 });
 
 /**
@@ -37,6 +38,10 @@ export function* doubtsAbout(turns, hand, memory) {
       advances = advances.filter((each) => seenAt(each) >= turn.sequence);
     }
     if (sent.some((each) => isSameAction(each.action ?? {}, turn.action))) {
+      continue;
+    }
+    const asByTheDealer = turn.prompt.kind === "show" && turn.isDefault; // S6
+    if (asByTheDealer && sent.some((each) => each.action?.decline)) {
       continue;
     }
     const inAdvance = chosen && wasChosen(chosen, turn);

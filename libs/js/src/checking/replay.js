@@ -10,6 +10,7 @@ import { ascending, known, UNKNOWN, without } from "../poker/cards.js";
 import { Hand } from "../poker/hand.js";
 import { cardsOf } from "../poker/prompts.js";
 import { bestHand } from "../poker/ranking.js";
+import { isBeaten } from "../poker/showing.js";
 import { expectedChoices, expectedLines } from "./expected.js";
 import { actionIn, actorOf, cardsIn, choose, ranksOfSeen } from "./moves.js";
 import { cardsNamed, toldIn } from "./told.js";
@@ -185,6 +186,8 @@ class Replay {
       } else if (cards.includes(UNKNOWN)) {
         played = choose(prompt.cards.among.slice(0, cards.length));
       }
+    } else if (prompt.kind === "show") {
+      isDefault = this.#showOrMuck(seat, this.#coming[0]);
     }
 
     const timedOut = this.#timedOut;
@@ -201,6 +204,22 @@ class Replay {
       this.#promptId = "";
     }
     return playedOut;
+  }
+
+  /**
+   * Whether the dealer may do this unasked (S6). A wish to show any hand is private.
+   * @param {number} seat
+   * @param {Told} told
+   */
+  #showOrMuck(seat, told) {
+    const { players, boards } = this.#engine;
+    this.#showdown = true;
+    if (told.kind === "handShown") {
+      this.#show(told);
+      return true;
+    }
+    const own = seat === this.#hand.seat && players.get(seat);
+    return !own || isBeaten(own, [...players.values()], this.#rules, boards);
   }
 
   /** @param {Pick<OwnTurn, "prompt" | "action" | "isDefault" | "timedOut">} turn */
@@ -320,6 +339,7 @@ class Replay {
     const { voided = false, showdown = false, pot = "0", rake: taken = "0" } = summary;
     const what = over ? "was voided after it was decided" : "ended before its time";
     demand(voided !== over, `the hand ${what}`);
+    this.#showdown &&= !voided;
     const names = /** @type {const} */ (["number", "gameId", "limit", "button", "bigBlindSeat"]);
     demand(
       summary.tableId === tableId && names.every((name) => summary[name] === started[name]),

@@ -180,6 +180,7 @@ export const MESSAGES = {
     canAccept: "bool",
     canDecline: "bool",
     deadline: "timestamp",
+    canMuck: "bool",
   },
   RaiseRange: { min: "int64", max: "int64", only: "int64[]", opens: "bool" },
   Rake: { basisPoints: "uint32", cap: "int64", noFlopNoDrop: "bool?", caps: "int64{}" },
@@ -352,6 +353,7 @@ export const ENUMS = {
     "PROMPT_KIND_OFFER_TRADE",
     "PROMPT_KIND_ANSWER_TRADE",
     "PROMPT_KIND_RUN_IT_TWICE",
+    "PROMPT_KIND_SHOW",
   ],
   ReshuffleCause: [
     "RESHUFFLE_CAUSE_UNSPECIFIED",

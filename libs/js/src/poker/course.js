@@ -6,7 +6,8 @@ import { deal, draw, redeal } from "./dealing.js";
 import { openerOf } from "./openers.js";
 import { gather, takePosts } from "./pots.js";
 import { canRunTwice, offerTwoRuns } from "./runs.js";
-import { showDown, turnUp, winByFolds } from "./showdown.js";
+import { showDown, turnUp, winUncontested } from "./showdown.js";
+import { showInTurn } from "./showing.js";
 import { trade } from "./trading.js";
 
 /** @import { Phase } from "./declarations.js" */
@@ -27,11 +28,15 @@ export function* playHand(state) {
   }
 
   if (state.live.length === 1) {
-    winByFolds(state);
+    winUncontested(state);
   } else {
     yield* playOut(state);
     announce(state, phases.length, "showdown");
-    yield* showDown(state);
+    if (yield* showInTurn(state)) {
+      winUncontested(state);
+    } else {
+      yield* showDown(state);
+    }
   }
   for (const player of state.everyone) {
     player.stack = player.chips;

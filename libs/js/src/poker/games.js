@@ -84,6 +84,11 @@ export const HOUSE_OPTIONS = [
     needs: { tournament: [false], board: [true] },
     values: { on: { runItTwice: true } },
   },
+  {
+    name: "showdown",
+    usual: "auto",
+    values: { all: { showAll: true }, "in-turn": { showInTurn: true } },
+  },
 ];
 
 /** @type {Option[]} */

@@ -5,7 +5,7 @@ import { without } from "./cards.js";
 /** @import { Card } from "./cards.js" */
 
 /**
- * @typedef {{type: "Fold" | "Check" | "Call" | "BringIn" | "Agree" | "Decline"}
+ * @typedef {{type: "Fold" | "Check" | "Call" | "BringIn" | "Agree" | "Decline" | "Muck"}
  *   | {type: "RaiseTo", raiseTo: bigint}
  *   | {type: "ChooseCards", cards: Card[]}
  * } Action
@@ -32,7 +32,7 @@ import { without } from "./cards.js";
  * @typedef {object} Prompt
  * @property {number} seat
  * @property {"bet" | "bring_in" | "draw" | "discard" | "pass" | "expose" | "trade_offer"
- *   | "trade_reply" | "run_it_twice"} kind
+ *   | "trade_reply" | "run_it_twice" | "show"} kind
  * @property {boolean} fold
  * @property {boolean} check
  * @property {bigint} call The chips that a call adds; 0 if it is not legal.
@@ -42,6 +42,7 @@ import { without } from "./cards.js";
  * @property {boolean} agree
  * @property {boolean} decline
  * @property {number} offeredBy For a trade's reply, the seat whose offer it is.
+ * @property {boolean} muck
  */
 
 /**
@@ -52,7 +53,7 @@ import { without } from "./cards.js";
  */
 export function makePrompt(seat, kind, offers) {
   const bets = { fold: false, check: false, call: 0n, raiseTo: null, bringIn: 0n };
-  const others = { cards: null, agree: false, decline: false, offeredBy: 0 };
+  const others = { cards: null, agree: false, decline: false, offeredBy: 0, muck: false };
   return { seat, kind, ...bets, ...others, ...offers };
 }
 
@@ -107,6 +108,8 @@ export function allows(prompt, action) {
       return prompt.agree;
     case "Decline":
       return prompt.decline;
+    case "Muck":
+      return prompt.muck;
     case "RaiseTo":
       return prompt.raiseTo !== null && allowsTotal(prompt.raiseTo, action.raiseTo);
     case "ChooseCards":

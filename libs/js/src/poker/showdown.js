@@ -30,12 +30,22 @@ export function turnUp(state, player) {
 }
 
 /**
- * The last live player wins without showing (S1).
+ * @param {HandState} state
+ * @param {Player} player
+ */
+export function muck(state, player) {
+  player.mucked = true;
+  state.emit({ type: "HandMucked", seat: player.seat });
+}
+
+/**
+ * The last player who has neither folded nor mucked wins without showing (S1, S6).
  * @param {HandState} state
  */
-export function winByFolds(state) {
+export function winUncontested(state) {
+  const winners = state.live.filter((player) => !player.mucked).map((player) => player.seat);
   const [chips] = takeRake(state, potsOf(state));
-  award(state, { pot: 0, run: 0, boardNumber: 0, half: null }, chips, [state.live[0].seat]);
+  award(state, { pot: 0, run: 0, boardNumber: 0, half: null }, chips, winners);
 }
 
 /**
@@ -54,10 +64,10 @@ export function* showDown(state) {
   for (const player of state.liveFrom(state.firstToShow || state.live[0].seat)) {
     const { seat } = player;
     const own = claims.filter((claim) => claim.seat === seat);
-    if (!player.shown) {
-      if (!show.includes(seat) && !own.some((claim) => leads(state, claim, pots, claims))) {
-        player.mucked = true;
-        state.emit({ type: "HandMucked", seat });
+    if (!player.shown && !player.mucked) {
+      const shows = state.rules.showAll || show.includes(seat); // S5
+      if (!shows && !own.some((claim) => leads(state, claim, pots, claims))) {
+        muck(state, player);
         continue;
       }
       turnUp(state, player);
@@ -91,7 +101,7 @@ function toRank(state) {
     for (const half of HALVES) {
       const ranking = state.rules.showdown[half];
       if (ranking) {
-        for (const { seat, cards } of state.live) {
+        for (const { seat, cards } of state.live.filter((player) => !player.mucked)) {
           hands.push({ seat, ...place, half, ranking, hole: [...cards], board: [...board] });
         }
       }

@@ -1,6 +1,6 @@
 import type { Card } from "./cards.js";
 export type Action = {
-    type: "Fold" | "Check" | "Call" | "BringIn" | "Agree" | "Decline";
+    type: "Fold" | "Check" | "Call" | "BringIn" | "Agree" | "Decline" | "Muck";
 } | {
     type: "RaiseTo";
     raiseTo: bigint;
@@ -31,7 +31,7 @@ export type CardChoice = {
 };
 export type Prompt = {
     seat: number;
-    kind: "bet" | "bring_in" | "draw" | "discard" | "pass" | "expose" | "trade_offer" | "trade_reply" | "run_it_twice";
+    kind: "bet" | "bring_in" | "draw" | "discard" | "pass" | "expose" | "trade_offer" | "trade_reply" | "run_it_twice" | "show";
     fold: boolean;
     check: boolean;
     /**
@@ -50,10 +50,11 @@ export type Prompt = {
      * For a trade's reply, the seat whose offer it is.
      */
     offeredBy: number;
+    muck: boolean;
 };
 /** @import { Card } from "./cards.js" */
 /**
- * @typedef {{type: "Fold" | "Check" | "Call" | "BringIn" | "Agree" | "Decline"}
+ * @typedef {{type: "Fold" | "Check" | "Call" | "BringIn" | "Agree" | "Decline" | "Muck"}
  *   | {type: "RaiseTo", raiseTo: bigint}
  *   | {type: "ChooseCards", cards: Card[]}
  * } Action
@@ -77,7 +78,7 @@ export type Prompt = {
  * @typedef {object} Prompt
  * @property {number} seat
  * @property {"bet" | "bring_in" | "draw" | "discard" | "pass" | "expose" | "trade_offer"
- *   | "trade_reply" | "run_it_twice"} kind
+ *   | "trade_reply" | "run_it_twice" | "show"} kind
  * @property {boolean} fold
  * @property {boolean} check
  * @property {bigint} call The chips that a call adds; 0 if it is not legal.
@@ -87,6 +88,7 @@ export type Prompt = {
  * @property {boolean} agree
  * @property {boolean} decline
  * @property {number} offeredBy For a trade's reply, the seat whose offer it is.
+ * @property {boolean} muck
  */
 /**
  * @param {number} seat

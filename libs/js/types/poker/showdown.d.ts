@@ -13,10 +13,15 @@ export type Claim = {
  */
 export declare function turnUp(state: HandState, player: Player): void;
 /**
- * The last live player wins without showing (S1).
+ * @param {HandState} state
+ * @param {Player} player
+ */
+export declare function muck(state: HandState, player: Player): void;
+/**
+ * The last player who has neither folded nor mucked wins without showing (S1, S6).
  * @param {HandState} state
  */
-export declare function winByFolds(state: HandState): void;
+export declare function winUncontested(state: HandState): void;
 /**
  * @param {HandState} state
  * @returns {Play}

@@ -22,6 +22,8 @@ _PASSIVE = ("c", "call", "k", "check", "x")
 _FOLDING = ("f", "fold")
 _RAISING = ("r", "raise", "b", "bet")
 _ALL_IN = ("a", "all", "allin", "all-in", "max", "pot")
+_SHOWING = ("s", "show")
+_MUCKING = ("m", "muck")
 _YES = ("y", "yes")
 _NO = ("n", "no", "none", "pat", "")
 
@@ -33,6 +35,8 @@ class BadReply(ValueError):
 def describe_prompt(prompt: Prompt, currency: Currency) -> list[str]:
     if prompt.kind == prompts.PROMPT_KIND_BET:
         return ["   ".join(_bets(prompt, lambda amount: format_amount(amount, currency)))]
+    if prompt.kind == prompts.PROMPT_KIND_SHOW:
+        return ["[s]how   [m]uck, and give up the pot   [c] or Enter: show unless beaten"]
     if not prompt.HasField("cards"):
         return ["Run it twice?   [y]es   [n]o"]
     choice = prompt.cards
@@ -69,6 +73,8 @@ def parse_reply(line: str, prompt: Prompt, currency: Currency) -> Action:
     word, _, rest = line.strip().lower().partition(" ")
     if prompt.kind == prompts.PROMPT_KIND_BET:
         return _read_bet(word, rest.strip().removeprefix("to").strip(), prompt, currency)
+    if prompt.kind == prompts.PROMPT_KIND_SHOW:
+        return _read_showing(line.strip().lower())
     if prompt.can_accept and word in _YES:
         return Action(accept=True)
     if prompt.can_decline and word in _NO + _PASSIVE + _FOLDING and not rest:
@@ -84,6 +90,17 @@ def parse_reply(line: str, prompt: Prompt, currency: Currency) -> Action:
         most = f" to {choice.max}" if choice.max > choice.min else ""
         raise BadReply(f"Choose {choice.min}{most} of your cards, not {len(names)}.")
     return Action(cards=CardNames(names=names))
+
+
+def _read_showing(word: str) -> Action:
+    """Only the word itself mucks, so an `f` that was meant for a bet gives no pot away."""
+    if word in _SHOWING + _YES:
+        return Action(accept=True)
+    if word in _MUCKING:
+        return Action(muck=True)
+    if word in _PASSIVE + _NO:
+        return Action(decline=True)
+    raise BadReply("Type s to show, m to muck, or c to show unless you are beaten.")
 
 
 def _read_bet(word: str, rest: str, prompt: Prompt, currency: Currency) -> Action:

@@ -25,6 +25,7 @@ _PLAIN_ACTIONS: Final[dict[str | None, actions.Action]] = {
     "bring_in": actions.BringIn(),
     "accept": actions.Agree(),
     "decline": actions.Decline(),
+    "muck": actions.Muck(),
 }
 _LONGEST_CARD_NAME: Final = 8
 
@@ -48,8 +49,8 @@ def _action_from(action: prompts_pb2.Action) -> actions.Action:
             raise WrongCards("name each card by its rank and suit, such as As or Td") from None
     if choice is None or not getattr(action, choice):
         raise InvalidArgument(
-            "action must set raise_to or cards, or one of fold, check, call, bring_in, accept and"
-            " decline to true",
+            "action must set raise_to or cards, or one of fold, check, call, bring_in, accept,"
+            " decline and muck to true",
             field="action",
         )
     return _PLAIN_ACTIONS[choice]

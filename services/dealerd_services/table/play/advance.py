@@ -17,6 +17,7 @@ from dealerd_services.table.play import (
     facts,
     receipts,
     settlement,
+    showing,
     timeouts,
     turns,
     upkeep,
@@ -169,7 +170,7 @@ async def _play(step: Step, ports: Ports) -> None:
             await _reshuffle(step, ports, wanted)
         elif isinstance(wanted, RanksWanted):
             ranked = await ports.evaluator.rank(wanted.hands)
-            step.record_play(engine.supply_ranks(ranked, show=_showing(step)))
+            step.record_play(engine.supply_ranks(ranked, show=showing.seats_that_show(step)))
         else:
             # Looping on would hang every table of the replica. This freezes one.
             raise RuntimeError("the hand is not over and waits for nothing")
@@ -198,8 +199,3 @@ async def _reshuffle(step: Step, ports: Ports, wanted: ReshuffleWanted) -> None:
 def _storable(step: Step, deck: NewDeck) -> NewDeck:
     """Without what the room's format cannot hold yet."""
     return deck if step.format >= formats.RECEIPTS else NewDeck(deck.commitment, deck.sealed)
-
-
-def _showing(step: Step) -> set[int]:
-    seats = step.table.seats
-    return step.hand.showing | {n for n in step.hand.players if seats[n].preferences.always_show}

@@ -6,7 +6,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from dealerd.poker.waits import PromptKind
-from dealerd_services.table.play import facts
+from dealerd_services.table.play import facts, showing
 from dealerd_services.table.play.facts import Turn
 from dealerd_services.table.play.ports import PresencePort
 from dealerd_services.table.play.state import Seat, SeatStatus
@@ -17,6 +17,7 @@ LONGEST_WEB_WAIT_SECONDS: Final = 600
 
 _TIMEOUTS_TO_SIT_OUT: Final = 2
 _THE_CUT: Final = 0
+_TO_SHOW: Final = PromptKind.SHOW
 
 
 def restart_clocks(step: Step) -> None:
@@ -30,7 +31,7 @@ def restart_clocks(step: Step) -> None:
 
 def start_clock(step: Step, seat: int, prompt_id: int, kind: PromptKind) -> None:
     bank_starts = step.now + step.table.config.timing.action
-    deadline = bank_starts + step.table.seats[seat].time_bank
+    deadline = bank_starts + (0 if kind is _TO_SHOW else step.table.seats[seat].time_bank)  # S6
     step.record(facts.TurnSet(Turn(seat, prompt_id, kind, step.now, bank_starts, deadline)))
 
 
@@ -91,7 +92,9 @@ def take_answer(step: Step, turn: Turn, presence: PresencePort) -> None:
 def time_out(step: Step, seat: Seat, turn: Turn) -> None:
     engine = step.hand.engine
     step.record(facts.TurnEnded(turn.seat, turn.prompt_id, timed_out=True))
-    step.record_play(engine.act(turn.seat, engine.default_action(turn.seat)))
+    step.record_play(engine.act(turn.seat, showing.default_action(step, turn.seat, turn.kind)))
+    if turn.kind is _TO_SHOW:  # S6: a client that does not know this prompt loses nothing by it.
+        return
     seat = step.change_seat(seat, time_bank=0, timeouts=seat.timeouts + 1)
     if seat.timeouts >= _TIMEOUTS_TO_SIT_OUT:
         status = SeatStatus.SITTING_OUT if seat.status is SeatStatus.PLAYING else seat.status

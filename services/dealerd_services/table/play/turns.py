@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dealerd.poker import actions
 from dealerd.poker.waits import Prompt, PromptKind
-from dealerd_services.table.play import facts, timeouts
+from dealerd_services.table.play import facts, showing, timeouts
 from dealerd_services.table.play.ports import PresencePort
 from dealerd_services.table.play.step import Step
 
@@ -20,7 +20,7 @@ async def attend(step: Step, prompts: Sequence[Prompt], presence: PresencePort) 
         turn = hand.turns.get(prompt.seat)
         action = _pre_action_for(step, prompt) if hand.pre_actions else None
         if action is None and seat.absent:
-            action = hand.engine.default_action(seat.number)
+            action = showing.default_action(step, seat.number, prompt.kind)
         if action is not None:
             if turn is not None:
                 step.record(facts.TurnEnded(turn.seat, turn.prompt_id))

@@ -1,9 +1,9 @@
 """A player's commands in a hand: an action, an action chosen in advance, and showing."""
 
-from dealerd.poker.actions import RaiseTo
+from dealerd.poker.actions import Decline, RaiseTo
 from dealerd.poker.refusals import RuleRefusal, WrongAmount
 from dealerd.poker.waits import PromptKind
-from dealerd_services.table.play import commands, facts, timeouts
+from dealerd_services.table.play import commands, facts, showing, timeouts
 from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.commands.seats import seat_of
 from dealerd_services.table.play.commands.withheld import check_not_withheld
@@ -23,10 +23,13 @@ def act(step: Step, command: commands.Act, presence: PresencePort) -> Answer:
         raise OutOfTurn(f"prompt {command.prompt_id} is for seat {turn.seat}, which is not yours")
     if command.cards_from:
         check_not_withheld(step, command)
+    action = command.action
+    if type(action) is Decline:
+        action = showing.declining(step, turn.seat, turn.kind)
     try:
-        events = hand.engine.act(turn.seat, command.action)
+        events = hand.engine.act(turn.seat, action)
     except RuleRefusal as refusal:
-        action, asked = command.action, {}
+        asked = {}
         if isinstance(refusal, WrongAmount) and isinstance(action, RaiseTo):
             asked["amount"] = action.raise_to
         raise refused_by_rule(refusal, step.table.units, **asked) from None

@@ -44,6 +44,14 @@ export function drawPrompt(decision) {
     return keyedButton(key, label, () => act(action), { class: style });
   }
 
+  if (prompt.kind === "PROMPT_KIND_SHOW") {
+    return h("div", { class: "row actions" }, [
+      answer("M", "Muck", { muck: true }, "fold"),
+      answer("C", "Show unless beaten", { decline: true }),
+      answer("Y", "Show", { accept: true }, "primary"),
+    ]);
+  }
+
   const buttons = [
     prompt.canFold && answer("F", "Fold", { fold: true }, "fold"),
     prompt.canDecline && answer("N", twice ? "Run it once" : "No trade", { decline: true }),
