@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import Final
 
+from dealerd.poker.bomb_pots import BOMB_POTS, rules_of_hand
 from dealerd.poker.rules import Rules
 from dealerd_services.sandbox.refusals import CannotStack, CannotStartHand, StillBusy
 from dealerd_services.sandbox.scopes import Scope
@@ -31,6 +32,8 @@ class Controls:
         loaded = (await self._actor(scope, table_id)).loaded
         if not (rules := _next_rules(loaded)).has_button:
             raise CannotStack(f"{rules.game} has no button: the upcards say who acts first")
+        if rules.game in BOMB_POTS:
+            raise CannotStack("the next hand is a bomb pot, whose number places its button (C7)")
         scope.next_hands[table_id].button = _seated(scope, loaded, name)
 
     async def stack_deck(
@@ -110,7 +113,8 @@ class Controls:
 
 def _next_rules(loaded: LoadedTable) -> Rules:
     played = loaded.table.hands_played + (loaded.hand is not None)
-    return rotation_of(loaded.table.config).rules_for(played)
+    rules = rotation_of(loaded.table.config).rules_for(played)
+    return rules_of_hand(rules, loaded.table.config.bomb_pot, loaded.table.last_hand + 1)
 
 
 def _seated(scope: Scope, loaded: LoadedTable, name: str) -> str:

@@ -24,7 +24,8 @@ class NamedCards:
             player_id: deque(_read(text, "hands", rules, _most_for_a_player(rules)))
             for player_id, text in hands.items()
         }
-        self._board = deque(_read(board, "board", rules, _most_on_the_board(rules)))
+        on_boards = _read(board, "board", rules, _most_on_the_board(rules))
+        self._board = deque(_as_dealt(on_boards, rules) if rules.board_count > 1 else on_boards)
         named = self._named()
         for card in named:
             if named.count(card) > 1:
@@ -64,6 +65,14 @@ def _read(text: str, field: str, rules: Rules, most: int) -> Cards:
         if card != UNKNOWN and card not in rules.deck:
             raise CannotStack(f"the deck of {rules.game} has no {card_name(card)}", field=field)
     return cards
+
+
+def _as_dealt(cards: Cards, rules: Rules) -> list[Card]:
+    """Two boards are named one after the other, and dealt street by street (P6)."""
+    size = _most_on_the_board(rules) // rules.board_count
+    boards = [iter(cards[number * size :]) for number in range(rules.board_count)]
+    deals = [phase for phase in rules.phases if isinstance(phase, Deal)]
+    return [next(boards[deal.board_number], UNKNOWN) for deal in deals for _ in range(deal.board)]
 
 
 def _most_for_a_player(rules: Rules) -> int:

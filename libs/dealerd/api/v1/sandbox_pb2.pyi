@@ -344,7 +344,7 @@ class StackDeckRequest(_message.Message):
     table_id: _builtins.str
     """A table of a scope."""
     board: _builtins.str
-    """The board's cards in order. Those of a second run follow those of the first."""
+    """The board's cards in order. Those of a second board or run follow those of the first."""
     @_builtins.property
     def hands(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """By a seated player's name, the cards that the dealer gives them, in order. In stud that is

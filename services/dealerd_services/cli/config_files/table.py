@@ -16,13 +16,14 @@ from dealerd.runtime.checks import check_slug
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.cli.common.amounts import parse_amount
 from dealerd_services.cli.common.ids import slug, trimmed
+from dealerd_services.cli.config_files.bomb_pot import read_bomb_pot
 from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
 from dealerd_services.table.play.config_messages import cash_config_from
 
 KEYS: Final = (
     *("id", "name", "game", "limit", "stakes", "ante", "bring_in", "seats", "currency"),
     *("min_buy_in", "max_buy_in", "rake", "rake_cap", "no_flop_no_drop"),
-    *("private", "invite", "options", "timing"),
+    *("private", "invite", "options", "timing", "bomb_pot"),
 )
 
 
@@ -64,6 +65,7 @@ def declared_table(reader: ConfigReader, currencies: Sequence[Currency]) -> Decl
         max_buy_in=reader.amount("max_buy_in", currency),
         rake=_rake(reader, currency),
         timing=reader.timing(),
+        bomb_pot=read_bomb_pot(reader, currency),
         invitation_only=reader.switch("private", default="invite" in reader),
     )
     table_id = slug(reader.text("id", None))

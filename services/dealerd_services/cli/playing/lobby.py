@@ -13,6 +13,7 @@ from dealerd.api.v1.tournaments_pb2 import TournamentInfo
 from dealerd.client import NotFound, Player, Refused, pages
 from dealerd.formats.story import describe_game, format_chips, printable
 from dealerd_services.cli.common.amounts import PLAY
+from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
 from dealerd_services.cli.playing.keyboard import Keyboard
 from dealerd_services.cli.playing.screen import Screen
 
@@ -92,7 +93,8 @@ def _draw_lobby(tables: Sequence[TableInfo], events: Sequence[TournamentInfo]) -
     for table in tables:
         config = table.config
         game = describe_game(config.game_id, config.limit, config.stakes, table.currency_decimals)
-        rows.append((table.id, f"{game} {config.currency}", table.seats_taken, config.seats))
+        terms_in_words = f"{game} {config.currency}{bomb_pot_words(table)}"
+        rows.append((table.id, terms_in_words, table.seats_taken, config.seats))
     for event in events:
         terms = event.config
         price = (

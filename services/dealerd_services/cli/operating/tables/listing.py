@@ -11,6 +11,7 @@ from dealerd.api.v1.table_service_pb2 import GetTableRequest, ListGamesRequest, 
 from dealerd.api.v1.tables_pb2 import TableInfo
 from dealerd.client import InvalidArgument
 from dealerd.formats.story import format_chips
+from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
 from dealerd_services.cli.common.clients import open_operator, open_patient_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.game_names import game_id
@@ -99,7 +100,7 @@ def _row(table: TableInfo) -> tuple[object, ...]:
     seats = f"{table.seats_taken}/{config.seats}"
     return (
         table.id,
-        game_of(table),
+        game_of(table) + bomb_pot_words(table),
         config.currency,
         status,
         seats,

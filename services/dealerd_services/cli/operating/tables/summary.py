@@ -2,6 +2,7 @@
 
 from dealerd.api.v1.tables_pb2 import TableInfo
 from dealerd.formats.story import describe_game, format_chips
+from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
 from dealerd_services.cli.common.output import (
     plain,
     print_json,
@@ -18,6 +19,7 @@ def print_summary(table: TableInfo, as_json: bool, sentence: str = "") -> None:
     if (rake := table.config.rake).basis_points:
         cap = f"up to {format_chips(rake.cap, table.currency_decimals)}" if rake.cap else "uncapped"
         terms += f", rake {rake.basis_points / 100:g}% {cap}"
+    terms += bomb_pot_words(table)
     say(sentence or f"{table.id} is {plain(table)['status']}: {terms}.")
 
 
