@@ -158,6 +158,9 @@ class TableFeeds:
             self._player_left(feed, fact)
         elif kind == "table_changed" and fact.status == TABLE_STATUS_CLOSED:
             self._table_closed(feed)
+        elif kind == "table_changed":
+            for viewer in tuple(feed.viewers.values()):
+                viewer.announce_terms()
 
     def _player_left(self, feed: Feed, left: PlayerLeft) -> None:
         viewer = feed.viewers.get(left.player_id)

@@ -10,7 +10,7 @@ from dealerd.api.v1.hands_pb2 import GetHandRequest
 from dealerd.api.v1.hands_pb2_grpc import HandServiceStub
 from dealerd.api.v1.prompts_pb2 import AdvanceAction, Prompt
 from dealerd.api.v1.table_service_pb2 import CutRequest, PlayCommand
-from dealerd.api.v1.tables_pb2 import Preferences
+from dealerd.api.v1.tables_pb2 import NewTerms, Preferences
 from dealerd.api.v1.updates_pb2 import PrivateUpdate, TableSnapshot, TableUpdate
 from dealerd.client.calls import Connection
 from dealerd.client.chat import ChatLog
@@ -71,6 +71,7 @@ class Viewer:
         self.disconnected: frozenset[str] = frozenset()
         self._witness: Witness | None = None
         self._fetches = 0
+        self._asked_in = 0
 
         self.on_prompt: list[Callable[[Prompt], object]] = []
         self.on_update: list[Callable[[TableUpdate], object]] = []
@@ -79,6 +80,7 @@ class Viewer:
         self.on_hand: list[Callable[[FinishedHand], object]] = []
         self.on_chat: list[Callable[[ChatLine], object]] = []
         self.on_presence: list[Callable[[frozenset[str]], object]] = []
+        self.on_new_terms: list[Callable[[NewTerms], object]] = []
         self.waiters: list[asyncio.Future[None]] = []
 
         self.ended = False
@@ -158,7 +160,16 @@ class Viewer:
         for private in snapshot.private:
             if private.player_id == self.player_id:
                 self.apply_private(private)
+        self.announce_terms()
         self.wake()
+
+    def announce_terms(self) -> None:
+        """Tell of new terms once, even if a snapshot repeats them."""
+        state = self.feed.state if self.feed else None
+        seat = state.seat_of(self.player_id) if state else None
+        if seat and seat.new_terms and seat.new_terms.sequence != self._asked_in:
+            self._asked_in = seat.new_terms.sequence
+            self.notify(self.on_new_terms, seat.new_terms)
 
     def witness(self, update: TableUpdate) -> list[SeenHand]:
         """Note an update before anything is shown of it. Gives the hands that it ends."""

@@ -32,6 +32,7 @@ import { applyEvent, TableState } from "./state.js";
  * @property {(update: api.TableUpdate) => unknown} [onUpdate] `state` includes this update.
  * @property {(prompt: api.Prompt) => unknown} [onPrompt] The player has something new to decide.
  * @property {(hand: FinishedHand) => unknown} [onHand] A hand has ended.
+ * @property {(terms: api.NewTerms) => unknown} [onNewTerms] The player is asked to agree to these.
  * @property {(line: api.ChatLine) => unknown} [onChat] `chatLines` has this new line.
  * @property {(disconnected: Set<string>) => unknown} [onPresence] `disconnected` has changed.
  * @property {() => unknown} [onChange] Called once after any batch of those: a time to draw.
@@ -112,6 +113,7 @@ export class Table {
   /** @type {api.Prompt | null} */
   #lastPrompt = null;
   #announcedPrompt = "";
+  #announcedTerms = "";
   /**
    * A choice in advance that gets no update, and the update after which it holds.
    * @type {{tableId: string, sequence: bigint, action: api.AdvanceAction} | null}
@@ -228,6 +230,7 @@ export class Table {
       const hasGap = !messages.every((message) => this.#takeMessage(message));
       if (messages.some((message) => !message.heartbeat)) {
         this.#announcePrompt();
+        this.#announceTerms();
         this.#failOnRejection(this.#listeners.onChange?.());
       }
       if (hasGap || this.tournamentEnded) {
@@ -251,6 +254,16 @@ export class Table {
       preferences,
       sealedCut: await this.#cutter().seal(),
     });
+  }
+
+  /**
+   * Comes back after sitting out, and agrees to `seat.newTerms` if there are any. Terms that came
+   * after the update `seenSequence` refuse it with `TERMS_CHANGED`.
+   * @param {{seenSequence?: bigint | number | string}} [options] By default the last in `state`.
+   */
+  async sitIn({ seenSequence = this.state?.sequence ?? 0 } = {}) {
+    const request = { tableId: this.id, seenSequence: String(seenSequence) };
+    await this.#client.command("TableService/SitIn", request);
   }
 
   /**
@@ -499,6 +512,15 @@ export class Table {
     if (prompt && name !== this.#announcedPrompt) {
       this.#announcedPrompt = name;
       this.#failOnRejection(this.#listeners.onPrompt?.(prompt));
+    }
+  }
+
+  /** Tells of new terms once, even if a snapshot repeats them. */
+  #announceTerms() {
+    const terms = this.seat?.newTerms;
+    if (terms && String(terms.sequence) !== this.#announcedTerms) {
+      this.#announcedTerms = String(terms.sequence);
+      this.#failOnRejection(this.#listeners.onNewTerms?.(terms));
     }
   }
 

@@ -32,6 +32,10 @@ export type Listeners = {
      */
     onHand?: (hand: FinishedHand) => unknown;
     /**
+     * The player is asked to agree to these.
+     */
+    onNewTerms?: (terms: api.NewTerms) => unknown;
+    /**
      * `chatLines` has this new line.
      */
     onChat?: (line: api.ChatLine) => unknown;
@@ -93,6 +97,7 @@ export type FinishedHand = {
  * @property {(update: api.TableUpdate) => unknown} [onUpdate] `state` includes this update.
  * @property {(prompt: api.Prompt) => unknown} [onPrompt] The player has something new to decide.
  * @property {(hand: FinishedHand) => unknown} [onHand] A hand has ended.
+ * @property {(terms: api.NewTerms) => unknown} [onNewTerms] The player is asked to agree to these.
  * @property {(line: api.ChatLine) => unknown} [onChat] `chatLines` has this new line.
  * @property {(disconnected: Set<string>) => unknown} [onPresence] `disconnected` has changed.
  * @property {() => unknown} [onChange] Called once after any batch of those: a time to draw.
@@ -191,6 +196,14 @@ export declare class Table {
         seat?: number;
         preferences?: api.Preferences;
     }): Promise<api.SitResponse>;
+    /**
+     * Comes back after sitting out, and agrees to `seat.newTerms` if there are any. Terms that came
+     * after the update `seenSequence` refuse it with `TERMS_CHANGED`.
+     * @param {{seenSequence?: bigint | number | string}} [options] By default the last in `state`.
+     */
+    sitIn({ seenSequence }?: {
+        seenSequence?: bigint | number | string;
+    }): Promise<void>;
     /**
      * Answers a prompt. Name it if deciding takes time, so that a late answer is refused rather
      * than applied to a later turn.

@@ -17,6 +17,7 @@ from dealerd_services.cli.common.options import Json
 from dealerd_services.cli.common.output import clock_time, plain, print_json_line, say
 from dealerd_services.cli.common.players import ExactId
 from dealerd_services.cli.operating.players.calls import PlayerOrSelf, player_or_self
+from dealerd_services.table.play.setting_words import describe_change
 
 _CAUSES: Final = {
     events_pb2.LEAVE_CAUSE_LEFT: "left",
@@ -35,6 +36,7 @@ _SENTENCES: Final = {
     api.NEWS_KIND_MOVED: "Moved to seat {seat} at {table}, with {chips}.",
     api.NEWS_KIND_KNOCKED_OUT: "Knocked out of {tournament}.",
     api.NEWS_KIND_TOURNAMENT_ENDED: "{tournament} is over.",
+    api.NEWS_KIND_TERMS_CHANGED: "New terms at {table}, to agree to by sitting in: {changes}.",
 }
 
 
@@ -46,7 +48,7 @@ async def news(
     exact_id: ExactId = False,
     as_json: Json = False,
 ) -> None:
-    """Show a week's cash-outs and tournament moves, and your own seats, turns and held seats."""
+    """Show a week's cash-outs, moves and new terms, and your own seats, turns and held seats."""
     # A session renews its token, as a long follow needs.
     session = None if player or room.given_token else KeptSession(room).load()
     room, found = await player_or_self(room, player, exact_id)
@@ -88,6 +90,7 @@ def _sentence(item: api.News) -> str:
         chips=_amount(item.chips, item.table),
         cause=_CAUSES.get(item.cause, "no reason is known"),
         deadline=clock_time(item.deadline),
+        changes="; ".join(map(describe_change, item.new_terms.changes)),
     )
 
 
@@ -97,6 +100,8 @@ def _describe(place: api.Place) -> str:
     if not place.seat:
         return f"Number {place.queue_position} in line for {place.table.id}."
     status = plain(place)["status"].replace("_", " ")
+    if place.HasField("new_terms"):
+        status += ", and asked to agree to new terms"
     return f"Seat {place.seat} at {place.table.id}: {_amount(place.chips, place.table)}, {status}."
 
 
