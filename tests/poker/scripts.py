@@ -50,13 +50,13 @@ class Scripted:
         board="",
         button=None,
         lineup=None,
-        straddlers=(),
+        **willing,
     ):
         stacks = dict(enumerate([DEEP] * stacks if isinstance(stacks, int) else stacks, 1))
         lineup = lineup or next_lineup(
             rules, None, [Seated(seat) for seat in stacks], (button or 0) - 1
         )
-        self.hand = Hand(set_up_hand(rules, lineup, stacks, straddlers=straddlers))
+        self.hand = Hand(set_up_hand(rules, lineup, stacks, **willing))
         self._stacked = {seat: list(parse_cards(text)) for seat, text in enumerate(cards, 1)}
         self._stacked[TO_BOARD] = list(parse_cards(board))
         named = {card for some in self._stacked.values() for card in some}

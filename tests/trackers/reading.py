@@ -16,7 +16,7 @@ from tests.support.club import told
 AMOUNT = r"[$€]?(\d+(?:\.\d+)?)"
 CARDS = r"\[(?:[2-9TJQKA][cdhs] ?)+\]"
 NAME = r"([^\s:]+)"
-ALL_IN = "( and is all-in)?"
+ALL_IN = r"( and is all-in| and has reached the \S+ cap)?"
 POSTS = "the ante|small blind|big blind|button blind|straddle|small & big blinds"
 PAYS = rf"{NAME}: (posts (?:{POSTS})|calls|bets|brings in for) {AMOUNT}{ALL_IN}"
 POTS = r"(?:pot|main pot|side pot(?:-\d)?)"
@@ -99,7 +99,7 @@ def stacks_by_the_text(text):
         if name:
             stacks[name] -= paid
             pot += paid
-            assert bool(all_in) == (stacks[name] == 0), line
+            assert (all_in == " and is all-in") == (stacks[name] == 0), line
 
     total, *pots, rake = map(Decimal, re.findall(rf"(?:pot(?:-\d)?|Rake) {AMOUNT}", summary))
     assert total == pot == won.total() + rake

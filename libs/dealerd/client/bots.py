@@ -229,6 +229,10 @@ def _buy_in(config: TableConfig, rng: Random) -> int:
 
 async def _take_seat(player: Player, table_id: str, config: TableConfig, rng: Random) -> Table:
     preferences = Preferences(straddle=rng.random() < 0.3, always_show=rng.random() < 0.2)
+    if "button_straddle" in config.options:
+        preferences.button_straddle = rng.random() < 0.3
+    if "restraddles" in config.options:
+        preferences.restraddle_up_to = rng.choice([0, 4, 8]) * config.stakes.big_blind
     try:
         return await player.sit(table_id, _buy_in(config, rng), preferences=preferences)
     except Refused as refused:

@@ -7,6 +7,7 @@ from dealerd.api.v1 import events_pb2 as events
 from dealerd.api.v1 import games_pb2 as games
 from dealerd.api.v1 import tables_pb2 as tables
 from dealerd.api.v1.updates_pb2 import TableUpdate
+from dealerd.formats.hand_caps import all_in_stacks, hand_cap_of
 
 __all__ = ["Story", "describe_game", "format_chips", "printable", "tell"]
 
@@ -105,6 +106,7 @@ class Story:
         self._decimals = decimals
         self._viewer = viewer
         self._names: dict[int, str] = {}
+        self._all_in_stacks: dict[int, int] = {}
         self._statuses: dict[int, int] = {}
         self._table_status = tables.TABLE_STATUS_OPEN
         self._boards: list[list[str]] = [[], []]
@@ -144,24 +146,32 @@ class Story:
         self._runs = 1
         self._own_boards = started.boards > 1
         game = describe_game(started.game_id, started.limit, started.stakes, self._decimals)
+        self._all_in_stacks = all_in_stacks(started)
+        if cap := hand_cap_of(started.options):
+            game += f", cap {self._chips(cap)}"
         yield f"Hand {started.number} at {printable(started.statement.table_id)}: {game}"
         for player in started.players:
             button = " (button)" if player.seat == started.button else ""
             stack = self._chips(player.starting_stack)
             yield f"  Seat {player.seat}: {self._who(player.seat)}, {stack}{button}"
 
+    def _all_in(self, paid: events.Posted | events.Acted) -> str:
+        if not paid.amount or paid.stack > self._all_in_stacks.get(paid.seat, 0):
+            return ""
+        return " and reaches the cap" if paid.stack else " and is all-in"
+
     def _money(self, event: events.Event) -> str | None:
         match event.WhichOneof("kind"):
             case "posted":
                 posted = event.posted
                 what = f"{_POSTS.get(posted.kind, 'a forced bet')}, {self._chips(posted.amount)}"
-                return f"{self._who(posted.seat)} posts {what}{_all_in(posted)}"
+                return f"{self._who(posted.seat)} posts {what}{self._all_in(posted)}"
             case "acted":
                 acted = event.acted
                 what = _ACTIONS.get(acted.kind, "acts").format(
                     amount=self._chips(acted.amount), wager=self._chips(acted.wager)
                 )
-                return f"{self._who(acted.seat)} {what}{_all_in(acted)}"
+                return f"{self._who(acted.seat)} {what}{self._all_in(acted)}"
             case "timed_out":
                 return f"{self._who(event.timed_out.seat)} runs out of time"
             case "bet_returned":
@@ -290,7 +300,3 @@ def _faces(cards: _Cards) -> str:
 
 def _some(count: int, secret: _Cards) -> str:
     return _faces(secret) if secret else f"{count} card{'s' * (count != 1)}"
-
-
-def _all_in(paid: events.Posted | events.Acted) -> str:
-    return " and is all-in" if paid.amount and not paid.stack else ""

@@ -101,6 +101,36 @@ def _unchanged(rules: Rules, _: str) -> Rules:
     return rules
 
 
+BUTTON_STRADDLE: Final = Option(
+    "button_straddle",
+    "F10",
+    "The player on the button may post two big blinds before the deal, and then acts last.",
+    _SWITCH,
+    lambda rules, _: replace(rules, button_straddle=True),
+    applies=_may_straddle,
+    needs="a no-limit or pot-limit cash game with two blinds",
+)
+RESTRADDLES: Final = Option(
+    "restraddles",
+    "F11",
+    "How many players in turn may double a straddle. It needs the option straddle.",
+    range(8),
+    lambda rules, value: replace(rules, restraddles=int(value)),
+    default=lambda _: "0",
+    applies=_may_straddle,
+    needs="a no-limit or pot-limit cash game with two blinds",
+)
+HAND_CAP: Final = Option(
+    "hand_cap",
+    "C5",
+    "The most that one hand can cost a player, who is then treated as all-in; 0 for no cap.",
+    range(LARGEST_SIZE + 1),
+    lambda rules, value: replace(rules, hand_cap=int(value)),
+    default=lambda _: "0",
+    applies=lambda rules: not rules.tournament,
+    needs="a cash game",
+)
+
 HOUSE_OPTIONS: Final = (
     Option(
         "button",
@@ -130,35 +160,9 @@ HOUSE_OPTIONS: Final = (
         applies=_may_straddle,
         needs="a no-limit or pot-limit cash game with two blinds",
     ),
-    Option(
-        "button_straddle",
-        "F10",
-        "The player on the button may post two big blinds before the deal, and then acts last.",
-        _SWITCH,
-        lambda rules, _: replace(rules, button_straddle=True),
-        applies=_may_straddle,
-        needs="a no-limit or pot-limit cash game with two blinds",
-    ),
-    Option(
-        "restraddles",
-        "F11",
-        "How many players in turn may double a straddle. It needs the option straddle.",
-        range(8),
-        lambda rules, value: replace(rules, restraddles=int(value)),
-        default=lambda _: "0",
-        applies=_may_straddle,
-        needs="a no-limit or pot-limit cash game with two blinds",
-    ),
-    Option(
-        "hand_cap",
-        "C5",
-        "The most that one hand can cost a player, who is then treated as all-in; 0 for no cap.",
-        range(LARGEST_SIZE + 1),
-        lambda rules, value: replace(rules, hand_cap=int(value)),
-        default=lambda _: "0",
-        applies=lambda rules: not rules.tournament,
-        needs="a cash game",
-    ),
+    BUTTON_STRADDLE,
+    RESTRADDLES,
+    HAND_CAP,
     Option(
         "cap",
         "B12",

@@ -36,4 +36,7 @@ ROLL_CALLS: Final = 2
 NEW_TERMS: Final = 2
 """A seat can be asked to agree to new terms, and a `SitIn` can say what its sender had seen."""
 
+MORE_STRADDLES: Final = 2
+"""A player can wish to straddle on the button, and to re-straddle."""
+
 NEWEST: Final = GENERATIONS

@@ -3,7 +3,17 @@
 Each cheat gives its script. It names the verdict that the last hand must get, and words of it.
 """
 
-from tests.house.cheats import absence, blinds, deal, own_part, receipts, result, sandbox, stream
+from tests.house.cheats import (
+    absence,
+    blinds,
+    deal,
+    own_part,
+    receipts,
+    result,
+    sandbox,
+    stakes,
+    stream,
+)
 from tests.house.cheats.plays import CHEATS
 
 __all__ = [
@@ -15,5 +25,6 @@ __all__ = [
     "receipts",
     "result",
     "sandbox",
+    "stakes",
     "stream",
 ]

@@ -104,7 +104,8 @@ def _live_posts(amounts: dict[int, int], rules: Rules) -> list[Post]:
         if amounts[seat] > 0
     ]
     kinds = [PostKind.SMALL_BLIND, PostKind.BIG_BLIND, *[PostKind.STRADDLE] * len(blinds)]
-    no_small_blind = rules.straddle and blinds and blinds[0][1] > rules.small_blind
+    may_straddle = rules.straddle or rules.button_straddle
+    no_small_blind = may_straddle and blinds and blinds[0][1] > rules.small_blind
     if len(blinds) == 1 or no_small_blind:
         del kinds[0]
     posts = [Post(seat, kind, amount) for (seat, amount), kind in zip(blinds, kinds, strict=False)]

@@ -10,6 +10,7 @@ import tomli_w
 from dealerd.api.v1 import events_pb2 as events
 from dealerd.api.v1.updates_pb2 import TableUpdate
 from dealerd.formats.game_messages import LIMITS
+from dealerd.formats.hand_caps import all_in_stacks
 from dealerd.formats.phh.currencies import ISO_CURRENCIES
 from dealerd.formats.phh.errors import BadHistory
 from dealerd.formats.phh.variants import CODES
@@ -74,7 +75,8 @@ class _Writer:
         self._draws: list[str] = []
         """A draw's new cards, which PHH lists after all its discards."""
         self._drawing = False
-        self._posts: dict[int, set[int]] = {}
+        self._posts: dict[int, dict[int, int]] = {}
+        self._all_in_stacks = all_in_stacks(start)
         self._offer = (0, 0)
         """The seat whose trade offer is open, and its place among the actions."""
         self._shown: dict[int, str] = {}
@@ -89,8 +91,10 @@ class _Writer:
         who = self._who.get(getattr(fact, "seat", 0), "")
         match kind:
             case "posted":
-                self._posts.setdefault(fact.kind, set()).add(fact.seat)
+                self._posts.setdefault(fact.kind, {})[fact.seat] = fact.amount
+                self._note_cap(fact)
             case "acted":
+                self._note_cap(fact)
                 self._bet(who, fact)
             case "round_ended":
                 self._round += 1
@@ -185,6 +189,11 @@ class _Writer:
         self._draws.clear()
         self._drawing = False
 
+    def _note_cap(self, paid: events.Posted | events.Acted) -> None:
+        """PHH has no player who is all-in with chips left (C5)."""
+        if paid.stack and paid.stack == self._all_in_stacks.get(paid.seat):
+            self._has_code = False
+
     def _bet(self, who: str, acted: events.Acted) -> None:
         self._say(f"{who} {_MOVES.get(acted.kind) or f'cbr {self._amount(acted.wager):f}'}")
         on_fourth_street = self._game.stud and self._round == _FOURTH_STREET
@@ -208,7 +217,7 @@ class _Writer:
         shared_ante = bool(stakes.ante) and "big_blind_ante" not in start.options
         big_blind_seat = start.big_blind_seat if stakes.HasField("small_blind") else start.button
         blinds = {start.small_blind_seat: stakes.small_blind, big_blind_seat: stakes.big_blind}
-        blinds |= dict.fromkeys(posts.get(events.POST_KIND_STRADDLE, ()), 2 * stakes.big_blind)
+        blinds |= posts.get(events.POST_KIND_STRADDLE, {})
         blinds |= dict.fromkeys(posts.get(events.POST_KIND_LIVE_POST, ()), -stakes.big_blind)
         antes = dict.fromkeys(self._seats if shared_ante else [big_blind_seat], stakes.ante)
         dead = dict.fromkeys(posts.get(events.POST_KIND_DEAD_POST, ()), stakes.small_blind)

@@ -10,6 +10,7 @@ from dealerd.api.v1.events_pb2 import HandStarted, HandSummary
 from dealerd.api.v1.tables_pb2 import TableInfo
 from dealerd.api.v1.tournaments_pb2 import BlindStructure, TournamentInfo
 from dealerd.formats.game_messages import LIMITS
+from dealerd.formats.hand_caps import hand_cap_of
 from dealerd.poker.tournament import Level, Structure
 from dealerd.poker.variants import MIXES
 
@@ -130,12 +131,15 @@ def _mix(start: HandStarted, table: TableInfo) -> str:
 
 
 def _stakes(start: HandStarted, money: Money) -> str:
-    stakes = start.stakes
+    stakes, cap = start.stakes, hand_cap_of(start.options)
+    if cap and start.game_id == "short-deck":
+        raise NoSuchForm("PokerStars has no short-deck with a cap")
     if start.game_id == "short-deck":
         return f"Button Blind {money(stakes.big_blind)} - Ante {money(stakes.ante)} {money.code}"
+    end = f" - {money(cap)} Cap - {money.code}" if cap else money.code
     if start.limit == games.LIMIT_FIXED_LIMIT:
-        return f"{money(stakes.small_bet)}/{money(stakes.big_bet)}{money.code}"
-    return f"{money(stakes.small_blind)}/{money(stakes.big_blind)}{money.code}"
+        return f"{money(stakes.small_bet)}/{money(stakes.big_bet)}{end}"
+    return f"{money(stakes.small_blind)}/{money(stakes.big_blind)}{end}"
 
 
 def _tournament_number(tournament_id: str) -> int:

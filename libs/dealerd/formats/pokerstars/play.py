@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final
 
 from dealerd.api.v1 import events_pb2 as events
+from dealerd.formats.hand_caps import all_in_stacks, hand_cap_of
 from dealerd.formats.pokerstars.headers import Money
 from dealerd.poker.phases import Draw
 from dealerd.poker.variants import GAMES
@@ -46,6 +47,7 @@ class Play:
         self._stud = game.stud
         self._draws = sum(isinstance(phase, Draw) for phase in game.phases)
         self._stacks = {player.seat: player.starting_stack for player in start.players}
+        self._all_in_stacks = all_in_stacks(start)
         self._posts: list[events.Posted] = []
         self._bettors: set[int] = set()
         self._high = 0
@@ -76,8 +78,10 @@ class Play:
 
     def _say(self, seat: int, words: str, paid: int = 0) -> None:
         self._stacks[seat] -= paid
-        all_in = " and is all-in" if paid and not self._stacks[seat] else ""
-        self.lines.append(f"{self._names[seat]}: {words}{all_in}")
+        if paid and self._stacks[seat] == self._all_in_stacks[seat]:
+            cap = self._money(hand_cap_of(self._start.options))
+            words += f" and has reached the {cap} cap" if self._stacks[seat] else " and is all-in"
+        self.lines.append(f"{self._names[seat]}: {words}")
 
     def _post_all(self) -> None:
         """Antes come first. A dead blind is one too, where a reader would take it for live."""

@@ -11,12 +11,12 @@ Options = Annotated[
 ]
 
 
-def read_options(texts: list[str] | None) -> dict[str, str]:
+def read_options(texts: list[str] | None, flag: str = "--option") -> dict[str, str]:
     options: dict[str, str] = {}
     for text in texts or ():
         name, equals, value = text.partition("=")
         name = name.strip().lower().replace("-", "_")
         if not equals or name in options:
-            raise typer.BadParameter("write each option once, as NAME=VALUE", param_hint="--option")
+            raise typer.BadParameter("write each option once, as NAME=VALUE", param_hint=flag)
         options[name] = value.strip()
     return options

@@ -17,12 +17,13 @@ from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.cli.common.amounts import parse_amount
 from dealerd_services.cli.common.ids import slug, trimmed
 from dealerd_services.cli.config_files.bomb_pot import read_bomb_pot
+from dealerd_services.cli.config_files.caps import read_rake_caps, with_hand_cap
 from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
 from dealerd_services.table.play.config_messages import cash_config_from
 
 KEYS: Final = (
     *("id", "name", "game", "limit", "stakes", "ante", "bring_in", "seats", "currency"),
-    *("min_buy_in", "max_buy_in", "rake", "rake_cap", "no_flop_no_drop"),
+    *("min_buy_in", "max_buy_in", "rake", "rake_cap", "rake_caps", "no_flop_no_drop", "hand_cap"),
     *("private", "invite", "options", "timing", "bomb_pot"),
 )
 
@@ -52,7 +53,7 @@ def read_tables(path: Path, currencies: Sequence[Currency]) -> list[DeclaredTabl
 def declared_table(reader: ConfigReader, currencies: Sequence[Currency]) -> DeclaredTable:
     currency = reader.currency(currencies, "stakes")
     game, limit = reader.game()
-    options = reader.part("options", None).texts()
+    options = with_hand_cap(reader.part("options", None).texts(), reader, currency)
     config = TableConfig(
         name=reader.text("name"),
         game_id=game,
@@ -90,6 +91,7 @@ def _rake(reader: ConfigReader, currency: Currency) -> Rake:
     return Rake(
         basis_points=reader.basis_points("rake", reader.text("rake", "0")),
         cap=cap or 0,
+        caps=read_rake_caps(reader, currency),
         no_flop_no_drop=reader.switch("no_flop_no_drop", default=True),
     )
 

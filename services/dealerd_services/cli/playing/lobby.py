@@ -14,6 +14,7 @@ from dealerd.client import NotFound, Player, Refused, pages
 from dealerd.formats.story import describe_game, format_chips, printable
 from dealerd_services.cli.common.amounts import PLAY
 from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
+from dealerd_services.cli.common.table_words import stakes_extras
 from dealerd_services.cli.playing.keyboard import Keyboard
 from dealerd_services.cli.playing.screen import Screen
 
@@ -93,7 +94,7 @@ def _draw_lobby(tables: Sequence[TableInfo], events: Sequence[TournamentInfo]) -
     for table in tables:
         config = table.config
         game = describe_game(config.game_id, config.limit, config.stakes, table.currency_decimals)
-        terms_in_words = f"{game} {config.currency}{bomb_pot_words(table)}"
+        terms_in_words = f"{game}{stakes_extras(table)} {config.currency}{bomb_pot_words(table)}"
         rows.append((table.id, terms_in_words, table.seats_taken, config.seats))
     for event in events:
         terms = event.config

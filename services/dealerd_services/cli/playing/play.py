@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import getpass
 from collections.abc import AsyncIterator
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -12,7 +13,7 @@ import typer
 from dealerd.api.v1 import tournament_service_pb2 as entries
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.table_service_pb2 import GetTableRequest, LeaveRequest
-from dealerd.api.v1.tables_pb2 import SEAT_STATUS_SITTING_OUT, TableInfo
+from dealerd.api.v1.tables_pb2 import SEAT_STATUS_SITTING_OUT, Preferences, TableInfo
 from dealerd.api.v1.tournaments_pb2 import TournamentInfo
 from dealerd.api.v1.wallet_pb2 import DepositRequest, GetBalanceRequest
 from dealerd.client import Player, Refused, Session, SignedOut, Table, Unavailable
@@ -62,6 +63,15 @@ async def play(
     hands: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Leave after N hands.")
     ] = None,
+    straddle: Annotated[
+        bool, typer.Option("--straddle", help="Straddle left of the big blind, where allowed.")
+    ] = False,
+    button_straddle: Annotated[
+        bool, typer.Option("--button-straddle", help="Straddle on the button, where allowed.")
+    ] = False,
+    restraddle_up_to: Annotated[
+        str | None, typer.Option(metavar="AMOUNT", help="Double a straddle, for at most this.")
+    ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Look on without sitting.")] = False,
     link: Annotated[
         str | None, typer.Option(metavar="URL", help="Sign in with your link, and stay signed in.")
@@ -105,7 +115,17 @@ async def play(
         elif watch:
             await visit.run_table(await player.watch(chosen.id))
         else:
-            await visit.play_cash(chosen, buy_in)
+            straddles = _straddles(chosen, straddle, button_straddle, restraddle_up_to)
+            await visit.play_cash(chosen, buy_in, straddles)
+
+
+def _straddles(info: TableInfo, first: bool, on_button: bool, up_to: str | None) -> Preferences:
+    currency = Currency(code=info.config.currency, decimal_places=info.currency_decimals)
+    try:
+        most = 0 if up_to is None else parse_amount(up_to, currency, "--restraddle-up-to")
+    except BadAmount as error:
+        raise CannotStart(str(error)) from None
+    return Preferences(straddle=first, button_straddle=on_button, restraddle_up_to=most)
 
 
 async def _open_link(room: RoomConnection, link: str, screen: Screen) -> None:
@@ -159,9 +179,9 @@ class _Visit:
     is_guest: bool
     """Whether the local room's own key has let them in."""
 
-    async def play_cash(self, info: TableInfo, buy_in: str | None) -> None:
+    async def play_cash(self, info: TableInfo, buy_in: str | None, straddles: Preferences) -> None:
         currency = Currency(code=info.config.currency, decimal_places=info.currency_decimals)
-        table = await self._sit(info, buy_in, currency)
+        table = await self._sit(info, buy_in, currency, straddles)
         try:
             await self.run_table(table)
         finally:
@@ -212,11 +232,18 @@ class _Visit:
         )
         await loop.run()
 
-    async def _sit(self, info: TableInfo, buy_in: str | None, currency: Currency) -> Table:
+    async def _sit(
+        self, info: TableInfo, buy_in: str | None, currency: Currency, straddles: Preferences
+    ) -> Table:
         config = info.config
         snapshot = (await self.player.tables.GetTable(GetTableRequest(table_id=info.id))).snapshot
         if any(seat.player_id == self.player.id for seat in snapshot.seats):
-            return await self.player.watch(info.id)
+            table = await self.player.watch(info.id)
+            if straddles.ListFields():
+                wishes = deepcopy(table.preferences)
+                wishes.MergeFrom(straddles)
+                await table.set_preferences(wishes)
+            return table
         funds = await self._funds(currency.code)
         amount = max(config.min_buy_in, min(funds, config.max_buy_in or 5 * config.min_buy_in))
         if buy_in is not None:
@@ -225,7 +252,7 @@ class _Visit:
             except BadAmount as error:
                 raise CannotStart(str(error)) from None
         try:
-            return await self.player.sit(info.id, amount)
+            return await self.player.sit(info.id, amount, preferences=straddles)
         except (asyncio.CancelledError, Unavailable):
             # The `Sit` may be waiting for the wallet, and would seat the player once they are gone.
             with contextlib.suppress(Refused, TimeoutError):
@@ -236,7 +263,7 @@ class _Visit:
             if refused.reason != "TABLE_FULL":
                 raise
         self.screen.tell(["The table is full, and you are on its waiting list. Ctrl-C gives up."])
-        return await self.player.wait_for_seat(info.id, amount)
+        return await self.player.wait_for_seat(info.id, amount, preferences=straddles)
 
     async def _funds(self, currency: str) -> int:
         """What the player has, once a local room has topped up their play money."""

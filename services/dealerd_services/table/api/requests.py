@@ -3,6 +3,7 @@
 from typing import Final
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from dealerd.api.v1 import prompts_pb2, tables_pb2
 from dealerd.api.v1 import table_service_pb2 as api
@@ -12,6 +13,7 @@ from dealerd.poker.cards import FULL_DECK, BadCards, parse_card
 from dealerd.runtime.amounts import check_money
 from dealerd.runtime.checks import check_batch, check_request_id
 from dealerd.runtime.errors import InvalidArgument
+from dealerd_services.table import formats
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.config import MOST_CHIPS
 from dealerd_services.table.play.facts import PreAction
@@ -71,8 +73,8 @@ def check_cut(value: bytes, field: str) -> bytes:
     return value
 
 
-def preferences_from(message: tables_pb2.Preferences) -> Preferences:
-    return Preferences(
+def preferences_from(message: tables_pb2.Preferences, format: int = formats.NEWEST) -> Preferences:
+    preferences = Preferences(
         message.wait_for_big_blind,
         message.straddle,
         message.always_show,
@@ -82,6 +84,9 @@ def preferences_from(message: tables_pb2.Preferences) -> Preferences:
             message.restraddle_up_to, "restraddle_up_to", may_be_zero=True, largest=MOST_CHIPS
         ),
     )
+    if format < formats.MORE_STRADDLES:  # No table offers them yet.
+        return replace(preferences, button_straddle=False, restraddle_up_to=0)
+    return preferences
 
 
 def pre_action_from(message: prompts_pb2.AdvanceAction) -> PreAction | None:

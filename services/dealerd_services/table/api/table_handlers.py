@@ -164,7 +164,7 @@ class TableHandlers(TableServiceServicer):
             current_caller().name,
             request.buy_in,
             request.seat,
-            requests.preferences_from(request.preferences),
+            requests.preferences_from(request.preferences, self._router.format),
             requests.check_cut(request.sealed_cut, "sealed_cut"),
         )
         answer = await self._ask(request, command)
@@ -196,7 +196,7 @@ class TableHandlers(TableServiceServicer):
     async def SetPreferences(
         self, request: api.SetPreferencesRequest, context: Context
     ) -> api.SetPreferencesResponse:
-        preferences = requests.preferences_from(request.preferences)
+        preferences = requests.preferences_from(request.preferences, self._router.format)
         command = commands.SetPreferences(*identity(request), preferences, _cards_from())
         answer = await self._ask(request, command)
         return api.SetPreferencesResponse(sequence=answer.sequence)

@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 
 from dealerd.api.v1.tables_pb2 import TABLE_STATUS_CLOSED, TableInfo
 from dealerd.api.v1.updates_pb2 import TableSnapshot
+from dealerd.formats.hand_caps import all_in_stacks
 from dealerd.runtime.checks import check_text
 from dealerd.runtime.errors import InvalidArgument, Refused
 from dealerd_services.table.refusals import NotInvited, NotSeated, TableClosed
@@ -77,5 +78,6 @@ def is_silenced_by_all_in(table: Seating, player_id: str) -> bool:
 
 
 def check_no_all_in(snapshot: TableSnapshot) -> None:
-    if any(not seat.stack and not seat.folded for seat in snapshot.hand.seats):
+    all_in = all_in_stacks(snapshot.hand.start)
+    if any(seat.stack == all_in[seat.seat] and not seat.folded for seat in snapshot.hand.seats):
         raise PlayerAllIn("a player is all-in: chat opens again when the hand ends", rule="M4")

@@ -20,12 +20,13 @@ _KEYS: Final = {
     "stakes.bring_in": "bring_in",
     "rake.basis_points": "rake",
     "rake.cap": "rake_cap",
+    "rake.caps": "rake_caps",
     "rake.no_flop_no_drop": "no_flop_no_drop",
 }
 """By the path in the contract, where a file has another name for it."""
 
 _LIMITS: Final = {"no-limit": "nl", "pot-limit": "pl", "fixed-limit": "fl"}
-_AMOUNT_OPTIONS: Final = ("ante", "bring_in")
+_AMOUNT_OPTIONS: Final = ("ante", "bring_in", "hand_cap")
 _HEADLINES: Final = (("small_bet", "big_bet"), ("small_blind", "big_blind"), ("min_bet",))
 
 _WORDS: Final[dict[str, Callable[[Any, Units], str]]] = {

@@ -8,6 +8,7 @@ from dealerd_services.cli.common.output import (
     print_json,
     say,
 )
+from dealerd_services.cli.common.table_words import lower_rake_caps, stakes_extras
 
 
 def print_summary(table: TableInfo, as_json: bool, sentence: str = "") -> None:
@@ -19,10 +20,12 @@ def print_summary(table: TableInfo, as_json: bool, sentence: str = "") -> None:
     if (rake := table.config.rake).basis_points:
         cap = f"up to {format_chips(rake.cap, table.currency_decimals)}" if rake.cap else "uncapped"
         terms += f", rake {rake.basis_points / 100:g}% {cap}"
+        terms += lower_rake_caps(rake, table.currency_decimals)
     terms += bomb_pot_words(table)
     say(sentence or f"{table.id} is {plain(table)['status']}: {terms}.")
 
 
 def game_of(table: TableInfo) -> str:
     config = table.config
-    return describe_game(config.game_id, config.limit, config.stakes, table.currency_decimals)
+    game = describe_game(config.game_id, config.limit, config.stakes, table.currency_decimals)
+    return game + stakes_extras(table)
