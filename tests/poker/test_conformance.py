@@ -1,12 +1,14 @@
 """One suite for every game, limit and seat count, with seeded random players."""
 
 import pickle
+from itertools import product
 from random import Random
 
 import msgspec
 import pytest
 
 from dealerd.poker import Hand, HandSetup, RuleRefusal, actions, catalogue
+from dealerd.poker.bomb_pots import BOMB_POTS, USUAL_GAMES, BombPot, as_bomb_pot
 from dealerd.poker.events import Burned, Event, Reshuffled
 from dealerd.poker.waits import ActionsWanted
 from tests.poker.random_play import RandomHand, random_cards, random_rotation, random_setup
@@ -95,24 +97,28 @@ def check_chips_and_cards(played):
     assert len(out) == len(set(out))
 
 
+def conform_hand(rng, rules, seats):
+    played = RandomHand(rng, random_setup(rng, rules, seats))
+    for _ in range(MOST_INPUTS):
+        check_chips_and_cards(played)
+        if played.hand.over:
+            break
+        if isinstance(played.hand.waiting, ActionsWanted) and rng.random() < 0.15:
+            check_answers(rng, played)
+        played.step()
+    assert played.hand.over, (rules, seats)
+    stored = msgspec.msgpack.encode((played.hand.setup, played.events))
+    setup, events = msgspec.msgpack.decode(stored, type=tuple[HandSetup, list[Event]])
+    assert state_of(replayed(setup, events)) == state_of(played.hand)
+
+
 def conform(game, seeds):
     for limit, seats in tables(game):
         for seed in seeds:
             rng = Random(f"{game.id} {limit} {seats} {seed}")
             rotation = random_rotation(rng, game.id, limit, seats, home_rng=rng)
             rules = rotation.rules_for(rng.randrange(100))
-            played = RandomHand(rng, random_setup(rng, rules, seats))
-            for _ in range(MOST_INPUTS):
-                check_chips_and_cards(played)
-                if played.hand.over:
-                    break
-                if isinstance(played.hand.waiting, ActionsWanted) and rng.random() < 0.15:
-                    check_answers(rng, played)
-                played.step()
-            assert played.hand.over, (limit, seats, seed)
-            stored = msgspec.msgpack.encode((played.hand.setup, played.events))
-            setup, events = msgspec.msgpack.decode(stored, type=tuple[HandSetup, list[Event]])
-            assert state_of(replayed(setup, events)) == state_of(played.hand)
+            conform_hand(rng, rules, seats)
 
 
 @pytest.mark.parametrize("game", catalogue(), ids=lambda game: game.id)
@@ -124,3 +130,13 @@ def test_every_table_of_a_game_conforms(game):
 @pytest.mark.parametrize("game", catalogue(), ids=lambda game: game.id)
 def test_every_table_of_a_game_conforms_at_length(game):
     conform(game, range(4, 100))
+
+
+@pytest.mark.parametrize("seeds", [1, pytest.param(10, marks=pytest.mark.long)])
+def test_every_table_of_a_bomb_pot_conforms(seeds):
+    for game, seed in product(BOMB_POTS.values(), range(seeds)):
+        for limit, seats in product(game.limits, range(2, game.seats + 1)):
+            rng = Random(f"{game.id} {limit} {seats} {seed}")
+            [usual] = random_rotation(rng, USUAL_GAMES[game.id], limit, seats, home_rng=rng).games
+            bomb_pot = BombPot(1, rng.choice([1, 7, 20]), game.rules().board_count)
+            conform_hand(rng, as_bomb_pot(usual, bomb_pot), seats)

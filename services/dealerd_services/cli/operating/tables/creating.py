@@ -42,10 +42,14 @@ async def create(
         list[str] | None,
         text_option("NAME=TIME", "A clock, such as action_seconds=30. Repeatable."),
     ] = None,
+    bomb_pot_every: Annotated[str | None, text_option("N", "Every Nth hand is a bomb pot.")] = None,
+    bomb_pot_ante: Annotated[str | None, text_option("AMOUNT", "What each pays for it.")] = None,
+    bomb_pot_boards: Annotated[str | None, text_option("1|2", "By default 1.")] = None,
     reason: Reason = NO_REASON,
     as_json: Json = False,
 ) -> None:
     """Open a table. `dealerd table apply` opens many from a file."""
+    bomb_pot = {"every": bomb_pot_every, "ante": bomb_pot_ante, "boards": bomb_pot_boards}
     values = {
         "id": table_id,
         "name": name,
@@ -62,6 +66,7 @@ async def create(
         "rake_cap": rake_cap,
         "options": read_options(options),
         "timing": read_options(timing),
+        "bomb_pot": {key: text for key, text in bomb_pot.items() if text is not None} or None,
     }
     async with open_operator(room) as staff:
         table = declared_table(ConfigReader(values, KEYS), await currencies_of(staff))
