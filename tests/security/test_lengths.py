@@ -113,9 +113,9 @@ def swapped(action, swaps):
     return Action(cards=CardNames(names=[card_name(swaps.get(card, card)) for card in cards]))
 
 
-def look_alikes(game, count, seed=0):
+def look_alikes(game, count, seed=0, **rules):
     """A hand, and `count` more with the same public bytes, in which each unseen card is another."""
-    options = {"players": 4, "seed": seed}
+    options = {"players": 4, "seed": seed, "options": rules}
     first, script, rng = Onlooker(), [], Random(seed)
     with first.at(game, services=swapping({}), **options) as table:
         deck = table.loaded.hand.began.statement.deck
@@ -139,7 +139,7 @@ def look_alikes(game, count, seed=0):
             hands.append(other)
         if len(hands) > count:
             return hands
-    return look_alikes(game, count, seed + 1)
+    return look_alikes(game, count, seed + 1, **rules)
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -147,6 +147,30 @@ def test_no_length_depends_on_a_hidden_card(game):
     hands = look_alikes(game, 1)
     assert {row.split("/")[0] for row, _ in hands[0].lengths} >= {"entry", "table", "hand"}
     check_alike(*hands)
+
+
+@pytest.mark.parametrize(
+    ("game", "rules"),
+    [
+        ("holdem", {"showdown": "in-turn"}),
+        ("jacks-or-better", {"forced": "blinds"}),
+        ("seven-card-draw", {"draw": "3A"}),
+    ],
+)
+def test_nor_under_the_home_games_options(game, rules):
+    check_alike(*look_alikes(game, 1, **rules))
+
+
+def test_s6_no_length_tells_a_muck_from_a_beaten_hand_left_to_the_dealer():
+    def last_to_show(answer):
+        onlooker = Onlooker()
+        with onlooker.at(players=6, options={"showdown": "in-turn"}) as table:
+            while not table.prompt().can_muck:
+                table.act(passive_action(table.prompt()))
+            table.play(f"accept, accept, accept, accept, accept, {answer}")
+        return onlooker
+
+    check_alike(last_to_show("muck"), last_to_show("decline"))
 
 
 @pytest.mark.long

@@ -29,6 +29,8 @@ class Results:
                 self._pots = len(fact.pots)
             case "hand_shown":
                 self._shown[fact.seat] = [card.name for card in fact.cards]
+                if not self._awards:  # S6: its rank comes only once all have chosen.
+                    self._ranked[fact.seat] = []
             case "cards_dealt" if fact.seat in self._shown:
                 self._shown[fact.seat] += [card.name for card in fact.cards]
             case "hand_mucked":
@@ -48,7 +50,7 @@ class Results:
         for seat, name in self._names.items():
             if seat in self._shown and not self._ranked.get(seat):
                 yield f"{name}: shows {bracketed(self._shown[seat])}"
-            elif not self._ranked and seat not in self._play.folds:
+            elif seat not in self._ranked and seat not in self._play.folds:
                 yield f"{name}: doesn't show hand"
 
         yield "*** SUMMARY ***"
@@ -80,7 +82,7 @@ class Results:
             name, pot = self._names[award.seat], self._pot_name(award.pot)
             yield f"{name} collected {self._money(award.amount)} from {pot}"
         lows = [r for ranked in self._ranked.values() for r in ranked if r.low and r.run == run]
-        if self._ranked and is_split(self._start) and not lows:
+        if any(self._ranked.values()) and is_split(self._start) and not lows:
             yield "No low hand qualified"
 
     def _pot_name(self, pot: int) -> str:
@@ -109,7 +111,7 @@ class Results:
     def _outcome(self, seat: int) -> str:
         if seat in self._play.folds:
             return f"folded {self._play.folds[seat]}"
-        if not self._ranked:
+        if seat not in self._ranked:
             return f"collected ({self._money(self._won(seat, 0))})"
         if not self._ranked[seat]:
             cards = self._shown.get(seat) or self._play.cards[seat]
