@@ -36,6 +36,13 @@ async def create(
     rake_cap: Annotated[
         str | None, text_option("AMOUNT", "The most from one hand. By default no cap.")
     ] = None,
+    rake_caps: Annotated[
+        list[str] | None,
+        text_option("PLAYERS=AMOUNT", "A lower cap with up to so many players. Repeatable."),
+    ] = None,
+    hand_cap: Annotated[
+        str | None, text_option("AMOUNT", "The most that one hand can cost a player.")
+    ] = None,
     private: Annotated[bool, typer.Option("--private", help="By invitation only.")] = False,
     options: Options = None,
     timing: Annotated[
@@ -64,6 +71,8 @@ async def create(
         "max_buy_in": max_buy_in,
         "rake": rake,
         "rake_cap": rake_cap,
+        "rake_caps": read_options(rake_caps, "--rake-caps"),
+        "hand_cap": hand_cap,
         "options": read_options(options),
         "timing": read_options(timing),
         "bomb_pot": {key: text for key, text in bomb_pot.items() if text is not None} or None,

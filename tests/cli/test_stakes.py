@@ -1,0 +1,52 @@
+"""Caps and straddles, as an operator writes them and is told of them."""
+
+import json
+
+import pytest
+
+from dealerd.api.v1.ledger_pb2 import Currency
+from dealerd.runtime.errors import InvalidArgument
+from dealerd_services.cli.config_files.table import read_tables
+
+TABLE = '[[table]]\nid = "main"\ncurrency = "EUR"\nstakes = "0.50/1"\nrake = "5%"\n'
+
+
+def declared(tmp_path, lines):
+    (tmp_path / "t.toml").write_text(TABLE + lines)
+    return read_tables(tmp_path / "t.toml", [Currency(code="EUR", decimal_places=2)])[0].config
+
+
+@pytest.mark.parametrize("cap", ["hand_cap = 20", 'options = {hand-cap = "20 EUR"}'])
+def test_caps_are_in_the_tables_currency(tmp_path, cap):
+    config = declared(tmp_path, f"rake_caps = {{2 = 0.50, 4 = 2}}\n{cap}")
+    assert (config.rake.caps, config.options) == ({2: 50, 4: 200}, {"hand_cap": "2000"})
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("rake_caps = 3", "rake_caps: this must be a table"),
+        ("rake_caps = {1 = 1}", "no key '1'"),
+        ("rake_caps = {2 = 0}", "above 0"),
+        ("rake_caps = {2 = 0.001}", "rake_caps: 2"),
+        ("rake_caps = {2 = 4}\nrake_cap = 3", "rake_cap must be at least 4"),
+        ("hand_cap = 1.50", "hand_cap must be at least 2"),
+        ("hand_cap = 20\noptions = {hand_cap = 20}", "given twice"),
+    ],
+)
+def test_a_cap_that_cannot_be_meant_is_refused_with_its_cause(tmp_path, lines, words):
+    with pytest.raises(InvalidArgument, match=words):
+        declared(tmp_path, lines)
+
+
+async def test_create_sets_them_and_list_and_show_tell_of_them(cli, club):
+    table_id = club.unique("capped")
+    flags = "--stakes 5/10 --rake 5% --rake-cap 30 --rake-caps 2=10 --rake-caps 4=20 --hand-cap 200"
+    flags += " --option straddle=on --option button-straddle=yes --option restraddles=2"
+    await cli("table", "create", table_id, *flags.split())
+    shown = (await cli("table", "show", table_id)).stdout
+    assert "(cap 200, button straddle, 2 re-straddles)" in shown
+    assert "rake 5% up to 30 (10 with 2 players, 20 with 3-4 players)" in shown
+    assert "cap 200" in (await cli("table", "list")).stdout
+    config = json.loads((await cli("table", "show", table_id, "--json")).stdout)["table"]["config"]
+    assert config["rake"]["caps"] == {"2": 10, "4": 20}
