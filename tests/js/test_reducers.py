@@ -19,6 +19,7 @@ from tests.js.recording import (
     message_as_json,
     reduce_in_python,
 )
+from tests.support.home_tables import IN_TURN, to_the_showdown
 from tests.support.paper_table import greedy
 
 # The lobby's figures. No event carries them, so `info` has them as of the last change to the table.
@@ -192,3 +193,11 @@ def test_a_reducer_that_skips_one_kind_of_event_is_caught(node, record, monkeypa
         check_against_javascript(node, SPECTATOR, table.stream(SPECTATOR))
     with pytest.raises(AssertionError, match="updates and snapshot differ"):
         check_against_snapshots(table, SPECTATOR)
+
+
+@pytest.mark.parametrize("answers", ["muck, muck", "accept, muck, decline"])
+def test_showing_and_mucking_in_turn(node, record, answers):
+    table = to_the_showdown(record(players=3, options=IN_TURN))
+    table.play(answers)
+    assert table.has_ended(1)
+    check(node, table)
