@@ -1,0 +1,71 @@
+"""No setting can change unseen, whenever it was added, and no amount is told in smallest units."""
+
+import pytest
+from google.protobuf.descriptor import FieldDescriptor
+
+from dealerd.api.v1.tables_pb2 import TableConfig
+from dealerd.poker import Limit, catalogue
+from dealerd.runtime.amounts import Units
+from dealerd.runtime.errors import InvalidArgument
+from dealerd_services.cli.config_files.table import KEYS
+from dealerd_services.table.play.config_messages import cash_config_from, config_message
+from dealerd_services.table.play.setting_words import setting_changes, setting_words
+from dealerd_services.table.play.terms import changed_terms
+from tests.support.club import table_config
+from tests.support.contract_fields import leaves, with_only
+
+EUR = Units("EUR", 2)
+PATHS = list(leaves(TableConfig.DESCRIPTOR))
+
+
+def name_of(path):
+    return ".".join(field.name for field in path)
+
+
+@pytest.mark.parametrize("path", PATHS, ids=name_of)
+def test_every_field_of_the_contract_shows_as_a_change_under_a_key_of_the_file(path):
+    unset, one, other = TableConfig(), *(with_only(TableConfig(), path, n) for n in (1, 2))
+    for before, after in ((unset, one), (one, other), (one, unset)):
+        changes = setting_changes(before, after, EUR)
+        assert changes
+        assert all(change.before != change.after for change in changes)
+        assert all(change.key.partition(".")[0] in KEYS for change in changes), changes
+
+
+@pytest.mark.parametrize(
+    "path", [path for path in PATHS if path[-1].type == FieldDescriptor.TYPE_INT64], ids=name_of
+)
+def test_every_amount_is_in_the_currency(path):
+    words = setting_words(with_only(TableConfig(), path, 512), EUR)
+    assert "5.12 EUR" in str(words)
+
+
+@pytest.mark.parametrize(
+    ("game", "limit", "stakes"),
+    [
+        ("holdem", None, "0.50/1.00 EUR"),
+        ("holdem", Limit.FIXED_LIMIT, "1.00/2.00 EUR"),
+        ("razz", None, "1.00/2.00 EUR"),
+        ("jacks-or-better", Limit.POT_LIMIT, "1.00 EUR"),
+    ],
+)
+def test_the_stakes_are_as_a_file_names_them(game, limit, stakes):
+    config = config_message(cash_config_from("t", table_config(game, limit, 100)))
+    assert setting_words(config, EUR)["stakes"] == stakes
+
+
+def test_every_option_that_changes_a_game_is_a_term():
+    tried = set()
+    for game in catalogue():
+        plain = table_config(game.id, size=100, seats=2)
+        for option in game.options:
+            for value in {*(option.values or ["5"])} - {option.default}:
+                changed = TableConfig(options={option.name: value})
+                changed.MergeFrom(plain)
+                try:
+                    before, after = (cash_config_from("t", each) for each in (plain, changed))
+                except InvalidArgument:
+                    continue
+                assert changed_terms(before, after, EUR), (game.id, option.name, value)
+                tried.add(option.name)
+    assert {"straddle", "hands_per_game", "ante", "draw"} <= tried
