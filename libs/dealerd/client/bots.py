@@ -15,6 +15,7 @@ from dealerd.api.v1.table_service_pb2 import GetTableRequest
 from dealerd.api.v1.tables_pb2 import (
     SEAT_STATUS_LEAVING,
     SEAT_STATUS_SITTING_OUT,
+    NewTerms,
     Preferences,
     TableConfig,
 )
@@ -83,7 +84,10 @@ class Tally:
 
 
 class Bot:
-    """Plays one seat from the moment it is made. Await `play` to look after the seat."""
+    """Plays one seat from the moment it is made. Await `play` to look after the seat.
+
+    When it is asked about new terms, `agrees` decides between playing on and leaving.
+    """
 
     def __init__(
         self,
@@ -94,6 +98,7 @@ class Bot:
         strategy: Strategy = choose_action,
         think_seconds: float = 0,
         tally: Tally | None = None,
+        agrees: Callable[[NewTerms], bool] = lambda _: True,
     ) -> None:
         self.player = player
         self.table = table
@@ -101,10 +106,12 @@ class Bot:
         self._rng = Random(f"{seed}/{player.id}")
         self._strategy = strategy
         self._think_seconds = think_seconds
+        self._agrees = agrees
         self._held = False
         self._refused: tuple[Prompt, BaseException] | None = None
         self._needed = asyncio.Event()
         table.on_hand(self._hand_ended)
+        table.on_new_terms(lambda _: self._needed.set())
         table.on_prompt(self._prompted)
 
     async def play(self) -> None:
@@ -182,15 +189,27 @@ class Bot:
                 raise error
         if not self._is_sidelined():
             return
+        seen = self.table.state.sequence
+        terms = self._terms_after(0)
         try:
+            if terms and not self._agrees(terms):
+                await self.table.leave_after_hand()
+                return
             if self._is_broke():
                 await self._rebuy()
             seat = self.table.seat
             if self._is_sidelined() and seat and seat.stack + seat.pending_chips:
-                await self.table.sit_in()
-        except Refused:
-            if not await self._soon(lambda: not self._is_sidelined()):
+                await self.table.sit_in(seen_sequence=seen)
+        except Refused as refused:
+            # Newer terms wake the bot again when they arrive.
+            if refused.reason != "TERMS_CHANGED" and not await self._soon(
+                lambda: not self._is_sidelined() or self._terms_after(seen) is not None
+            ):
                 raise
+
+    def _terms_after(self, sequence: int) -> NewTerms | None:
+        terms = self.table.seat.new_terms if self.table.seat else None
+        return terms if terms and terms.sequence > sequence else None
 
     async def _soon(
         self, condition: Callable[[], bool], seconds: float = _SETTLING_SECONDS

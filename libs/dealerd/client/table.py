@@ -14,7 +14,7 @@ from dealerd.api.v1.chat_service_pb2_grpc import ChatServiceStub
 from dealerd.api.v1.events_pb2 import HandStarted
 from dealerd.api.v1.prompts_pb2 import Action, AdvanceAction, CardNames, Prompt
 from dealerd.api.v1.table_service_pb2_grpc import TableServiceStub
-from dealerd.api.v1.tables_pb2 import Preferences
+from dealerd.api.v1.tables_pb2 import NewTerms, Preferences
 from dealerd.api.v1.updates_pb2 import TableSnapshot, TableUpdate
 from dealerd.client.checking import FinishedHand
 from dealerd.client.own_hand import WildRanks, describe_own_hand, wild_ranks_of
@@ -153,6 +153,12 @@ class Table:
     def on_hand(self, listener: Callable[[FinishedHand], object]) -> None:
         """Call this when a hand has ended and has been checked."""
         self._viewer.on_hand.append(listener)
+
+    def on_new_terms(self, listener: Callable[[NewTerms], object]) -> None:
+        """Call this each time that the player is asked to agree, and now if they have yet to."""
+        self._viewer.on_new_terms.append(listener)
+        if self.seat and self.seat.new_terms:
+            listener(self.seat.new_terms)
 
     def on_chat(self, listener: Callable[[ChatLine], object]) -> None:
         """Call this once for each line, starting with `chat_lines`."""
