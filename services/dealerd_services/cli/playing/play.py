@@ -215,11 +215,13 @@ class _Visit:
                 self.screen.tell([f"Your stack is blinded away until `dealerd play {info.id}`."])
 
     async def run_table(self, table: Table, tournament_id: str = "") -> None:
-        if table.seat and table.seat.stack and table.seat.status == SEAT_STATUS_SITTING_OUT:
+        seat = table.seat
+        # New terms are for the person to agree to (C9).
+        if seat and seat.stack and seat.status == SEAT_STATUS_SITTING_OUT and not seat.new_terms:
             try:
                 await table.sit_in()
             except Refused as refused:
-                if refused.reason != "PLAYER_EXCLUDED":
+                if refused.reason not in ("PLAYER_EXCLUDED", "TERMS_CHANGED"):
                     raise
         loop = TableLoop(
             self.player,

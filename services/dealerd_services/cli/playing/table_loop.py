@@ -7,7 +7,7 @@ from dealerd.api.v1 import tournament_service_pb2 as entries
 from dealerd.api.v1 import tournaments_pb2 as tournaments
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.prompts_pb2 import AdvanceAction, Prompt
-from dealerd.api.v1.tables_pb2 import SEAT_STATUS_SITTING_OUT
+from dealerd.api.v1.tables_pb2 import SEAT_STATUS_SITTING_OUT, NewTerms
 from dealerd.api.v1.updates_pb2 import TableUpdate
 from dealerd.client import FinishedHand, Player, Refused, Table
 from dealerd.formats.story import Story, format_chips, printable
@@ -18,6 +18,7 @@ from dealerd_services.cli.playing.prompts import BadReply, describe_prompt, pars
 from dealerd_services.cli.playing.screen import Screen, draw_table
 from dealerd_services.cli.playing.table_talk import TableTalk
 from dealerd_services.cli.playing.verdicts import verdict_line
+from dealerd_services.table.play.setting_words import describe_change
 
 _HELP = """\
 At your turn: f folds, c checks or calls, r 120 raises to 120, r raises the least, a the most.
@@ -27,6 +28,7 @@ At any time:
   cf          check or fold next        show        show your cards when the hand ends
   away, back  sit out, come back        quit        leave with your chips
   say TEXT    chat with the table       ignore NAME hide their chat; unignore NAME
+  agree       accept the table's new terms, when you are asked
   rebuy, decline, addon                 in a tournament that offers them"""
 _WITHHELD = (
     "This hand began before your sign-in took effect. You cannot see or play it: wait for the next."
@@ -71,6 +73,7 @@ class TableLoop:
         table.on_update(self._tell)
         table.on_hand(self._hand_ended)
         self._talk.listen()
+        table.on_new_terms(self._ask_about_terms)
         table.on_prompt(self._ask)
         over = self._follow_standings() if self._tournament_id else table.wait_closed()
         waits = [over, self._played_enough.wait(), self._talk.run()]
@@ -117,7 +120,7 @@ class TableLoop:
         for event in update.events:
             changed = event.seat_changed
             away = seat and changed.seat == seat.seat and changed.status == SEAT_STATUS_SITTING_OUT
-            if seat and away and seat.stack:
+            if seat and away and seat.stack and not seat.new_terms:
                 self._screen.tell(["You are sitting out. Type back to play on."], "yellow")
                 self._notices.read_soon()
 
@@ -137,6 +140,18 @@ class TableLoop:
                 self._table.state.info.config.min_buy_in, self._currency.decimal_places
             )
             self._screen.tell([f"You have no chips left. Type add {least}, or quit."], "yellow")
+
+    def _ask_about_terms(self, terms: NewTerms) -> None:
+        lines = [printable(f"  {describe_change(change)}") for change in terms.changes]
+        self._screen.tell(["The table's terms have changed:", *lines], "yellow")
+        seat = self._table.seat
+        # A pipe's lines were written before the change, so none of them can agree to it.
+        if self._keyboard.is_terminal:
+            self._screen.tell(["You sit out until you type agree, or quit."], "yellow")
+        elif seat and seat.in_hand:
+            self._hands_left = 1
+        else:
+            self._played_enough.set()
 
     def _open_prompt(self) -> Prompt | None:
         prompt = self._table.prompt
@@ -202,11 +217,16 @@ class TableLoop:
                 await table.show_cards()
             case ["away"]:
                 await table.sit_out()
+            case ["back"] if table.seat and table.seat.new_terms:
+                self._ask_about_terms(table.seat.new_terms)
+            case ["agree"] if self._keyboard.is_terminal:
+                await table.sit_in()
             case ["back"]:
                 await table.sit_in()
             case ["add", amount]:
                 await table.add_chips(parse_amount(amount, self._currency))
-                if table.seat and table.seat.status == SEAT_STATUS_SITTING_OUT:
+                seat = table.seat
+                if seat and seat.status == SEAT_STATUS_SITTING_OUT and not seat.new_terms:
                     await table.sit_in()
             case ["rebuy"] if event:
                 await service.Rebuy(entries.RebuyRequest(tournament_id=event))
