@@ -38,7 +38,7 @@ _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
     },
     "AdminService": {
         ADMIN: "CreateTable UpdateTable PauseTable ResumeTable CloseTable KickPlayer VoidHand"
-        " InvitePlayer PayOutTable",
+        " ReopenTable InvitePlayer PayOutTable",
         STAFF: "ListInvitations ListAdminActions AuditRoom GetRoomStatus",
     },
     "ChatService": {

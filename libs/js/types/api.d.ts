@@ -1533,6 +1533,8 @@ export interface ListTablesRequest {
    * included. A player may name only themselves.
    */
   playerId?: string;
+  /** Also the closed tables that have an `opens_at`. */
+  includeScheduled?: boolean;
 }
 
 /** A page of the lobby. */
@@ -2496,6 +2498,18 @@ export interface TableConfig {
   invitationOnly?: boolean;
   /** Its bomb pots. By default it has none, and a tournament never has. */
   bombPot?: BombPot;
+  /**
+   * When a cash table is open, such as `Fri 19:00-02:00` or `Mon-Thu 6pm-11pm` (rule C11). Up to
+   * 28. By default always.
+   */
+  hours?: string[];
+  /** The IANA time zone of `hours`, such as `Europe/Berlin`. Required with them. */
+  zone?: string;
+  /**
+   * From 2 to 50, it makes a cash table a template: when all its tables are full a twin opens, up
+   * to this many tables with the first (rule C12).
+   */
+  maxTables?: number;
 }
 
 /** A table as the lobby shows it. */
@@ -2523,6 +2537,17 @@ export interface TableInfo {
    * have been lost, the hand in play is void, and hand and sequence numbers jump.
    */
   generation?: Int64;
+  /** When its hours open it, if they have closed it. */
+  opensAt?: Timestamp;
+  /** When its hours close it, if it is open or paused. */
+  closesAt?: Timestamp;
+  /** The template that it is a twin of, if any. */
+  templateId?: string;
+  /**
+   * Whether it is closed or closing, and opens again without an admin: at `opens_at`, or when its
+   * template needs it.
+   */
+  dormant?: boolean;
 }
 
 /** One thing that a watcher is told. */
@@ -2870,6 +2895,8 @@ export interface WatchLobbyRequest {
    * included. A player may name only themselves.
    */
   playerId?: string;
+  /** Also the closed tables that have an `opens_at`. These stay in the list when they close. */
+  includeScheduled?: boolean;
 }
 
 /**

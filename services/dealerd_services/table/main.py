@@ -62,6 +62,7 @@ from dealerd_services.table.replica.presence import RoomPresence
 from dealerd_services.table.replica.roll_call import RollCall
 from dealerd_services.table.replica.router import Router
 from dealerd_services.table.replica.stalls import Stalls
+from dealerd_services.table.replica.twin_keeper import Ask, Read, TwinKeeper
 from dealerd_services.table.replica.web_outages import WebOutages
 from dealerd_services.table.roster import passing_on
 from dealerd_services.table.roster.reporter import Reporter
@@ -86,6 +87,7 @@ async def wire(
     server: Server,
     settings: TableSettings,
     new_host: Callable[[ActorContext, Paces], Host] = Host,
+    new_twin_keeper: Callable[[Read, Ask], TwinKeeper] = TwinKeeper,
 ) -> None:
     keyring = Keyring(settings.journal_keys.get_secret_value())
     signer = ReceiptSigner(keyring)
@@ -160,6 +162,7 @@ async def wire(
         LostEventSearch(pool, bus, generations, TABLES_STREAM).run(),
         _share_shards(leases, host, fanout, bus, pool),
         reviews.run(),
+        new_twin_keeper(partial(lobby.read_tables, pool), router.ask).run(host),
         router.serve(),
         renewals.serve(),
         presence.serve(),

@@ -19,7 +19,15 @@ TIMEOUTS = Counter("dealerd_timeouts", "Decisions that the table made when a clo
 NEW_TERMS = Counter(
     "dealerd_new_terms", "Seats that were asked about new terms, and that agreed.", ("event",)
 )
+OPENINGS = Counter(
+    "dealerd_table_openings",
+    "Cash tables created, reopened or closed by an admin, their hours or their template.",
+    ("action", "by"),
+)
 
+FULL_TEMPLATES = Gauge(
+    "dealerd_full_templates", "Templates of this replica that are full, and may open no more twins."
+)
 TABLES = Gauge("dealerd_tables", "Tables that this replica has loaded.")
 PLAYERS = Gauge("dealerd_players", "Seats taken at this replica's tables.")
 WATCHES = Gauge(

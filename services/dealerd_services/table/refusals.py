@@ -48,7 +48,7 @@ class NotAttached(PermissionDenied):
 
 
 class TableClosed(Refused):
-    """The table is closed or closing."""
+    """The table is closed or closing. If its hours will open it, `opens_at` says when."""
 
 
 class TableFrozen(Refused):
@@ -64,7 +64,7 @@ class TableHealthy(Refused):
 
 
 class TableFull(Refused):
-    """Every seat is taken or held."""
+    """Every seat is taken or held. `table_id` may name a table of the same template with room."""
 
 
 class SeatTaken(Refused):
@@ -96,7 +96,7 @@ class BadBuyIn(InvalidArgument):
 
 
 class WrongKindOfTable(Refused):
-    """The command is for cash tables only, or for tournament tables only."""
+    """The command is for cash tables only, for tournament tables only, or for a twin's template."""
 
 
 class WrongHand(Refused):

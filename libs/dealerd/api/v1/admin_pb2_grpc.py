@@ -60,6 +60,11 @@ class AdminServiceStub:
                 request_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableRequest.SerializeToString,
                 response_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableResponse.FromString,
                 _registered_method=True)
+        self.ReopenTable = channel.unary_unary(
+                '/dealerd.api.v1.AdminService/ReopenTable',
+                request_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.ReopenTableRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.ReopenTableResponse.FromString,
+                _registered_method=True)
         self.PayOutTable = channel.unary_unary(
                 '/dealerd.api.v1.AdminService/PayOutTable',
                 request_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.PayOutTableRequest.SerializeToString,
@@ -135,7 +140,15 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CloseTable(self, request, context):
-        """Finish this hand, cash everyone out, and close for good.
+        """Finish this hand, cash everyone out, and stay closed until `ReopenTable`, whatever the hours.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReopenTable(self, request, context):
+        """Open a closed or closing cash table again, with its id, settings, invitations and hand numbers
+        (rule C10). One that was paid out is refused.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -226,6 +239,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.CloseTable,
                     request_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableRequest.FromString,
                     response_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableResponse.SerializeToString,
+            ),
+            'ReopenTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReopenTable,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_admin__pb2.ReopenTableRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_admin__pb2.ReopenTableResponse.SerializeToString,
             ),
             'PayOutTable': grpc.unary_unary_rpc_method_handler(
                     servicer.PayOutTable,
@@ -404,6 +422,33 @@ class AdminService:
             '/dealerd.api.v1.AdminService/CloseTable',
             dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableRequest.SerializeToString,
             dealerd_dot_api_dot_v1_dot_admin__pb2.CloseTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReopenTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.AdminService/ReopenTable',
+            dealerd_dot_api_dot_v1_dot_admin__pb2.ReopenTableRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_admin__pb2.ReopenTableResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -42,7 +42,11 @@ class AdminServiceStub:
     ResumeTable: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ResumeTableRequest, _admin_pb2.ResumeTableResponse]
     """Deal again after a pause, or try again after a fault froze the table."""
     CloseTable: _grpc.UnaryUnaryMultiCallable[_admin_pb2.CloseTableRequest, _admin_pb2.CloseTableResponse]
-    """Finish this hand, cash everyone out, and close for good."""
+    """Finish this hand, cash everyone out, and stay closed until `ReopenTable`, whatever the hours."""
+    ReopenTable: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ReopenTableRequest, _admin_pb2.ReopenTableResponse]
+    """Open a closed or closing cash table again, with its id, settings, invitations and hand numbers
+    (rule C10). One that was paid out is refused.
+    """
     PayOutTable: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PayOutTableRequest, _admin_pb2.PayOutTableResponse]
     """Close a table that `AuditRoom` finds a problem with, and pay each seat to its owner at the
     ledger's figures. It takes no request id: a repeat finishes what is left, and gets the same
@@ -77,7 +81,11 @@ class AdminServiceAsyncStub(AdminServiceStub):
     ResumeTable: _aio.UnaryUnaryMultiCallable[_admin_pb2.ResumeTableRequest, _admin_pb2.ResumeTableResponse]  # type: ignore[assignment]
     """Deal again after a pause, or try again after a fault froze the table."""
     CloseTable: _aio.UnaryUnaryMultiCallable[_admin_pb2.CloseTableRequest, _admin_pb2.CloseTableResponse]  # type: ignore[assignment]
-    """Finish this hand, cash everyone out, and close for good."""
+    """Finish this hand, cash everyone out, and stay closed until `ReopenTable`, whatever the hours."""
+    ReopenTable: _aio.UnaryUnaryMultiCallable[_admin_pb2.ReopenTableRequest, _admin_pb2.ReopenTableResponse]  # type: ignore[assignment]
+    """Open a closed or closing cash table again, with its id, settings, invitations and hand numbers
+    (rule C10). One that was paid out is refused.
+    """
     PayOutTable: _aio.UnaryUnaryMultiCallable[_admin_pb2.PayOutTableRequest, _admin_pb2.PayOutTableResponse]  # type: ignore[assignment]
     """Close a table that `AuditRoom` finds a problem with, and pay each seat to its owner at the
     ledger's figures. It takes no request id: a repeat finishes what is left, and gets the same
@@ -139,7 +147,17 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.CloseTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.CloseTableResponse, _abc.Awaitable[_admin_pb2.CloseTableResponse]]:
-        """Finish this hand, cash everyone out, and close for good."""
+        """Finish this hand, cash everyone out, and stay closed until `ReopenTable`, whatever the hours."""
+
+    @_abc_1.abstractmethod
+    def ReopenTable(
+        self,
+        request: _admin_pb2.ReopenTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.ReopenTableResponse, _abc.Awaitable[_admin_pb2.ReopenTableResponse]]:
+        """Open a closed or closing cash table again, with its id, settings, invitations and hand numbers
+        (rule C10). One that was paid out is refused.
+        """
 
     @_abc_1.abstractmethod
     def PayOutTable(

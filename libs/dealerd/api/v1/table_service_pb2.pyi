@@ -88,6 +88,7 @@ class ListTablesRequest(_message.Message):
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     INCLUDE_CLOSED_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    INCLUDE_SCHEDULED_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """Up to 200. By default 50."""
     page_token: _builtins.str
@@ -114,6 +115,8 @@ class ListTablesRequest(_message.Message):
     """Only tables at which this player has a seat or is on the waiting list, those of tournaments
     included. A player may name only themselves.
     """
+    include_scheduled: _builtins.bool
+    """Also the closed tables that have an `opens_at`."""
     def __init__(
         self,
         *,
@@ -129,10 +132,11 @@ class ListTablesRequest(_message.Message):
         tournament_id: _builtins.str = ...,
         include_closed: _builtins.bool = ...,
         player_id: _builtins.str = ...,
+        include_scheduled: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "game_id", b"game_id", "include_closed", b"include_closed", "limit", b"limit", "max_stake", b"max_stake", "min_stake", b"min_stake", "mine", b"mine", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "tournament_id", b"tournament_id", "with_free_seat", b"with_free_seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "game_id", b"game_id", "include_closed", b"include_closed", "include_scheduled", b"include_scheduled", "limit", b"limit", "max_stake", b"max_stake", "min_stake", b"min_stake", "mine", b"mine", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "tournament_id", b"tournament_id", "with_free_seat", b"with_free_seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

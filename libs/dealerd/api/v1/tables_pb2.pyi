@@ -36,7 +36,7 @@ class _TableStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TableStat
     TABLE_STATUS_CLOSING: _TableStatus.ValueType  # 3
     """It finishes the hand in play, and then cashes everyone out."""
     TABLE_STATUS_CLOSED: _TableStatus.ValueType  # 4
-    """It is empty for good. Its hands can still be read."""
+    """It is empty. Its hands can still be read. A cash table may open again, under the same id."""
     TABLE_STATUS_FROZEN: _TableStatus.ValueType  # 5
     """A fault has stopped it, and it waits for an operator. No chip moves."""
 
@@ -52,7 +52,7 @@ TABLE_STATUS_PAUSED: TableStatus.ValueType  # 2
 TABLE_STATUS_CLOSING: TableStatus.ValueType  # 3
 """It finishes the hand in play, and then cashes everyone out."""
 TABLE_STATUS_CLOSED: TableStatus.ValueType  # 4
-"""It is empty for good. Its hands can still be read."""
+"""It is empty. Its hands can still be read. A cash table may open again, under the same id."""
 TABLE_STATUS_FROZEN: TableStatus.ValueType  # 5
 """A fault has stopped it, and it waits for an operator. No chip moves."""
 Global___TableStatus: _TypeAlias = TableStatus  # noqa: Y015
@@ -128,6 +128,9 @@ class TableConfig(_message.Message):
     TIMING_FIELD_NUMBER: _builtins.int
     INVITATION_ONLY_FIELD_NUMBER: _builtins.int
     BOMB_POT_FIELD_NUMBER: _builtins.int
+    HOURS_FIELD_NUMBER: _builtins.int
+    ZONE_FIELD_NUMBER: _builtins.int
+    MAX_TABLES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name in the lobby, up to 80 characters. By default the table's id."""
     game_id: _builtins.str
@@ -144,6 +147,12 @@ class TableConfig(_message.Message):
     """The largest stack that a player may buy, or 0 for no limit. By default that of rule C1."""
     invitation_only: _builtins.bool
     """Whether only invited players may see the table and sit at it."""
+    zone: _builtins.str
+    """The IANA time zone of `hours`, such as `Europe/Berlin`. Required with them."""
+    max_tables: _builtins.int
+    """From 2 to 50, it makes a cash table a template: when all its tables are full a twin opens, up
+    to this many tables with the first (rule C12).
+    """
     @_builtins.property
     def stakes(self) -> _games_pb2.Stakes:
         """The blinds, antes and bet sizes."""
@@ -164,6 +173,12 @@ class TableConfig(_message.Message):
     def bomb_pot(self) -> Global___BombPot:
         """Its bomb pots. By default it has none, and a tournament never has."""
 
+    @_builtins.property
+    def hours(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """When a cash table is open, such as `Fri 19:00-02:00` or `Mon-Thu 6pm-11pm` (rule C11). Up to
+        28. By default always.
+        """
+
     def __init__(
         self,
         *,
@@ -180,10 +195,13 @@ class TableConfig(_message.Message):
         timing: Global___Timing | None = ...,
         invitation_only: _builtins.bool = ...,
         bomb_pot: Global___BombPot | None = ...,
+        hours: _abc.Iterable[_builtins.str] | None = ...,
+        zone: _builtins.str = ...,
+        max_tables: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in", "_min_buy_in", b"_min_buy_in", "bomb_pot", b"bomb_pot", "max_buy_in", b"max_buy_in", "min_buy_in", b"min_buy_in", "rake", b"rake", "stakes", b"stakes", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in", "_min_buy_in", b"_min_buy_in", "bomb_pot", b"bomb_pot", "currency", b"currency", "game_id", b"game_id", "invitation_only", b"invitation_only", "limit", b"limit", "max_buy_in", b"max_buy_in", "min_buy_in", b"min_buy_in", "name", b"name", "options", b"options", "rake", b"rake", "seats", b"seats", "stakes", b"stakes", "timing", b"timing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in", "_min_buy_in", b"_min_buy_in", "bomb_pot", b"bomb_pot", "currency", b"currency", "game_id", b"game_id", "hours", b"hours", "invitation_only", b"invitation_only", "limit", b"limit", "max_buy_in", b"max_buy_in", "max_tables", b"max_tables", "min_buy_in", b"min_buy_in", "name", b"name", "options", b"options", "rake", b"rake", "seats", b"seats", "stakes", b"stakes", "timing", b"timing", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_buy_in: _TypeAlias = _typing.Literal["max_buy_in"]  # noqa: Y015
     _WhichOneofArgType__max_buy_in: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in"]  # noqa: Y015
@@ -393,6 +411,10 @@ class TableInfo(_message.Message):
     HANDS_FIELD_NUMBER: _builtins.int
     AVERAGE_POT_FIELD_NUMBER: _builtins.int
     GENERATION_FIELD_NUMBER: _builtins.int
+    OPENS_AT_FIELD_NUMBER: _builtins.int
+    CLOSES_AT_FIELD_NUMBER: _builtins.int
+    TEMPLATE_ID_FIELD_NUMBER: _builtins.int
+    DORMANT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Lower-case letters, digits, `-` and `_`."""
     status: Global___TableStatus.ValueType
@@ -413,9 +435,23 @@ class TableInfo(_message.Message):
     """0 until the room's database has gone back in time. When it rises, what you were told last may
     have been lost, the hand in play is void, and hand and sequence numbers jump.
     """
+    template_id: _builtins.str
+    """The template that it is a twin of, if any."""
+    dormant: _builtins.bool
+    """Whether it is closed or closing, and opens again without an admin: at `opens_at`, or when its
+    template needs it.
+    """
     @_builtins.property
     def config(self) -> Global___TableConfig:
         """How it plays, with the defaults filled in."""
+
+    @_builtins.property
+    def opens_at(self) -> _timestamp_pb2.Timestamp:
+        """When its hours open it, if they have closed it."""
+
+    @_builtins.property
+    def closes_at(self) -> _timestamp_pb2.Timestamp:
+        """When its hours close it, if it is open or paused."""
 
     def __init__(
         self,
@@ -430,10 +466,14 @@ class TableInfo(_message.Message):
         hands: _builtins.int = ...,
         average_pot: _builtins.int = ...,
         generation: _builtins.int = ...,
+        opens_at: _timestamp_pb2.Timestamp | None = ...,
+        closes_at: _timestamp_pb2.Timestamp | None = ...,
+        template_id: _builtins.str = ...,
+        dormant: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["closes_at", b"closes_at", "config", b"config", "opens_at", b"opens_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["average_pot", b"average_pot", "config", b"config", "currency_decimals", b"currency_decimals", "generation", b"generation", "hands", b"hands", "id", b"id", "seats_taken", b"seats_taken", "status", b"status", "tournament_id", b"tournament_id", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["average_pot", b"average_pot", "closes_at", b"closes_at", "config", b"config", "currency_decimals", b"currency_decimals", "dormant", b"dormant", "generation", b"generation", "hands", b"hands", "id", b"id", "opens_at", b"opens_at", "seats_taken", b"seats_taken", "status", b"status", "template_id", b"template_id", "tournament_id", b"tournament_id", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

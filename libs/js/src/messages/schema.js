@@ -236,6 +236,9 @@ export const MESSAGES = {
     timing: "Timing",
     invitationOnly: "bool",
     bombPot: "BombPot",
+    hours: "string[]",
+    zone: "string",
+    maxTables: "uint32",
   },
   TableInfo: {
     id: "string",
@@ -248,6 +251,10 @@ export const MESSAGES = {
     hands: "uint64",
     averagePot: "int64",
     generation: "uint64",
+    opensAt: "timestamp",
+    closesAt: "timestamp",
+    templateId: "string",
+    dormant: "bool",
   },
   TableMessage: {
     update: "TableUpdate",

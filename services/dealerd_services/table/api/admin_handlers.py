@@ -22,6 +22,7 @@ from dealerd_services.table.api.table_handlers import LARGEST_PAGE, identity
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.config import Config
 from dealerd_services.table.play.config_messages import cash_config_from, currency_of
+from dealerd_services.table.refusals import TableClosed
 from dealerd_services.table.replica.router import Router
 from dealerd_services.table.store import history, lobby
 
@@ -103,8 +104,23 @@ class AdminHandlers(AdminServiceServicer):
     async def CloseTable(
         self, request: api.CloseTableRequest, context: Context
     ) -> api.CloseTableResponse:
-        command = commands.Close(*_signed(request))
+        command = commands.Close(*_signed(request), request.until_next_opening or UNSET)
+        if request.until_next_opening:
+            check_format(["until_next_opening"], self._router.format)
         return api.CloseTableResponse(table=await self._manage(request, command))
+
+    async def ReopenTable(
+        self, request: api.ReopenTableRequest, context: Context
+    ) -> api.ReopenTableResponse:
+        command = commands.Reopen(*_signed(request), request.keep_hours)
+        check_format(["reopening a table"], self._router.format)
+        # Should a pay-out come just after this, the ledger refuses every buy-in.
+        if await self._ledger.is_paid_out(request.table_id):
+            raise TableClosed(
+                f"{request.table_id} was paid out, and its id takes no money again: open a table"
+                " under another id"
+            )
+        return api.ReopenTableResponse(table=await self._manage(request, command))
 
     async def PayOutTable(
         self, request: api.PayOutTableRequest, context: Context

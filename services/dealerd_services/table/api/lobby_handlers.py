@@ -41,6 +41,7 @@ class LobbyHandlers(LobbyServiceServicer):
             mine=request.mine,
             tournament_id=request.tournament_id,
             player_id=_named_player(request.player_id, "tables"),
+            include_scheduled=request.include_scheduled,
         )
         await write_each(self._lobby.messages(selection), context)
 

@@ -9,6 +9,7 @@ from dealerd.poker import configure
 from dealerd.poker.bomb_pots import BombPot
 from dealerd.poker.rules import Limit, Rake, Rotation, Stakes
 from dealerd.runtime.stored import Stored
+from dealerd.runtime.weekly import Hours, find_zone, parse_period
 
 MOST_CHIPS: Final = 2**62
 """On one table, so that every pot and stack fits in 64 bits."""
@@ -28,7 +29,19 @@ class Timing(Stored, frozen=True):
     seat_hold: float = 60
 
 
+class Opening(Stored, frozen=True, omit_defaults=True):
+    """When a cash table opens by itself, and how many of it. Since format 2."""
+
+    hours: tuple[str, ...] = ()
+    """As `Period` writes them."""
+    zone: str = ""
+    max_tables: int = 0
+    """0 unless it is a template."""
+
+
 class Config(Stored, frozen=True, omit_defaults=True):
+    """With a 16th field, msgspec would give every one a longer header, and so another digest."""
+
     name: str
     game_id: str
     limit: Limit | None
@@ -44,6 +57,15 @@ class Config(Stored, frozen=True, omit_defaults=True):
     rake: Rake = Rake()
     invitation_only: bool = False
     bomb_pot: BombPot | None = None
+    opening: Opening = Opening()
+
+
+def hours_of(config: Config) -> Hours | None:
+    opening = config.opening
+    if not opening.hours:
+        return None
+    periods = tuple(parse_period(text, "hours") for text in opening.hours)
+    return Hours(periods, find_zone(opening.zone, "zone"))
 
 
 def spellings(config: Config) -> list[Config]:

@@ -19,10 +19,11 @@ from dealerd.runtime.amounts import CHIPS, Units, check_money
 from dealerd.runtime.checks import check_batch, check_text
 from dealerd.runtime.clocks import check_timing
 from dealerd_services.table.play.config import MOST_CHIPS, Config, Timing, rotation_of
+from dealerd_services.table.play.opening_config import opening_from
 from dealerd_services.table.refusals import BadConfig, refused_by_rule
 
 _USUAL_SEATS: Final = 6
-_LONGEST_NAME: Final = 80
+LONGEST_NAME: Final = 80
 _MOST_OPTIONS: Final = 32
 
 
@@ -43,6 +44,7 @@ def config_message(config: Config) -> tables_pb2.TableConfig:
         seats=config.seats,
         timing=tables_pb2.Timing(**{f"{name}_seconds": value for name, value in timing.items()}),
         invitation_only=config.invitation_only,
+        **asdict(config.opening),
         bomb_pot=tables_pb2.BombPot(**asdict(config.bomb_pot)) if config.bomb_pot else None,
     )
     if config.currency:
@@ -70,6 +72,7 @@ def cash_config_from(
         currency=currency_of(message),
         rake=_rake_from(message.rake),
         invitation_only=message.invitation_only,
+        opening=opening_from(table_id, message),
     )
     smallest, largest = rotation_of(_playable(config, units)).buy_in_range
     if message.HasField("min_buy_in"):
@@ -99,7 +102,7 @@ def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
     except BadConfiguration as refusal:
         raise refused_by_rule(refusal) from None
     return Config(
-        name=check_text(message.name or table_id, "name", longest=_LONGEST_NAME),
+        name=check_text(message.name or table_id, "name", longest=LONGEST_NAME),
         game_id=game.id,
         limit=LIMITS[message.limit],
         stakes=stakes_from(message.stakes),

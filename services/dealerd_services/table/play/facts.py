@@ -19,6 +19,7 @@ from dealerd_services.table.play.state import (
     Intent,
     LeaveCause,
     Permit,
+    Schedule,
     Seat,
     Status,
     Waiting,
@@ -67,6 +68,12 @@ class Configured(_Fact, frozen=True, tag="Configured"):
 class StatusSet(_Fact, frozen=True, tag="StatusSet"):
     status: Status
     frozen: bool = False
+
+
+class ScheduleSet(_Fact, frozen=True, tag="ScheduleSet"):
+    """Since format 2."""
+
+    schedule: Schedule
 
 
 class SeatSet(_Fact, frozen=True, tag="SeatSet"):
@@ -199,6 +206,7 @@ class GenerationBegan(_Fact, frozen=True, tag="GenerationBegan"):
 Fact: TypeAlias = (
     Configured
     | StatusSet
+    | ScheduleSet
     | SeatSet
     | SeatFreed
     | WaitlistSet

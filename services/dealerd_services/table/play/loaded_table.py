@@ -1,5 +1,6 @@
 """A table in its owner's memory."""
 
+import math
 from dataclasses import dataclass, field
 
 from dealerd_services.table.play.facts import QuietFact
@@ -9,7 +10,7 @@ from dealerd_services.table.play.state import HostedTable
 
 @dataclass(slots=True)
 class LoadedTable:
-    """All but the times and `booked_early` are rebuilt by a load. Those start afresh."""
+    """A load rebuilds all down to `quiet_steps`. The rest starts afresh."""
 
     table: HostedTable
     sequence: int = 0
@@ -26,6 +27,10 @@ class LoadedTable:
     """When the seats next need looking after. Any change to them sets it to 0."""
     booked_early: set[str] = field(default_factory=set)
     """The open intents of hands that the wallet has booked ahead of a slow purchase."""
+    spare_since: float = math.inf
+    """Since when a twin has been empty while another of its template's tables has had room."""
+    table_with_room: str = ""
+    """One of the same template that lately had a free seat."""
 
     @property
     def live_hand(self) -> LiveHand:

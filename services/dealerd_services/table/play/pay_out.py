@@ -1,9 +1,9 @@
 """The two steps of a table's pay-out, and between them its part in the ledger."""
 
 from dealerd.runtime.admin_log import AdminRecord
-from dealerd_services.table.play import commands, facts, receipts, settlement
+from dealerd_services.table.play import commands, facts, hours, receipts, settlement
 from dealerd_services.table.play.ports import Ports
-from dealerd_services.table.play.state import HostedTable, IntentKind, LeaveCause, Status
+from dealerd_services.table.play.state import HostedTable, IntentKind, LeaveCause, Schedule, Status
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import TableClosed, WrongKindOfTable
 
@@ -15,6 +15,7 @@ class CannotClose(Exception):
 def stop(step: Step, command: commands.PayOut) -> None:
     """From here on no chip moves at the table, also if the pay-out is cut short."""
     table = step.table
+    hours.set_schedule(step, Schedule())
     if table.status is Status.CLOSED or (table.is_ending and table.frozen):
         return
     if table.tournament_id:

@@ -147,6 +147,17 @@ class Permit(Stored, frozen=True):
     last_two: bool
 
 
+class Schedule(Stored, frozen=True, omit_defaults=True):
+    """What a cash table will do by itself (C11, C12). Since format 2."""
+
+    due: float = 0
+    """When it next opens or closes, if that is known."""
+    dormant: bool = False
+    """It is closed or closing, and will open again without an admin."""
+    paused: bool = False
+    """It will open as paused."""
+
+
 class HostedTable(Stored, omit_defaults=True):
     id: str
     config: Config
@@ -171,6 +182,9 @@ class HostedTable(Stored, omit_defaults=True):
     last_receipt: bytes = b""
     """The hash of the head of its chain."""
     generation: int = 0
+    schedule: Schedule = Schedule()
+    template_id: str = ""
+    """Set in a twin. Since format 2."""
 
     @property
     def units(self) -> Units:
@@ -215,6 +229,21 @@ class HostedTable(Stored, omit_defaults=True):
         return self.status in (Status.CLOSING, Status.CLOSED)
 
     @property
+    def opens_at(self) -> float:
+        return self.schedule.due if self.schedule.dormant else 0
+
+    @property
+    def closes_at(self) -> float:
+        return 0 if self.schedule.dormant else self.schedule.due
+
+    @property
+    def changes_by_itself(self) -> bool:
+        """Whether it waits for its hours, or is an open twin."""
+        return bool(self.schedule.due or (self.template_id and not self.is_ending))
+
+    @property
     def is_busy(self) -> bool:
         """Whether something may happen without a command, so that a new owner must load it."""
-        return bool(self.seats or self.intents or self.frozen or self.status is Status.CLOSING)
+        if self.seats or self.intents or self.frozen:
+            return True
+        return self.status is Status.CLOSING or self.changes_by_itself

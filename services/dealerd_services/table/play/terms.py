@@ -14,6 +14,9 @@ from dealerd_services.table.refusals import BadConfig
 _NO_TERMS: Final = (
     "name",
     "private",
+    "hours",
+    "zone",
+    "max_tables",
     "timing.pause_seconds",
     "timing.cut_seconds",
     "timing.seat_hold_seconds",

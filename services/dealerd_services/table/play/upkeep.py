@@ -6,7 +6,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from dealerd_services.table import formats
-from dealerd_services.table.play import facts, money, timeouts
+from dealerd_services.table.play import facts, hours, money, timeouts
 from dealerd_services.table.play.ports import PresencePort
 from dealerd_services.table.play.state import LeaveCause, Seat, SeatStatus, Status
 from dealerd_services.table.play.step import Step
@@ -19,6 +19,7 @@ def tidy(step: Step, presence: PresencePort) -> None:
     if table.tournament_id:
         step.loaded.tidy_at = math.inf
         return
+    hours.keep(step)
     if table.is_ending and table.waitlist:
         step.record(facts.WaitlistSet(()))
     for seat in list(table.seats.values()):
@@ -30,7 +31,7 @@ def tidy(step: Step, presence: PresencePort) -> None:
 
     in_hand = hand.players if hand else ()
     waiting = [seat for seat in table.seats.values() if seat.number not in in_hand]
-    step.loaded.tidy_at = min((_due(step, seat) for seat in waiting), default=math.inf)
+    step.loaded.tidy_at = min([hours.next_look(table, step.now), *(_due(step, s) for s in waiting)])
 
 
 def start_leaving(step: Step, seat: Seat, cause: LeaveCause, *, absent: bool) -> None:

@@ -130,6 +130,10 @@ class Actor:
                 table = HostedTable(self.table_id, command.config, "", command.currency_decimals)
             elif isinstance(command, commands.OpenForTournament):
                 table = HostedTable(self.table_id, command.config, command.tournament_id)
+            elif isinstance(command, commands.OpenTwin):
+                template = command.template
+                table = HostedTable(self.table_id, template.config, "", template.currency_decimals)
+                table.template_id = template.id
             else:
                 envelopes.popleft().reply(TableNotFound(f"there is no table {self.table_id}"))
                 continue

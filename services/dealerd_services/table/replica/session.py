@@ -16,6 +16,7 @@ from dealerd_services.table.play import (
     bars,
     commands,
     facts,
+    hours,
     money,
     pay_out,
     rewind,
@@ -40,6 +41,7 @@ from dealerd_services.table.store.rows import Fenced, FirstAnswer, shard_of
 
 _RETRY_SECONDS: Final = 0.25
 _MOST_REPEATS: Final = 8
+_OPENINGS: Final = ("create_table", "reopen_table", "close_table")
 
 
 class CommandFault(Exception):
@@ -86,9 +88,11 @@ class Session:
 
     async def serve(self) -> None:
         """Until the table is idle, or is asked to stop."""
-        envelopes = self._mailbox.envelopes
+        envelopes, table = self._mailbox.envelopes, self.loaded.table
         while await self._await_work():
-            self._envelope = envelopes.popleft() if envelopes else None
+            # A table that is due to open or close does so before it judges anything.
+            is_due = table.schedule.due and hours.is_due(table, self._clock())
+            self._envelope = envelopes.popleft() if envelopes and not is_due else None
             cause = self._envelope.cause if self._envelope else self._news_cause
             with tracing.span("step", cause):
                 await self._step(self._envelope)
@@ -364,6 +368,10 @@ def _count(step: Step) -> None:
             _count_cuts(step.ended or step.hand, len(fact.cuts))
     for event in step.terms_events:
         metrics.NEW_TERMS.labels(event).inc()
+    if (record := step.admin_record) and record.action in _OPENINGS:
+        by_itself = "template" if step.table.template_id else "hours"
+        by = by_itself if record.actor == hours.ROOM else "admin"
+        metrics.OPENINGS.labels(record.action.removesuffix("_table"), by).inc()
     if hand := step.ended:
         outcome = "void" if hand.voided else "showdown" if hand.showdown else "folds"
         metrics.HANDS.labels(hand.began.setup.rules.game, outcome).inc()

@@ -1,6 +1,7 @@
 """Reading the lobby. Its rows are written with each table's journal."""
 
 from collections.abc import Collection
+from typing import Final
 
 import asyncpg
 
@@ -10,12 +11,15 @@ from dealerd.runtime.auth import Caller
 from dealerd.runtime.database import Pool
 from dealerd.runtime.generations import list_rewinds
 
+SCHEDULED: Final = "(closed AND busy AND NOT frozen)"
+"""A closed table has nothing to do but wait for its hours."""
+
 
 async def list_tables(
     pool: Pool, wanted: ListTablesRequest, caller: Caller, after: str, limit: int
 ) -> list[tables_pb2.TableInfo]:
     rows = await pool.fetch(
-        """
+        f"""
         SELECT info, hands, average_pot, unreadable
         FROM lobby JOIN snapshots USING (table_id) JOIN heads USING (table_id)
         WHERE table_id > $1
@@ -23,7 +27,7 @@ async def list_tables(
             AND (tournament_id = $4 OR ($4 = '' AND ($5 OR $14 <> '')))
             AND (NOT $5 OR $2 = ANY(seated))
             AND ($14 = '' OR $14 = ANY(seated) OR $14 = ANY(waiting))
-            AND ($6 OR NOT closed)
+            AND ($6 OR NOT closed OR ($15 AND {SCHEDULED}))
             AND $7 IN ('', game_id) AND $8 IN (0, betting_limit) AND $9 IN ('', currency)
             AND stake >= $10 AND ($11::bigint = 0 OR stake <= $11)
             AND (NOT $12 OR seats_taken < seats)
@@ -43,6 +47,7 @@ async def list_tables(
         wanted.with_free_seat,
         limit,
         wanted.player_id,
+        wanted.include_scheduled,
     )
     return [table_info(row) for row in rows]
 
@@ -60,6 +65,21 @@ async def stored_info(pool: Pool, table_id: str) -> tables_pb2.TableInfo:
     """Of a table that exists. A closed one keeps its row."""
     info = await pool.fetchval("SELECT info FROM lobby WHERE table_id = $1", table_id)
     return tables_pb2.TableInfo.FromString(info)
+
+
+async def read_tables(pool: Pool, table_ids: Collection[str]) -> list[tables_pb2.TableInfo]:
+    """Those that exist. One that is closed and frozen is given as closed, and not as dormant."""
+    rows = await pool.fetch(
+        "SELECT info, hands, average_pot, unreadable, closed"
+        " FROM lobby JOIN snapshots USING (table_id) JOIN heads USING (table_id)"
+        " WHERE table_id = ANY($1)",
+        table_ids,
+    )
+    tables = [table_info(row) for row in rows]
+    for row, table in zip(rows, tables, strict=True):
+        if row["closed"] and table.status == tables_pb2.TABLE_STATUS_FROZEN:
+            table.status, table.dormant = tables_pb2.TABLE_STATUS_CLOSED, False
+    return tables
 
 
 async def admits(pool: Pool, table_id: str, player_id: str) -> bool:

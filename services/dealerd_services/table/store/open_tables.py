@@ -6,9 +6,12 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from dealerd.runtime.database import Pool
-from dealerd_services.table.store.lobby import table_info
+from dealerd_services.table.store.lobby import SCHEDULED, table_info
 
-_OPEN = "FROM lobby JOIN snapshots USING (table_id) JOIN heads USING (table_id) WHERE NOT closed"
+_OPEN = (
+    "FROM lobby JOIN snapshots USING (table_id) JOIN heads USING (table_id)"
+    f" WHERE (NOT closed OR {SCHEDULED})"
+)
 # `xmin` is the transaction that last wrote the row, so no writer has to count versions.
 _VERSION = "table_id, lobby.xmin::text AS written_by, hands, average_pot, unreadable"
 
@@ -17,7 +20,7 @@ Version: TypeAlias = tuple[object, ...]
 
 
 class OpenTable(Struct, frozen=True, gc=False):
-    """A table that is not closed, as the lobby has it."""
+    """A table that is not closed, or that its hours will open, as the lobby has it."""
 
     version: Version
     info: bytes
@@ -31,6 +34,7 @@ class OpenTable(Struct, frozen=True, gc=False):
     seated: list[str]
     waiting: list[str]
     admitted: frozenset[str] | None
+    closed: bool = False
 
 
 async def read_open_tables(pool: Pool, known: Mapping[str, OpenTable]) -> dict[str, OpenTable]:
@@ -46,7 +50,7 @@ async def read_open_tables(pool: Pool, known: Mapping[str, OpenTable]) -> dict[s
         return tables
     rows = await pool.fetch(
         f"SELECT {_VERSION}, info, tournament_id, game_id, betting_limit, currency, stake,"
-        f" seats_taken < seats AS has_free_seat, seated, waiting, admitted {_OPEN}"
+        f" seats_taken < seats AS has_free_seat, seated, waiting, admitted, closed {_OPEN}"
         " AND table_id = ANY($1)",
         changed,
     )
@@ -63,5 +67,6 @@ async def read_open_tables(pool: Pool, known: Mapping[str, OpenTable]) -> dict[s
             seated=row["seated"],
             waiting=row["waiting"],
             admitted=None if row["admitted"] is None else frozenset(row["admitted"]),
+            closed=row["closed"],
         )
     return tables

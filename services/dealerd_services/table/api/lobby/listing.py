@@ -36,12 +36,14 @@ class Selection(NamedTuple):
     mine: bool = False
     tournament_id: str = ""
     player_id: str = ""
+    include_scheduled: bool = False
 
     def has(self, table: OpenTable) -> bool:
         of_any_kind = not self.tournament_id and (self.mine or bool(self.player_id))
         return (
             (table.admitted is None or self.is_staff or self.viewer in table.admitted)
             and (of_any_kind or table.tournament_id == self.tournament_id)
+            and (self.include_scheduled or not table.closed)
             and (not self.mine or self.viewer in table.seated)
             and (not self.player_id or self.player_id in (*table.seated, *table.waiting))
             and self.game_id in ("", table.game_id)

@@ -37,6 +37,11 @@ def _status_set(loaded: LoadedTable, fact: facts.StatusSet, now: float) -> None:
     loaded.tidy_at = 0
 
 
+def _schedule_set(loaded: LoadedTable, fact: facts.ScheduleSet, now: float) -> None:
+    loaded.table.schedule = fact.schedule
+    loaded.tidy_at = 0
+
+
 def _seat_set(loaded: LoadedTable, fact: facts.SeatSet, now: float) -> Effects | None:
     number = fact.seat.number
     before = loaded.table.seats.get(number)
@@ -224,6 +229,7 @@ def _return_to_seats(table: HostedTable, hand: LiveHand) -> None:
 _APPLIERS: Final[dict[type, Callable[[LoadedTable, Any, float], Effects | None]]] = {
     facts.Configured: _configured,
     facts.StatusSet: _status_set,
+    facts.ScheduleSet: _schedule_set,
     facts.SeatSet: _seat_set,
     facts.SeatFreed: _seat_freed,
     facts.WaitlistSet: _waitlist_set,

@@ -175,7 +175,14 @@ class Resume(AdminCommand, frozen=True, tag="Resume"):
 
 
 class Close(AdminCommand, frozen=True, tag="Close"):
-    pass
+    until_next_opening: bool | UnsetType = UNSET
+    """Since format 2."""
+
+
+class Reopen(AdminCommand, frozen=True, tag="Reopen"):
+    """Since format 2."""
+
+    keep_hours: bool = False
 
 
 class Kick(AdminCommand, frozen=True, tag="Kick"):
@@ -200,6 +207,27 @@ class PayOut(_Command, frozen=True, tag="PayOut"):
 
 class ListInvitations(_Command, frozen=True, tag="ListInvitations"):
     pass
+
+
+class Template(Stored, frozen=True, gc=False):
+    """What a twin is to take from its template. This and its commands are since format 2."""
+
+    id: str
+    config: Config
+    currency_decimals: int
+    invited: tuple[str, ...]
+    closes_at: float
+    is_ending: bool
+
+
+class OpenTwin(_Command, frozen=True, tag="OpenTwin"):
+    template: Template
+
+
+class FollowTemplate(_Command, frozen=True, tag="FollowTemplate"):
+    template: Template
+    spare: bool
+    """Whether the template's other tables would do without this one."""
 
 
 class TournamentCommand(Identified, frozen=True):
@@ -260,6 +288,9 @@ Command: TypeAlias = (
     | Pause
     | Resume
     | Close
+    | Reopen
+    | OpenTwin
+    | FollowTemplate
     | Kick
     | Void
     | Invite

@@ -4,16 +4,22 @@ from typing import Final
 
 from dealerd.api.v1.admin_pb2 import ListInvitationsResponse
 from dealerd.runtime.admin_log import AdminRecord
-from dealerd_services.table.play import asking, commands, facts, settlement, timeouts, upkeep
+from dealerd_services.table.play import asking, commands, facts, hours, settlement, timeouts, upkeep
 from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.commands import seats
 from dealerd_services.table.play.config_messages import config_message
 from dealerd_services.table.play.setting_log import describe_settings, describe_update
-from dealerd_services.table.play.state import LeaveCause, Status
+from dealerd_services.table.play.state import HostedTable, LeaveCause, Schedule, Status
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.play.terms import check_may_change
 from dealerd_services.table.play.views import messages
-from dealerd_services.table.refusals import ListFull, TableExists, WrongHand
+from dealerd_services.table.refusals import (
+    ListFull,
+    TableExists,
+    TableFrozen,
+    WrongHand,
+    WrongKindOfTable,
+)
 
 _MOST_INVITATIONS: Final = 1000
 
@@ -36,6 +42,7 @@ def check_new(step: Step) -> None:
 def create(step: Step, command: commands.Create) -> Answer:
     check_new(step)
     step.record(facts.Configured(command.config))
+    hours.follow(step)
     detail = describe_settings(config_message(command.config), step.table.units)
     return _done(step, command, "create_table", detail=detail)
 
@@ -43,12 +50,16 @@ def create(step: Step, command: commands.Create) -> Answer:
 def update(step: Step, command: commands.Update) -> Answer:
     table, config = step.table, command.config
     seats.check_cash_table(table)
-    seats.check_not_ending(table)
+    _check_no_twin(table)
+    if not table.opens_at:
+        seats.check_not_ending(table)
     before, asked = table.config, 0
     old, new = config_message(before), config_message(config)
     check_may_change(old, new)
     if new != old:
         step.record(facts.Configured(config))
+        if (new.hours, new.zone) != (old.hours, old.zone):
+            hours.follow(step)
         asked = asking.ask_about_change(step, before, ask_players=bool(command.ask_players))
     detail = describe_update(old, new, table.units, asked)
     return _done(step, command, "update_table", detail=detail)
@@ -57,7 +68,10 @@ def update(step: Step, command: commands.Update) -> Answer:
 def pause(step: Step, command: commands.Pause) -> Answer:
     table = step.table
     seats.check_cash_table(table)
-    seats.check_not_ending(table)
+    if table.opens_at:
+        hours.set_paused(step, paused=True)
+    else:
+        seats.check_not_ending(table)
     if table.status is Status.OPEN:
         step.record(facts.StatusSet(Status.PAUSED, table.frozen))
     return _done(step, command, "pause_table")
@@ -68,6 +82,8 @@ def resume(step: Step, command: commands.Resume) -> Answer:
     if table.frozen:
         step.record(facts.StatusSet(table.status))
         timeouts.restart_clocks(step)
+    elif table.opens_at:
+        hours.set_paused(step, paused=False)
     else:
         seats.check_not_ending(table)
         if table.status is Status.PAUSED:
@@ -78,10 +94,36 @@ def resume(step: Step, command: commands.Resume) -> Answer:
 def close(step: Step, command: commands.Close) -> Answer:
     table = step.table
     seats.check_cash_table(table)
+    if not command.until_next_opening:
+        hours.close(step, Schedule())
+        return _done(step, command, "close_table")
+    _check_no_twin(table)
+    if not table.opens_at:
+        seats.check_not_ending(table)
+        hours.close_until_next_opening(step)
+    return _done(step, command, "close_table", detail="until its next opening")
+
+
+def reopen(step: Step, command: commands.Reopen) -> Answer:
+    table = step.table
+    seats.check_cash_table(table)
+    if table.frozen:
+        raise TableFrozen(f"a fault has stopped {table.id}: resume it first")
     if not table.is_ending:
-        empty = not table.seats and not table.intents
-        step.record(facts.StatusSet(Status.CLOSED if empty else Status.CLOSING, table.frozen))
-    return _done(step, command, "close_table")
+        return _done(step, command, "reopen_table")
+    if table.template_id:
+        hours.set_schedule(step, Schedule(dormant=True))
+    elif command.keep_hours:
+        hours.follow(step)
+    else:
+        hours.open_now(step)
+    detail = "when it is next due" if table.is_ending else ""
+    return _done(step, command, "reopen_table", detail=detail)
+
+
+def _check_no_twin(table: HostedTable) -> None:
+    if table.template_id:
+        raise WrongKindOfTable(f"{table.id} follows {table.template_id}: do this there")
 
 
 def kick(step: Step, command: commands.Kick) -> Answer:
@@ -107,6 +149,7 @@ def void(step: Step, command: commands.Void) -> Answer:
 def invite(step: Step, command: commands.Invite) -> Answer:
     table = step.table
     seats.check_cash_table(table)
+    _check_no_twin(table)
     if (command.player_id in table.invited) == command.revoke:
         if not command.revoke and len(table.invited) >= _MOST_INVITATIONS:
             raise ListFull("the table has all the invitations it can", limit=_MOST_INVITATIONS)

@@ -5,7 +5,15 @@ from typing import Any, Final
 
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.answers import Answer
-from dealerd_services.table.play.commands import Command, actions, admin, cuts, seats, tournament
+from dealerd_services.table.play.commands import (
+    Command,
+    actions,
+    admin,
+    cuts,
+    seats,
+    tournament,
+    twins,
+)
 from dealerd_services.table.play.ports import PresencePort
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import TableBusy, TableFrozen
@@ -27,6 +35,9 @@ _JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
     commands.Pause: admin.pause,
     commands.Resume: admin.resume,
     commands.Close: admin.close,
+    commands.Reopen: admin.reopen,
+    commands.OpenTwin: twins.open_twin,
+    commands.FollowTemplate: twins.follow_template,
     commands.Kick: admin.kick,
     commands.Void: admin.void,
     commands.Invite: admin.invite,

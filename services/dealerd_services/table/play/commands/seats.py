@@ -5,7 +5,7 @@ from typing import Final
 from msgspec import UNSET
 
 from dealerd.runtime.errors import InvalidArgument
-from dealerd_services.table.play import asking, commands, facts, money
+from dealerd_services.table.play import asking, commands, facts, hours, money
 from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.commands.withheld import check_not_withheld, is_withheld
 from dealerd_services.table.play.state import HostedTable, LeaveCause, Seat, SeatStatus, Waiting
@@ -19,7 +19,6 @@ from dealerd_services.table.refusals import (
     NotSeated,
     SeatIsFree,
     SeatTaken,
-    TableClosed,
     TableFull,
     WrongKindOfTable,
 )
@@ -37,6 +36,8 @@ def sit(step: Step, command: commands.Sit) -> None:
         raise AlreadyLeaving(_LEAVING)
     if held is not None and not held.held_until:
         raise AlreadySeated(f"you have seat {held.number} already", seat=held.number)
+    if held is None and not table.free_seats():
+        _point_to_twin(step)
     number = held.number if held else choose_seat(table, command.seat)
     if command.seat not in (0, number):
         raise SeatTaken(f"seat {number} is the one held for you", seat=number)
@@ -62,6 +63,13 @@ def sit(step: Step, command: commands.Sit) -> None:
     if command.sealed_cut:
         step.record(facts.CutFiled(number, command.sealed_cut))
     money.buy(step, seat, command.buy_in, command.request())
+
+
+def _point_to_twin(step: Step) -> None:
+    other = step.loaded.table_with_room
+    if other not in ("", step.table.id):
+        message = f"every seat is taken: sit at {other}, or join the waiting list"
+        raise TableFull(message, table_id=other)
 
 
 def choose_seat(table: HostedTable, wanted: int) -> int:
@@ -172,7 +180,7 @@ def check_cash_table(table: HostedTable) -> None:
 
 def check_not_ending(table: HostedTable) -> None:
     if table.is_ending:
-        raise TableClosed(f"the table {table.id} is {table.status}")
+        raise hours.closed(table)
 
 
 def _staying_seat(table: HostedTable, player_id: str) -> Seat:

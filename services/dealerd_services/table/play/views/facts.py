@@ -133,6 +133,7 @@ def _receipt_signed(
 _PROJECTIONS: Final[dict[type, Callable[[UpdateBuilder, LoadedTable, Any, Effects], None]]] = {
     facts.Configured: _table_changed,
     facts.StatusSet: _table_changed,
+    facts.ScheduleSet: _table_changed,
     facts.WaitlistSet: _table_changed,
     facts.InvitationSet: _table_changed,
     facts.GenerationBegan: _table_changed,

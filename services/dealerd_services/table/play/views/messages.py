@@ -43,7 +43,15 @@ def table_info(table: HostedTable) -> tables_pb2.TableInfo:
         hands=table.hands_ended,
         average_pot=table.average_pot,
         generation=table.generation,
+        opens_at=_time_if_any(table.opens_at),
+        closes_at=_time_if_any(table.closes_at),
+        template_id=table.template_id,
+        dormant=table.schedule.dormant,
     )
+
+
+def _time_if_any(time: float) -> Timestamp | None:
+    return Timestamp(seconds=int(time)) if time else None
 
 
 def fill_seat(message: tables_pb2.Seat, loaded: LoadedTable, seat: Seat) -> None:
