@@ -190,6 +190,10 @@ def _hand_shown(state: TableState, shown: events.HandShown) -> None:
     state.seats[shown.seat].cards = _names(shown.cards)
 
 
+def _hand_mucked(state: TableState, mucked: events.HandMucked) -> None:
+    state.seats[mucked.seat].cards = []
+
+
 def _hand_ended(state: TableState, ended: events.HandEnded) -> None:
     for player in ended.summary.players:
         seat = state.seats[player.seat]
@@ -236,6 +240,7 @@ _CARD_EFFECTS: dict[str | None, _Effect] = {
     "runs_agreed": _runs_agreed,
     "reshuffled": _reshuffled,
     "hand_shown": _hand_shown,
+    "hand_mucked": _hand_mucked,
 }
 
 # By the name of the event's field. Kinds that are not here change no state.

@@ -161,6 +161,10 @@ const CARD_EFFECTS = {
   handShown(state, shown) {
     seatAt(state, shown.seat).cards = namesOf(shown.cards);
   },
+
+  handMucked(state, mucked) {
+    seatAt(state, mucked.seat).cards = [];
+  },
 };
 
 /** @type {Effects} */
