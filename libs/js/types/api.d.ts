@@ -2815,7 +2815,10 @@ export type TransactionKind =
   | "TRANSACTION_KIND_TOURNAMENT_ENTRY"
   | "TRANSACTION_KIND_REFUND"
   | "TRANSACTION_KIND_GUARANTEE"
-  | "TRANSACTION_KIND_PRIZE";
+  | "TRANSACTION_KIND_PRIZE"
+  | "TRANSACTION_KIND_RAKEBACK"
+  | "TRANSACTION_KIND_ADJUSTMENT"
+  | "TRANSACTION_KIND_HOUSE_WITHDRAWAL";
 
 /** The public side of a prompt: who is deciding, and until when. */
 export interface Turn {

@@ -44,6 +44,16 @@ _TRANSACTION_CHECKS = (
         ORDER BY sequence DESC LIMIT 1
     ), 0)
     """,
+    """
+    SELECT format('the rake shares at sequence %s add up to %s, which is not its rake',
+                  sequence, sum(amount))
+    FROM wallet.attributed_rake s WHERE sequence BETWEEN $1 AND $2
+    GROUP BY sequence HAVING sum(amount) IS DISTINCT FROM (
+        SELECT sum(e.amount) FROM wallet.entries e
+        WHERE e.sequence = s.sequence
+            AND (SELECT kind FROM wallet.accounts WHERE id = e.account_id) = 'rake'
+    )
+    """,
 )
 
 # With unbroken running balances, the last entry's is the sum of all the account's entries.
@@ -63,10 +73,10 @@ _ACCOUNT_CHECKS = (
 
 # As they were just after the sequence number $1.
 _HOLDINGS = """
-    SELECT currency, kind::text, sum(amount) FROM (
-        SELECT currency, kind, balance AS amount FROM wallet.accounts WHERE funded
+    SELECT currency, wallet.kind_of(kind, sitting_id)::text, sum(amount) FROM (
+        SELECT currency, kind, sitting_id, balance AS amount FROM wallet.accounts WHERE funded
         UNION ALL
-        SELECT currency, kind, -amount
+        SELECT currency, kind, sitting_id, -amount
         FROM wallet.entries JOIN wallet.accounts ON id = account_id WHERE sequence > $1
     ) parts
     GROUP BY 1, 2
@@ -78,7 +88,8 @@ _FLOWS = """
     JOIN wallet.entries e ON e.account_id = a.id
     JOIN wallet.transactions t USING (sequence)
     LEFT JOIN wallet.transactions original ON original.id = t.reverses
-    WHERE a.player_id = '' AND a.kind = 'outside' AND e.sequence BETWEEN $1 AND $2
+    WHERE a.player_id = '' AND a.kind = 'outside' AND a.sitting_id = ''
+        AND e.sequence BETWEEN $1 AND $2
     GROUP BY 1, 2
 """
 
@@ -306,7 +317,7 @@ def _totals(code: str, held: dict[Account, int], flows: dict[tuple[str, str], in
     return Totals(
         currency=code,
         deposits=capped(flow("deposit")),
-        withdrawals=capped(-flow("withdrawal")),
+        withdrawals=capped(-flow("withdrawal", "house_withdrawal")),
         guarantees=capped(flow("guarantee", "refund")),
         players=capped(held[Account.PLAYER]),
         seats=capped(held[Account.SEAT]),

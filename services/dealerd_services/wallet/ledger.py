@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import asyncpg
+import msgspec
 from msgspec import Struct
 
 from dealerd.runtime.admin_log import AdminRecord
@@ -16,7 +17,7 @@ from dealerd_services.wallet.currencies import Currencies
 from dealerd_services.wallet.lost import was_lost
 from dealerd_services.wallet.messages import unstamped
 from dealerd_services.wallet.refusals import from_stored, to_stored
-from dealerd_services.wallet.shapes import SHAPES, check_shape
+from dealerd_services.wallet.shapes import SHAPES, check_rake_shares, check_shape
 from dealerd_services.wallet.transactions import Account, Transaction, fingerprint
 
 
@@ -38,8 +39,21 @@ _POST_AND_RECORD = f"""
     TABLE answer
 """
 
+_POST_WITH_SHARES = f"""
+    WITH answer AS ({POST}), attributed AS (
+        INSERT INTO wallet.rake_shares
+        SELECT sequence, shares::json
+        FROM answer, unnest(sequences, refusals, $20::text[]) AS n (sequence, refusal, shares)
+        WHERE sequence IS NOT NULL AND refusal IS NULL AND shares IS NOT NULL
+    )
+    TABLE answer
+"""
+
 _ATTEMPTS = 3
 _AT_VENUE = (Account.SEAT, Account.RAKE, Account.PRIZE_POOL)
+_HOUSE: tuple[Account, str, str, str, str] = (Account.RAKE, "", "", "", "")
+# Migration 008 says why.
+_STORED_HOUSE: tuple[Account, str, str, str, str] = (Account.OUTSIDE, "", "", "", "house")
 
 
 class Posting(Struct, frozen=True, gc=False):
@@ -52,6 +66,8 @@ class Posting(Struct, frozen=True, gc=False):
     was_allowed: bool = False
     """Whether the player's limits have had their say, as when it was posted once and lost."""
     held_outside: bool = False
+    rake_shares: dict[str, int] | None = None
+    """No part of the fingerprint, since a replica of 0.1.0 repeats a hand without them."""
 
 
 class Ledger:
@@ -67,9 +83,13 @@ class Ledger:
         self._generations = generations
         self._on_posted = on_posted
 
-    async def prepare(self, transaction: Transaction) -> Posting:
+    async def prepare(
+        self, transaction: Transaction, rake_shares: dict[str, int] | None = None
+    ) -> Posting:
         try:
             check_shape(transaction)
+            if rake_shares:
+                check_rake_shares(transaction, rake_shares)
             currency = await self._currencies.get(transaction.currency)
         except Unavailable:
             raise
@@ -82,6 +102,7 @@ class Ledger:
             currency.decimal_places,
             was_allowed=was_allowed,
             held_outside=currency.held_outside,
+            rake_shares=rake_shares,
         )
 
     async def post(
@@ -96,7 +117,12 @@ class Ledger:
             for index in waiting:
                 firsts.setdefault(postings[index].transaction.id, index)
             batch = [postings[index] for index in firsts.values()]
-            answered = await self._run(POST, batch, incarnation=incarnation)
+            if shares := _stored_shares(batch):
+                answered = await self._run(
+                    _POST_WITH_SHARES, batch, shares, incarnation=incarnation
+                )
+            else:
+                answered = await self._run(POST, batch, incarnation=incarnation)
             answers.update(zip(firsts.values(), answered, strict=True))
             waiting = [index for index in waiting if index not in answers]
         return [answers[index] for index in range(len(postings))]
@@ -106,7 +132,7 @@ class Ledger:
         return answers[0]
 
     async def _run(
-        self, statement: str, batch: list[Posting], *more: str, incarnation: int | None = None
+        self, statement: str, batch: list[Posting], *more: Any, incarnation: int | None = None
     ) -> list[Refused | None]:
         metrics.BATCH_SIZE.observe(len(batch))
         with metrics.POST_SECONDS.time():
@@ -156,6 +182,16 @@ def refused_posting(transaction: Transaction, refused: Refused) -> Posting:
     return Posting(empty, fingerprint(transaction), fault=to_stored(refused))
 
 
+def _stored_shares(batch: Sequence[Posting]) -> list[str | None]:
+    """One for each posting, or none at all if no hand has any."""
+    if not any(posting.rake_shares for posting in batch):
+        return []
+    return [
+        msgspec.json.encode(posting.rake_shares).decode() if posting.rake_shares else None
+        for posting in batch
+    ]
+
+
 def arguments(batch: Sequence[Posting]) -> list[Sequence[Any]]:
     """The batch as the arrays of `wallet.post`."""
     rows = []
@@ -169,9 +205,15 @@ def arguments(batch: Sequence[Posting]) -> list[Sequence[Any]]:
             if entry.amount:
                 place = venue if entry.account in _AT_VENUE else ("", "")
                 name = (entry.account, entry.player_id, *place, entry.sitting_id)
+                if name == _HOUSE:
+                    name = _STORED_HOUSE
                 key = (*name, transaction.currency)
                 entry_accounts.append(accounts.setdefault(key, len(accounts) + 1))
                 entry_amounts.append(entry.amount)
+        if transaction.is_with_house:
+            # Only to lock it, as `wallet.post` needs in order to keep all money within 64 bits.
+            outside = (Account.OUTSIDE, "", "", "", "", transaction.currency)
+            accounts.setdefault(outside, len(accounts) + 1)
         restricted = SHAPES[transaction.kind].restricted and not posting.was_allowed
         rows.append(
             (
@@ -182,7 +224,7 @@ def arguments(batch: Sequence[Posting]) -> list[Sequence[Any]]:
                 *venue,
                 transaction.reverses or None,
                 transaction.player_id if restricted else None,
-                unstamped(transaction).SerializeToString(),
+                unstamped(transaction, posting.rake_shares).SerializeToString(),
                 len(entry_amounts),
                 posting.fault,
             )

@@ -133,4 +133,4 @@ class LedgerHandlers(LedgerServiceServicer):
         except Refused as refused:
             metrics.REFUSED.labels(refused.reason).inc()
             return refused
-        return await self._ledger.prepare(transaction)
+        return await self._ledger.prepare(transaction, dict(message.rake_shares.items()))

@@ -27,7 +27,9 @@ def transaction_from(message: ledger_pb2.LedgerTransaction) -> Transaction:
     )
 
 
-def unstamped(transaction: Transaction) -> ledger_pb2.PostedTransaction:
+def unstamped(
+    transaction: Transaction, rake_shares: dict[str, int] | None = None
+) -> ledger_pb2.PostedTransaction:
     """The transaction as it is posted, but for its sequence and time."""
     message = ledger_pb2.PostedTransaction(reverses=transaction.reverses)
     body = message.transaction
@@ -36,6 +38,8 @@ def unstamped(transaction: Transaction) -> ledger_pb2.PostedTransaction:
     body.currency = transaction.currency
     body.table_id = transaction.table_id
     body.tournament_id = transaction.tournament_id
+    if rake_shares:
+        body.rake_shares.update(rake_shares)
     add = body.entries.add
     for entry in transaction.entries:
         if entry.amount:
@@ -49,7 +53,7 @@ def unstamped(transaction: Transaction) -> ledger_pb2.PostedTransaction:
 
 
 def posted_message(posted: LedgerRecord) -> ledger_pb2.PostedTransaction:
-    message = unstamped(posted.transaction)
+    message = unstamped(posted.transaction, posted.rake_shares)
     message.sequence = posted.sequence
     message.time.FromDatetime(posted.time)
     return message

@@ -2,7 +2,12 @@
 
 import asyncpg
 
-from dealerd.api.v1.ledger_pb2 import ACCOUNT_KIND_OUTSIDE, ACCOUNT_KIND_PLAYER, PostedTransaction
+from dealerd.api.v1.ledger_pb2 import (
+    ACCOUNT_KIND_OUTSIDE,
+    ACCOUNT_KIND_PLAYER,
+    ACCOUNT_KIND_RAKE,
+    PostedTransaction,
+)
 from dealerd.runtime.outbox import OutboxRelay
 
 
@@ -26,11 +31,14 @@ class LedgerRelay(OutboxRelay):
         """Its accounts. All those of one table, or of one tournament, count as one."""
         transaction = PostedTransaction.FromString(payload).transaction
         keys = set()
+        has_venue = transaction.table_id or transaction.tournament_id
         for entry in transaction.entries:
             if entry.account == ACCOUNT_KIND_PLAYER:
                 keys.add(f"player {entry.player_id}")
             elif entry.account == ACCOUNT_KIND_OUTSIDE:
                 keys.add(f"outside {transaction.currency}")
+            elif not has_venue and entry.account == ACCOUNT_KIND_RAKE:
+                keys.add(f"house {transaction.currency}")
         if transaction.table_id:
             keys.add(f"table {transaction.table_id}")
         if transaction.tournament_id:

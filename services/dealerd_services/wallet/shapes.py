@@ -1,5 +1,7 @@
 """Who may post each kind of transaction, and which way it may move money."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 
 from dealerd.runtime.checks import MAX_AMOUNT, check_slug
@@ -21,6 +23,7 @@ OUTSIDE, PLAYER, SEAT, RAKE, POOL = Account
 LONGEST_ID = 400
 LONGEST_NAME = 128
 MOST_ENTRIES = 10_000
+MOST_RAKE_SHARES = 100
 
 
 class Shape(Struct, frozen=True):
@@ -35,7 +38,7 @@ class Shape(Struct, frozen=True):
 SHAPES = {
     Kind.DEPOSIT: Shape("admin", {OUTSIDE}, {PLAYER}, one_player=True, restricted=True),
     Kind.WITHDRAWAL: Shape("admin", {PLAYER}, {OUTSIDE}, one_player=True, restricted=True),
-    Kind.REVERSAL: Shape("admin", {OUTSIDE, PLAYER}, {OUTSIDE, PLAYER}, one_player=True),
+    Kind.REVERSAL: Shape("admin", {OUTSIDE, PLAYER, RAKE}, {OUTSIDE, PLAYER, RAKE}),
     Kind.BUY_IN: Shape("table", {PLAYER}, {SEAT}, one_player=True, restricted=True),
     Kind.HAND: Shape("table", {SEAT}, {SEAT, RAKE}),
     Kind.CASH_OUT: Shape("table", {SEAT}, {PLAYER}, one_player=True),
@@ -45,6 +48,9 @@ SHAPES = {
     Kind.REFUND: Shape("tournament", {POOL, RAKE}, {PLAYER, OUTSIDE}),
     Kind.GUARANTEE: Shape("tournament", {OUTSIDE}, {POOL}),
     Kind.PRIZE: Shape("tournament", {POOL}, {PLAYER}),
+    Kind.RAKEBACK: Shape("admin", {RAKE}, {PLAYER}, one_player=True),
+    Kind.ADJUSTMENT: Shape("admin", {RAKE, PLAYER}, {RAKE, PLAYER}, one_player=True),
+    Kind.HOUSE_WITHDRAWAL: Shape("admin", {RAKE}, {OUTSIDE}),
 }
 
 PAY_OUT = "pay-out/"
@@ -100,6 +106,19 @@ def check_shape(transaction: Transaction) -> None:
             raise MalformedTransaction(
                 f"a {transaction.kind} transaction names the accounts of exactly one player"
             )
+
+
+def check_rake_shares(transaction: Transaction, shares: Mapping[str, int]) -> None:
+    if transaction.kind is not Kind.HAND:
+        raise MalformedTransaction(f"a {transaction.kind} transaction takes no rake_shares")
+    if len(shares) > MOST_RAKE_SHARES or not all(is_text(each, LONGEST_NAME) for each in shares):
+        raise MalformedTransaction(
+            f"rake_shares has up to {MOST_RAKE_SHARES} player ids, of 1 to {LONGEST_NAME}"
+            " characters and no NUL"
+        )
+    rake = sum(entry.amount for entry in transaction.entries if entry.account is RAKE)
+    if min(shares.values()) <= 0 or sum(shares.values()) != rake:
+        raise MalformedTransaction("rake_shares must be above 0, and add up to the rake")
 
 
 def _check_venue(venue: str, name: str, kind: Kind) -> None:

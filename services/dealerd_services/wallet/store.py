@@ -99,7 +99,8 @@ async def posted(pool: Pool, transaction_id: str) -> LedgerRecord:
         raise UnknownTransaction(f"no transaction {transaction_id!r} has been posted")
     rows = await pool.fetch(
         """
-        SELECT a.kind, e.amount, a.player_id, a.sitting_id
+        SELECT kind_of(a.kind, a.sitting_id), e.amount, a.player_id,
+            CASE WHEN a.kind = 'seat' THEN a.sitting_id ELSE '' END
         FROM entries e JOIN accounts a ON a.id = e.account_id
         WHERE e.sequence = $1 ORDER BY e.amount, a.id
         """,
@@ -114,7 +115,10 @@ async def posted(pool: Pool, transaction_id: str) -> LedgerRecord:
         tournament_id=row["tournament_id"],
         reverses=row["reverses"] or "",
     )
-    return LedgerRecord(row["sequence"], row["posted_at"], transaction)
+    shares = await pool.fetch(
+        "SELECT player_id, amount FROM attributed_rake WHERE sequence = $1", row["sequence"]
+    )
+    return LedgerRecord(row["sequence"], row["posted_at"], transaction, dict(map(tuple, shares)))
 
 
 async def reversed_by(pool: Pool, transaction_id: str) -> str:

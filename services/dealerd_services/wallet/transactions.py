@@ -15,6 +15,7 @@ class Account(StrEnum):
     PLAYER = "player"
     SEAT = "seat"
     RAKE = "rake"
+    """With no table or tournament, it is the house's own account."""
     PRIZE_POOL = "prize_pool"
 
 
@@ -29,6 +30,9 @@ class Kind(StrEnum):
     REFUND = "refund"
     GUARANTEE = "guarantee"
     PRIZE = "prize"
+    RAKEBACK = "rakeback"
+    ADJUSTMENT = "adjustment"
+    HOUSE_WITHDRAWAL = "house_withdrawal"
 
 
 class Entry(Stored, frozen=True, order=True, array_like=True, gc=False):
@@ -55,6 +59,13 @@ class Transaction(Stored, frozen=True, omit_defaults=True, gc=False):
         named = (entry.player_id for entry in self.entries if entry.account is Account.PLAYER)
         return next(named, "")
 
+    @property
+    def is_with_house(self) -> bool:
+        """Whether it names the house's own account."""
+        if self.table_id or self.tournament_id:
+            return False
+        return any(entry.account is Account.RAKE for entry in self.entries)
+
 
 class LedgerRecord(Struct, frozen=True):
     """A transaction that is posted, with its place in the ledger."""
@@ -62,10 +73,11 @@ class LedgerRecord(Struct, frozen=True):
     sequence: int
     time: datetime
     transaction: Transaction
+    rake_shares: dict[str, int] | None = None
 
 
 # Only the digest is stored, so these bytes may never change for the same transaction.
-FINGERPRINT: Codec[Transaction | str] = Codec("ledger fingerprint", Transaction | str)
+FINGERPRINT: Codec[Transaction | str] = Codec("ledger fingerprint", Transaction | str, format=2)
 
 
 def fingerprint(transaction: Transaction) -> bytes:

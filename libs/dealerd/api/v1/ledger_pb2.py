@@ -26,19 +26,21 @@ from dealerd.api.v1 import common_pb2 as dealerd_dot_api_dot_v1_dot_common__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64\x65\x61lerd/api/v1/ledger.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x1b\x64\x65\x61lerd/api/v1/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"!\n\x0fListBarsRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\"\\\n\x03\x42\x61r\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x61nned\x18\x02 \x01(\x08\x12\x32\n\x0e\x65xcluded_until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"g\n\x10ListBarsResponse\x12!\n\x04\x62\x61rs\x18\x01 \x03(\x0b\x32\x13.dealerd.api.v1.Bar\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x0c\n\x04more\x18\x03 \x01(\x08\x12\x12\n\nfrom_start\x18\x04 \x01(\x08\"F\n\x08\x43urrency\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x16\n\x0e\x64\x65\x63imal_places\x18\x02 \x01(\x05\x12\x14\n\x0cheld_outside\x18\x03 \x01(\x08\"r\n\x0bLedgerEntry\x12,\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0e\x32\x1b.dealerd.api.v1.AccountKind\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x12\n\nsitting_id\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\"\xb7\x01\n\x11LedgerTransaction\x12\n\n\x02id\x18\x01 \x01(\t\x12-\n\x04kind\x18\x02 \x01(\x0e\x32\x1f.dealerd.api.v1.TransactionKind\x12\x10\n\x08\x63urrency\x18\x03 \x01(\t\x12\x10\n\x08table_id\x18\x04 \x01(\t\x12\x15\n\rtournament_id\x18\x05 \x01(\t\x12,\n\x07\x65ntries\x18\x06 \x03(\x0b\x32\x1b.dealerd.api.v1.LedgerEntry\"\x99\x01\n\x11PostedTransaction\x12\x10\n\x08sequence\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x36\n\x0btransaction\x18\x03 \x01(\x0b\x32!.dealerd.api.v1.LedgerTransaction\x12\x10\n\x08reverses\x18\x04 \x01(\t\"\xb2\x01\n\x17PostTransactionsRequest\x12\x37\n\x0ctransactions\x18\x01 \x03(\x0b\x32!.dealerd.api.v1.LedgerTransaction\x12\x18\n\x0bincarnation\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x1e\n\x11\x64\x65\x62it_wait_millis\x18\x03 \x01(\rH\x01\x88\x01\x01\x42\x0e\n\x0c_incarnationB\x14\n\x12_debit_wait_millis\"J\n\rPostingAnswer\x12(\n\x07refusal\x18\x01 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\x12\x0f\n\x07pending\x18\x02 \x01(\x08\"J\n\x18PostTransactionsResponse\x12.\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.PostingAnswer\"F\n\x19ListEscrowBalancesRequest\x12\x11\n\ttable_ids\x18\x01 \x03(\t\x12\x16\n\x0etournament_ids\x18\x02 \x03(\t\"\x81\x01\n\rEscrowBalance\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nsitting_id\x18\x02 \x01(\t\x12\x11\n\tplayer_id\x18\x03 \x01(\t\x12\x15\n\rtournament_id\x18\x04 \x01(\t\x12\x10\n\x08\x63urrency\x18\x05 \x01(\t\x12\x0e\n\x06\x61mount\x18\x06 \x01(\x03\"M\n\x1aListEscrowBalancesResponse\x12/\n\x08\x62\x61lances\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.EscrowBalance\"\xf6\x01\n\x13PayOutEscrowRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61\x63tor\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x10\n\x08\x61sk_only\x18\x04 \x01(\x08\x12\x46\n\nplayed_for\x18\x05 \x03(\x0b\x32\x32.dealerd.api.v1.PayOutEscrowRequest.PlayedForEntry\x12\x18\n\x0bincarnation\x18\x06 \x01(\x04H\x00\x88\x01\x01\x1a\x30\n\x0ePlayedForEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x42\x0e\n\x0c_incarnation\"B\n\x0bPayOutShare\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x10\n\x08\x63urrency\x18\x02 \x01(\t\x12\x0e\n\x06\x61mount\x18\x03 \x01(\x03\"f\n\x14PayOutEscrowResponse\x12\x10\n\x08paid_out\x18\x01 \x01(\x08\x12+\n\x06shares\x18\x02 \x03(\x0b\x32\x1b.dealerd.api.v1.PayOutShare\x12\x0f\n\x07summary\x18\x03 \x01(\t\"$\n\x14\x43heckCurrencyRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\"C\n\x15\x43heckCurrencyResponse\x12*\n\x08\x63urrency\x18\x01 \x01(\x0b\x32\x18.dealerd.api.v1.Currency*\xa9\x01\n\x0b\x41\x63\x63ountKind\x12\x1c\n\x18\x41\x43\x43OUNT_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14\x41\x43\x43OUNT_KIND_OUTSIDE\x10\x01\x12\x17\n\x13\x41\x43\x43OUNT_KIND_PLAYER\x10\x02\x12\x15\n\x11\x41\x43\x43OUNT_KIND_SEAT\x10\x03\x12\x15\n\x11\x41\x43\x43OUNT_KIND_RAKE\x10\x04\x12\x1b\n\x17\x41\x43\x43OUNT_KIND_PRIZE_POOL\x10\x05*\xe8\x02\n\x0fTransactionKind\x12 \n\x1cTRANSACTION_KIND_UNSPECIFIED\x10\x00\x12\x1c\n\x18TRANSACTION_KIND_DEPOSIT\x10\x01\x12\x1f\n\x1bTRANSACTION_KIND_WITHDRAWAL\x10\x02\x12\x1d\n\x19TRANSACTION_KIND_REVERSAL\x10\x03\x12\x1b\n\x17TRANSACTION_KIND_BUY_IN\x10\x04\x12\x19\n\x15TRANSACTION_KIND_HAND\x10\x05\x12\x1d\n\x19TRANSACTION_KIND_CASH_OUT\x10\x06\x12%\n!TRANSACTION_KIND_TOURNAMENT_ENTRY\x10\x07\x12\x1b\n\x17TRANSACTION_KIND_REFUND\x10\x08\x12\x1e\n\x1aTRANSACTION_KIND_GUARANTEE\x10\t\x12\x1a\n\x16TRANSACTION_KIND_PRIZE\x10\n2\xeb\x03\n\rLedgerService\x12\x65\n\x10PostTransactions\x12\'.dealerd.api.v1.PostTransactionsRequest\x1a(.dealerd.api.v1.PostTransactionsResponse\x12k\n\x12ListEscrowBalances\x12).dealerd.api.v1.ListEscrowBalancesRequest\x1a*.dealerd.api.v1.ListEscrowBalancesResponse\x12Y\n\x0cPayOutEscrow\x12#.dealerd.api.v1.PayOutEscrowRequest\x1a$.dealerd.api.v1.PayOutEscrowResponse\x12\\\n\rCheckCurrency\x12$.dealerd.api.v1.CheckCurrencyRequest\x1a%.dealerd.api.v1.CheckCurrencyResponse\x12M\n\x08ListBars\x12\x1f.dealerd.api.v1.ListBarsRequest\x1a .dealerd.api.v1.ListBarsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64\x65\x61lerd/api/v1/ledger.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x1b\x64\x65\x61lerd/api/v1/common.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"!\n\x0fListBarsRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\"\\\n\x03\x42\x61r\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06\x62\x61nned\x18\x02 \x01(\x08\x12\x32\n\x0e\x65xcluded_until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"g\n\x10ListBarsResponse\x12!\n\x04\x62\x61rs\x18\x01 \x03(\x0b\x32\x13.dealerd.api.v1.Bar\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x0c\n\x04more\x18\x03 \x01(\x08\x12\x12\n\nfrom_start\x18\x04 \x01(\x08\"F\n\x08\x43urrency\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x16\n\x0e\x64\x65\x63imal_places\x18\x02 \x01(\x05\x12\x14\n\x0cheld_outside\x18\x03 \x01(\x08\"r\n\x0bLedgerEntry\x12,\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0e\x32\x1b.dealerd.api.v1.AccountKind\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x12\n\nsitting_id\x18\x03 \x01(\t\x12\x0e\n\x06\x61mount\x18\x04 \x01(\x03\"\xb2\x02\n\x11LedgerTransaction\x12\n\n\x02id\x18\x01 \x01(\t\x12-\n\x04kind\x18\x02 \x01(\x0e\x32\x1f.dealerd.api.v1.TransactionKind\x12\x10\n\x08\x63urrency\x18\x03 \x01(\t\x12\x10\n\x08table_id\x18\x04 \x01(\t\x12\x15\n\rtournament_id\x18\x05 \x01(\t\x12,\n\x07\x65ntries\x18\x06 \x03(\x0b\x32\x1b.dealerd.api.v1.LedgerEntry\x12\x46\n\x0brake_shares\x18\x07 \x03(\x0b\x32\x31.dealerd.api.v1.LedgerTransaction.RakeSharesEntry\x1a\x31\n\x0fRakeSharesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"\x99\x01\n\x11PostedTransaction\x12\x10\n\x08sequence\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x36\n\x0btransaction\x18\x03 \x01(\x0b\x32!.dealerd.api.v1.LedgerTransaction\x12\x10\n\x08reverses\x18\x04 \x01(\t\"\xb2\x01\n\x17PostTransactionsRequest\x12\x37\n\x0ctransactions\x18\x01 \x03(\x0b\x32!.dealerd.api.v1.LedgerTransaction\x12\x18\n\x0bincarnation\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x1e\n\x11\x64\x65\x62it_wait_millis\x18\x03 \x01(\rH\x01\x88\x01\x01\x42\x0e\n\x0c_incarnationB\x14\n\x12_debit_wait_millis\"J\n\rPostingAnswer\x12(\n\x07refusal\x18\x01 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\x12\x0f\n\x07pending\x18\x02 \x01(\x08\"J\n\x18PostTransactionsResponse\x12.\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.PostingAnswer\"F\n\x19ListEscrowBalancesRequest\x12\x11\n\ttable_ids\x18\x01 \x03(\t\x12\x16\n\x0etournament_ids\x18\x02 \x03(\t\"\x81\x01\n\rEscrowBalance\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x12\n\nsitting_id\x18\x02 \x01(\t\x12\x11\n\tplayer_id\x18\x03 \x01(\t\x12\x15\n\rtournament_id\x18\x04 \x01(\t\x12\x10\n\x08\x63urrency\x18\x05 \x01(\t\x12\x0e\n\x06\x61mount\x18\x06 \x01(\x03\"M\n\x1aListEscrowBalancesResponse\x12/\n\x08\x62\x61lances\x18\x01 \x03(\x0b\x32\x1d.dealerd.api.v1.EscrowBalance\"\xf6\x01\n\x13PayOutEscrowRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61\x63tor\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x10\n\x08\x61sk_only\x18\x04 \x01(\x08\x12\x46\n\nplayed_for\x18\x05 \x03(\x0b\x32\x32.dealerd.api.v1.PayOutEscrowRequest.PlayedForEntry\x12\x18\n\x0bincarnation\x18\x06 \x01(\x04H\x00\x88\x01\x01\x1a\x30\n\x0ePlayedForEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x42\x0e\n\x0c_incarnation\"B\n\x0bPayOutShare\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x10\n\x08\x63urrency\x18\x02 \x01(\t\x12\x0e\n\x06\x61mount\x18\x03 \x01(\x03\"f\n\x14PayOutEscrowResponse\x12\x10\n\x08paid_out\x18\x01 \x01(\x08\x12+\n\x06shares\x18\x02 \x03(\x0b\x32\x1b.dealerd.api.v1.PayOutShare\x12\x0f\n\x07summary\x18\x03 \x01(\t\"$\n\x14\x43heckCurrencyRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\"C\n\x15\x43heckCurrencyResponse\x12*\n\x08\x63urrency\x18\x01 \x01(\x0b\x32\x18.dealerd.api.v1.Currency*\xa9\x01\n\x0b\x41\x63\x63ountKind\x12\x1c\n\x18\x41\x43\x43OUNT_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14\x41\x43\x43OUNT_KIND_OUTSIDE\x10\x01\x12\x17\n\x13\x41\x43\x43OUNT_KIND_PLAYER\x10\x02\x12\x15\n\x11\x41\x43\x43OUNT_KIND_SEAT\x10\x03\x12\x15\n\x11\x41\x43\x43OUNT_KIND_RAKE\x10\x04\x12\x1b\n\x17\x41\x43\x43OUNT_KIND_PRIZE_POOL\x10\x05*\xcf\x03\n\x0fTransactionKind\x12 \n\x1cTRANSACTION_KIND_UNSPECIFIED\x10\x00\x12\x1c\n\x18TRANSACTION_KIND_DEPOSIT\x10\x01\x12\x1f\n\x1bTRANSACTION_KIND_WITHDRAWAL\x10\x02\x12\x1d\n\x19TRANSACTION_KIND_REVERSAL\x10\x03\x12\x1b\n\x17TRANSACTION_KIND_BUY_IN\x10\x04\x12\x19\n\x15TRANSACTION_KIND_HAND\x10\x05\x12\x1d\n\x19TRANSACTION_KIND_CASH_OUT\x10\x06\x12%\n!TRANSACTION_KIND_TOURNAMENT_ENTRY\x10\x07\x12\x1b\n\x17TRANSACTION_KIND_REFUND\x10\x08\x12\x1e\n\x1aTRANSACTION_KIND_GUARANTEE\x10\t\x12\x1a\n\x16TRANSACTION_KIND_PRIZE\x10\n\x12\x1d\n\x19TRANSACTION_KIND_RAKEBACK\x10\x0b\x12\x1f\n\x1bTRANSACTION_KIND_ADJUSTMENT\x10\x0c\x12%\n!TRANSACTION_KIND_HOUSE_WITHDRAWAL\x10\r2\xeb\x03\n\rLedgerService\x12\x65\n\x10PostTransactions\x12\'.dealerd.api.v1.PostTransactionsRequest\x1a(.dealerd.api.v1.PostTransactionsResponse\x12k\n\x12ListEscrowBalances\x12).dealerd.api.v1.ListEscrowBalancesRequest\x1a*.dealerd.api.v1.ListEscrowBalancesResponse\x12Y\n\x0cPayOutEscrow\x12#.dealerd.api.v1.PayOutEscrowRequest\x1a$.dealerd.api.v1.PayOutEscrowResponse\x12\\\n\rCheckCurrency\x12$.dealerd.api.v1.CheckCurrencyRequest\x1a%.dealerd.api.v1.CheckCurrencyResponse\x12M\n\x08ListBars\x12\x1f.dealerd.api.v1.ListBarsRequest\x1a .dealerd.api.v1.ListBarsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dealerd.api.v1.ledger_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_LEDGERTRANSACTION_RAKESHARESENTRY']._loaded_options = None
+  _globals['_LEDGERTRANSACTION_RAKESHARESENTRY']._serialized_options = b'8\001'
   _globals['_PAYOUTESCROWREQUEST_PLAYEDFORENTRY']._loaded_options = None
   _globals['_PAYOUTESCROWREQUEST_PLAYEDFORENTRY']._serialized_options = b'8\001'
-  _globals['_ACCOUNTKIND']._serialized_start=2018
-  _globals['_ACCOUNTKIND']._serialized_end=2187
-  _globals['_TRANSACTIONKIND']._serialized_start=2190
-  _globals['_TRANSACTIONKIND']._serialized_end=2550
+  _globals['_ACCOUNTKIND']._serialized_start=2141
+  _globals['_ACCOUNTKIND']._serialized_end=2310
+  _globals['_TRANSACTIONKIND']._serialized_start=2313
+  _globals['_TRANSACTIONKIND']._serialized_end=2776
   _globals['_LISTBARSREQUEST']._serialized_start=109
   _globals['_LISTBARSREQUEST']._serialized_end=142
   _globals['_BAR']._serialized_start=144
@@ -50,33 +52,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LEDGERENTRY']._serialized_start=415
   _globals['_LEDGERENTRY']._serialized_end=529
   _globals['_LEDGERTRANSACTION']._serialized_start=532
-  _globals['_LEDGERTRANSACTION']._serialized_end=715
-  _globals['_POSTEDTRANSACTION']._serialized_start=718
-  _globals['_POSTEDTRANSACTION']._serialized_end=871
-  _globals['_POSTTRANSACTIONSREQUEST']._serialized_start=874
-  _globals['_POSTTRANSACTIONSREQUEST']._serialized_end=1052
-  _globals['_POSTINGANSWER']._serialized_start=1054
-  _globals['_POSTINGANSWER']._serialized_end=1128
-  _globals['_POSTTRANSACTIONSRESPONSE']._serialized_start=1130
-  _globals['_POSTTRANSACTIONSRESPONSE']._serialized_end=1204
-  _globals['_LISTESCROWBALANCESREQUEST']._serialized_start=1206
-  _globals['_LISTESCROWBALANCESREQUEST']._serialized_end=1276
-  _globals['_ESCROWBALANCE']._serialized_start=1279
-  _globals['_ESCROWBALANCE']._serialized_end=1408
-  _globals['_LISTESCROWBALANCESRESPONSE']._serialized_start=1410
-  _globals['_LISTESCROWBALANCESRESPONSE']._serialized_end=1487
-  _globals['_PAYOUTESCROWREQUEST']._serialized_start=1490
-  _globals['_PAYOUTESCROWREQUEST']._serialized_end=1736
-  _globals['_PAYOUTESCROWREQUEST_PLAYEDFORENTRY']._serialized_start=1672
-  _globals['_PAYOUTESCROWREQUEST_PLAYEDFORENTRY']._serialized_end=1720
-  _globals['_PAYOUTSHARE']._serialized_start=1738
-  _globals['_PAYOUTSHARE']._serialized_end=1804
-  _globals['_PAYOUTESCROWRESPONSE']._serialized_start=1806
-  _globals['_PAYOUTESCROWRESPONSE']._serialized_end=1908
-  _globals['_CHECKCURRENCYREQUEST']._serialized_start=1910
-  _globals['_CHECKCURRENCYREQUEST']._serialized_end=1946
-  _globals['_CHECKCURRENCYRESPONSE']._serialized_start=1948
-  _globals['_CHECKCURRENCYRESPONSE']._serialized_end=2015
-  _globals['_LEDGERSERVICE']._serialized_start=2553
-  _globals['_LEDGERSERVICE']._serialized_end=3044
+  _globals['_LEDGERTRANSACTION']._serialized_end=838
+  _globals['_LEDGERTRANSACTION_RAKESHARESENTRY']._serialized_start=789
+  _globals['_LEDGERTRANSACTION_RAKESHARESENTRY']._serialized_end=838
+  _globals['_POSTEDTRANSACTION']._serialized_start=841
+  _globals['_POSTEDTRANSACTION']._serialized_end=994
+  _globals['_POSTTRANSACTIONSREQUEST']._serialized_start=997
+  _globals['_POSTTRANSACTIONSREQUEST']._serialized_end=1175
+  _globals['_POSTINGANSWER']._serialized_start=1177
+  _globals['_POSTINGANSWER']._serialized_end=1251
+  _globals['_POSTTRANSACTIONSRESPONSE']._serialized_start=1253
+  _globals['_POSTTRANSACTIONSRESPONSE']._serialized_end=1327
+  _globals['_LISTESCROWBALANCESREQUEST']._serialized_start=1329
+  _globals['_LISTESCROWBALANCESREQUEST']._serialized_end=1399
+  _globals['_ESCROWBALANCE']._serialized_start=1402
+  _globals['_ESCROWBALANCE']._serialized_end=1531
+  _globals['_LISTESCROWBALANCESRESPONSE']._serialized_start=1533
+  _globals['_LISTESCROWBALANCESRESPONSE']._serialized_end=1610
+  _globals['_PAYOUTESCROWREQUEST']._serialized_start=1613
+  _globals['_PAYOUTESCROWREQUEST']._serialized_end=1859
+  _globals['_PAYOUTESCROWREQUEST_PLAYEDFORENTRY']._serialized_start=1795
+  _globals['_PAYOUTESCROWREQUEST_PLAYEDFORENTRY']._serialized_end=1843
+  _globals['_PAYOUTSHARE']._serialized_start=1861
+  _globals['_PAYOUTSHARE']._serialized_end=1927
+  _globals['_PAYOUTESCROWRESPONSE']._serialized_start=1929
+  _globals['_PAYOUTESCROWRESPONSE']._serialized_end=2031
+  _globals['_CHECKCURRENCYREQUEST']._serialized_start=2033
+  _globals['_CHECKCURRENCYREQUEST']._serialized_end=2069
+  _globals['_CHECKCURRENCYRESPONSE']._serialized_start=2071
+  _globals['_CHECKCURRENCYRESPONSE']._serialized_end=2138
+  _globals['_LEDGERSERVICE']._serialized_start=2779
+  _globals['_LEDGERSERVICE']._serialized_end=3270
 # @@protoc_insertion_point(module_scope)

@@ -30,13 +30,16 @@ class _AccountKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_AccountKi
     ACCOUNT_KIND_UNSPECIFIED: _AccountKind.ValueType  # 0
     """Not valid."""
     ACCOUNT_KIND_OUTSIDE: _AccountKind.ValueType  # 1
-    """The world beyond the room. The only account that may be negative."""
+    """The world beyond the room. Only it and the house's own account may be negative."""
     ACCOUNT_KIND_PLAYER: _AccountKind.ValueType  # 2
     """A player's free money."""
     ACCOUNT_KIND_SEAT: _AccountKind.ValueType  # 3
     """The stack of one sitting at a cash table."""
     ACCOUNT_KIND_RAKE: _AccountKind.ValueType  # 4
-    """The house's rake from one table, or its fees from one tournament."""
+    """The house's rake from one table, or its fees from one tournament. In a transaction that names
+    neither, it is the house's own account, which pays rakeback, adjustments and the house's
+    withdrawals. All of them together are what the house holds.
+    """
     ACCOUNT_KIND_PRIZE_POOL: _AccountKind.ValueType  # 5
     """The prize pool of one tournament."""
 
@@ -46,13 +49,16 @@ class AccountKind(_AccountKind, metaclass=_AccountKindEnumTypeWrapper):
 ACCOUNT_KIND_UNSPECIFIED: AccountKind.ValueType  # 0
 """Not valid."""
 ACCOUNT_KIND_OUTSIDE: AccountKind.ValueType  # 1
-"""The world beyond the room. The only account that may be negative."""
+"""The world beyond the room. Only it and the house's own account may be negative."""
 ACCOUNT_KIND_PLAYER: AccountKind.ValueType  # 2
 """A player's free money."""
 ACCOUNT_KIND_SEAT: AccountKind.ValueType  # 3
 """The stack of one sitting at a cash table."""
 ACCOUNT_KIND_RAKE: AccountKind.ValueType  # 4
-"""The house's rake from one table, or its fees from one tournament."""
+"""The house's rake from one table, or its fees from one tournament. In a transaction that names
+neither, it is the house's own account, which pays rakeback, adjustments and the house's
+withdrawals. All of them together are what the house holds.
+"""
 ACCOUNT_KIND_PRIZE_POOL: AccountKind.ValueType  # 5
 """The prize pool of one tournament."""
 Global___AccountKind: _TypeAlias = AccountKind  # noqa: Y015
@@ -70,7 +76,9 @@ class _TransactionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Trans
     TRANSACTION_KIND_WITHDRAWAL: _TransactionKind.ValueType  # 2
     """From one player to outside. Posted by an admin, or for a credit to the outside wallet."""
     TRANSACTION_KIND_REVERSAL: _TransactionKind.ValueType  # 3
-    """The opposite of an earlier deposit or withdrawal. Posted by an admin."""
+    """The opposite of an earlier deposit, withdrawal, adjustment or house withdrawal. Posted by an
+    admin.
+    """
     TRANSACTION_KIND_BUY_IN: _TransactionKind.ValueType  # 4
     """From one player to that player's seat: sitting down or adding chips. Posted by the table."""
     TRANSACTION_KIND_HAND: _TransactionKind.ValueType  # 5
@@ -89,6 +97,12 @@ class _TransactionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Trans
     """From outside to the prize pool: the house's overlay. Posted by the tournament service."""
     TRANSACTION_KIND_PRIZE: _TransactionKind.ValueType  # 10
     """From the prize pool to players. Posted by the tournament service."""
+    TRANSACTION_KIND_RAKEBACK: _TransactionKind.ValueType  # 11
+    """From the house to one player: a share of their rake in a period. Posted by an admin."""
+    TRANSACTION_KIND_ADJUSTMENT: _TransactionKind.ValueType  # 12
+    """Between the house and one player, either way: amends. Posted by an admin."""
+    TRANSACTION_KIND_HOUSE_WITHDRAWAL: _TransactionKind.ValueType  # 13
+    """From the house to outside: earnings that are taken out. Posted by an admin."""
 
 class TransactionKind(_TransactionKind, metaclass=_TransactionKindEnumTypeWrapper):
     """What a transaction records. Each kind has a shape and one caller that may post it."""
@@ -100,7 +114,9 @@ TRANSACTION_KIND_DEPOSIT: TransactionKind.ValueType  # 1
 TRANSACTION_KIND_WITHDRAWAL: TransactionKind.ValueType  # 2
 """From one player to outside. Posted by an admin, or for a credit to the outside wallet."""
 TRANSACTION_KIND_REVERSAL: TransactionKind.ValueType  # 3
-"""The opposite of an earlier deposit or withdrawal. Posted by an admin."""
+"""The opposite of an earlier deposit, withdrawal, adjustment or house withdrawal. Posted by an
+admin.
+"""
 TRANSACTION_KIND_BUY_IN: TransactionKind.ValueType  # 4
 """From one player to that player's seat: sitting down or adding chips. Posted by the table."""
 TRANSACTION_KIND_HAND: TransactionKind.ValueType  # 5
@@ -119,6 +135,12 @@ TRANSACTION_KIND_GUARANTEE: TransactionKind.ValueType  # 9
 """From outside to the prize pool: the house's overlay. Posted by the tournament service."""
 TRANSACTION_KIND_PRIZE: TransactionKind.ValueType  # 10
 """From the prize pool to players. Posted by the tournament service."""
+TRANSACTION_KIND_RAKEBACK: TransactionKind.ValueType  # 11
+"""From the house to one player: a share of their rake in a period. Posted by an admin."""
+TRANSACTION_KIND_ADJUSTMENT: TransactionKind.ValueType  # 12
+"""Between the house and one player, either way: amends. Posted by an admin."""
+TRANSACTION_KIND_HOUSE_WITHDRAWAL: TransactionKind.ValueType  # 13
+"""From the house to outside: earnings that are taken out. Posted by an admin."""
 Global___TransactionKind: _TypeAlias = TransactionKind  # noqa: Y015
 
 @_typing.final
@@ -283,16 +305,37 @@ class LedgerTransaction(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class RakeSharesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     CURRENCY_FIELD_NUMBER: _builtins.int
     TABLE_ID_FIELD_NUMBER: _builtins.int
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     ENTRIES_FIELD_NUMBER: _builtins.int
+    RAKE_SHARES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The caller makes it from the business fact, such as `hand/<table>/<number>`, in up to 400
-    characters. Ids that start with `deposit/`, `withdrawal/`, `reversal/`, `pay-out/` or
-    `outside/` are the wallet's own.
+    characters. Ids that start with `deposit/`, `withdrawal/`, `reversal/`, `rakeback/`,
+    `adjustment/`, `house_withdrawal/`, `pay-out/` or `outside/` are the wallet's own.
     """
     kind: Global___TransactionKind.ValueType
     """What it records."""
@@ -306,6 +349,12 @@ class LedgerTransaction(_message.Message):
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___LedgerEntry]:
         """Up to 10,000 entries."""
 
+    @_builtins.property
+    def rake_shares(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """For a hand, who paid its rake, by player id: amounts above 0 that add up to it. Empty if that
+        is not known. It moves no money and is no part of the content: a repeat keeps the first one's.
+        """
+
     def __init__(
         self,
         *,
@@ -315,10 +364,11 @@ class LedgerTransaction(_message.Message):
         table_id: _builtins.str = ...,
         tournament_id: _builtins.str = ...,
         entries: _abc.Iterable[Global___LedgerEntry] | None = ...,
+        rake_shares: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "entries", b"entries", "id", b"id", "kind", b"kind", "table_id", b"table_id", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "entries", b"entries", "id", b"id", "kind", b"kind", "rake_shares", b"rake_shares", "table_id", b"table_id", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -41,6 +41,10 @@ class _TransferCauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Transfe
     """A debit or credit that undoes what the room's database has lost. Let such a debit overdraw
     the balance if you can.
     """
+    TRANSFER_CAUSE_RAKEBACK: _TransferCause.ValueType  # 7
+    """A credit for a share of the player's rake."""
+    TRANSFER_CAUSE_ADJUSTMENT: _TransferCause.ValueType  # 8
+    """A credit with which the house makes amends."""
 
 class TransferCause(_TransferCause, metaclass=_TransferCauseEnumTypeWrapper):
     """Why money moves. Treat a value that you do not know like any other."""
@@ -61,6 +65,10 @@ TRANSFER_CAUSE_CORRECTION: TransferCause.ValueType  # 6
 """A debit or credit that undoes what the room's database has lost. Let such a debit overdraw
 the balance if you can.
 """
+TRANSFER_CAUSE_RAKEBACK: TransferCause.ValueType  # 7
+"""A credit for a share of the player's rake."""
+TRANSFER_CAUSE_ADJUSTMENT: TransferCause.ValueType  # 8
+"""A credit with which the house makes amends."""
 Global___TransferCause: _TypeAlias = TransferCause  # noqa: Y015
 
 class _DebitOutcome:
