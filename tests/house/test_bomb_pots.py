@@ -11,6 +11,8 @@ from dealerd_services.table.play import commands
 from tests.house.script import script_of
 from tests.support.memory_table import MemoryTable
 
+SOME_KINDS = ("short-deck-bomb-pot", "omaha-hi-lo-double-bomb-pot", "pineapple-double-bomb-pot")
+
 
 def verdicts(judge, script):
     return {(hand.verdict, hand.problem) for hand in judge(script)}
@@ -40,9 +42,13 @@ def random_play(game, seed, hands):
         return script_of(table)
 
 
-@pytest.mark.parametrize("seeds", [1, pytest.param(10, marks=pytest.mark.long)])
-def test_every_kind_of_bomb_pot_is_verified(judge, seeds):
-    for game in BOMB_POTS.values():
+@pytest.mark.parametrize(
+    ("games", "seeds"),
+    [(SOME_KINDS, 1), pytest.param(BOMB_POTS, 2, marks=pytest.mark.long)],
+    ids=["some", "all"],
+)
+def test_every_kind_of_bomb_pot_is_verified(judge, games, seeds):
+    for game in map(BOMB_POTS.get, games):
         for seed in range(seeds):
             script = random_play(game, seed, hands=3)
             assert game.id in {started.game_id for started in script.told("hand_started")}

@@ -34,6 +34,7 @@ from dealerd.poker.actions import (
     Muck,
     RaiseTo,
 )
+from dealerd.poker.bomb_pots import BombPot, as_bomb_pot
 from dealerd.poker.cards import UNKNOWN
 from dealerd.poker.events import BoardDealt, CardsDealt, HandRanked
 from dealerd.poker.positions import Debt
@@ -127,11 +128,16 @@ def random_lineup(rng, rules, players):
 class ScriptedHand:
     """A random hand as one viewer knows it, with each call on the engine and its result."""
 
-    def __init__(self, rng, game, limit):
+    def __init__(self, rng, game, limit, bomb_pot=None):
+        """`bomb_pot` is the declaration of the kind to deal, if any."""
         size, deep = rng.choice([(10, 5000), (10, 5000), (10, 5000), (10**14 + 1, 2**58)])
         config = random_table(rng, game, limit, size)
         rules = rng.choice(rotation_of(config).games)
         most = game_info(game).max_seats
+        if bomb_pot:
+            kind = BombPot(1, rng.choice([1, size, 2 * size]), bomb_pot.rules().board_count)
+            config, most = replace(config, currency="PLAY", bomb_pot=kind), bomb_pot.seats
+            rules = as_bomb_pot(rotation_of(config).games[0], kind)
         lineup = random_lineup(rng, rules, rng.choice([2, 3, rng.randint(2, most), most]))
         seats = lineup.dealt_in
         short, middling = 6 * size // 5, 6 * size

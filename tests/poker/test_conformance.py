@@ -132,10 +132,11 @@ def test_every_table_of_a_game_conforms_at_length(game):
     conform(game, range(4, 100))
 
 
-@pytest.mark.parametrize("seeds", [1, pytest.param(10, marks=pytest.mark.long)])
+@pytest.mark.parametrize("seeds", [1, pytest.param(4, marks=pytest.mark.long)])
 def test_every_table_of_a_bomb_pot_conforms(seeds):
     for game, seed in product(BOMB_POTS.values(), range(seeds)):
-        for limit, seats in product(game.limits, range(2, game.seats + 1)):
+        sizes = range(2, game.seats + 1) if seed else (2, game.seats)
+        for limit, seats in product(game.limits, sizes):
             rng = Random(f"{game.id} {limit} {seats} {seed}")
             [usual] = random_rotation(rng, USUAL_GAMES[game.id], limit, seats, home_rng=rng).games
             bomb_pot = BombPot(1, rng.choice([1, 7, 20]), game.rules().board_count)

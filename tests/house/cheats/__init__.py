@@ -6,6 +6,7 @@ Each cheat gives its script. It names the verdict that the last hand must get, a
 from tests.house.cheats import (
     absence,
     blinds,
+    bomb_pots,
     deal,
     home_rules,
     own_part,
@@ -21,6 +22,7 @@ __all__ = [
     "CHEATS",
     "absence",
     "blinds",
+    "bomb_pots",
     "deal",
     "home_rules",
     "own_part",
