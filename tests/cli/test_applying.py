@@ -1,0 +1,199 @@
+"""`dealerd table apply` on a table that has players, and what the log then says."""
+
+import asyncio
+import contextlib
+import os
+import re
+import subprocess
+
+import pytest
+
+from dealerd.api.v1.common_pb2 import AdminAction
+from dealerd.api.v1.ledger_pb2 import Currency
+from dealerd.api.v1.lobby_pb2 import NEWS_KIND_TERMS_CHANGED
+from dealerd.api.v1.tables_pb2 import SEAT_STATUS_PLAYING, SEAT_STATUS_SITTING_OUT, Rake
+from dealerd.api.v1.wallet_pb2 import CreateCurrencyRequest
+from dealerd.client.bots import Bot
+from dealerd_services.cli.operating.tables import admin_log
+from tests.support.club import refused, table_config
+from tests.support.commands import DEALERD
+from tests.support.waiting import wait_until
+
+
+def rows(text):
+    return [re.split(r" {2,}", line) for line in text.splitlines()]
+
+
+@pytest.fixture
+def table_id(club):
+    return club.unique("main")
+
+
+@pytest.fixture
+def declare(table_id, tmp_path):
+    def declare(*lines):
+        (tmp_path / "t.toml").write_text("\n".join(["[[table]]", f'id = "{table_id}"', *lines]))
+        return tmp_path / "t.toml"
+
+    return declare
+
+
+@pytest.fixture
+async def currency(club):
+    code = club.unique("C").replace("-", "").upper()
+    request = CreateCurrencyRequest(currency=Currency(code=code, decimal_places=2), reason="test")
+    await club.staff.wallet.CreateCurrency(request)
+    return code
+
+
+async def test_a_dry_run_shows_what_applying_then_does_and_logs(
+    cli, club, declare, table_id, currency
+):
+    usual = (f'currency = "{currency}"', "max_buy_in = 0", "min_buy_in = 5")
+    file = declare('stakes = "0.50/1"', 'rake = "5%"', 'invite = ["ann"]', *usual)
+    assert "would be created" in (await cli("table", "apply", file, "--dry-run")).stdout
+    with refused("TABLE_NOT_FOUND"):
+        await club.snapshot(table_id)
+    await cli("table", "apply", file)
+    before = await club.snapshot(table_id)
+
+    more = ("rake_cap = 5", "timing.action_seconds = 12.5", "options.run_it_twice = true")
+    declare('stakes = "5/10"', 'rake = "10%"', 'invite = ["bob"]', *more, *usual)
+    tried = await cli("table", "apply", file, "--dry-run")
+    assert (await club.snapshot(table_id)).sequence == before.sequence
+    done = await cli("table", "apply", file)
+    assert rows(done.stdout)[1:2] + rows(done.stdout)[4:] == [
+        [table_id, "updated"],
+        [table_id, "stakes", f"0.50/1.00 {currency}", f"5.00/10.00 {currency}"],
+        [table_id, "options.run_it_twice", "default", "true"],
+        [table_id, "rake", "5%", "10%"],
+        [table_id, "rake_cap", "none", f"5.00 {currency}"],
+        [table_id, "timing.action_seconds", "20", "12.5"],
+        [""],
+        [f"Invited to {table_id}: bob."],
+        [f"No longer invited to {table_id}: ann."],
+    ]
+    assert rows(tried.stdout)[2:-1] == rows(done.stdout)[2:]
+    assert "new terms" not in tried.stderr + done.stderr
+    assert (await cli.json("table", "apply", file, "--dry-run"))["tables"] == {
+        table_id: "unchanged"
+    }
+    log = (await cli("table", "actions", table_id)).stdout
+    assert f"rake_cap from none to 5.00 {currency}" in log
+    assert f"stakes 0.50/1.00 {currency}; seats 6; currency {currency}; min_buy_in 5.00" in log
+
+    declare('stakes = "5/10"', "seats = 3", *usual)
+    tried = await cli("table", "apply", file, "--dry-run", status=1)
+    assert "would be refused: seats cannot change from 6" in tried.stdout
+
+
+async def test_what_the_release_logged_is_shown_in_the_currency_too(club, currency):
+    detail = f'name: "A" stakes {{ big_blind: 500 }} currency: "{currency}" max_buy_in: 50000'
+    actions = [
+        AdminAction(action="update_table", detail=detail),
+        AdminAction(action="create_table", detail='name: "cut sh'),
+        AdminAction(action="announce", detail=detail),
+    ]
+    await admin_log._reword_settings(club.staff, actions)
+    assert [each.detail for each in actions] == [
+        f"name A; stakes 5.00 {currency}; currency {currency}; max_buy_in 500.00 {currency}",
+        'name: "cut sh',
+        detail,
+    ]
+
+
+async def test_seated_players_get_a_warning_or_a_question(cli, club, declare, table_id):
+    file = declare('stakes = "5/10"')
+    await cli("table", "apply", file)
+    player, heard = await club.player(), []
+    table = await player.sit(table_id, 1000)
+    table.on_new_terms(heard.append)
+
+    assert (await cli("table", "apply", declare('stakes = "5/10"', 'name = "B"'))).stderr == ""
+    done = await cli("table", "apply", declare('stakes = "5/10"', 'rake = "5%"'))
+    assert "deals 1 seated player in at new terms without asking" in done.stderr
+    assert f"Seated at {table_id}: {player.id}." in done.stdout
+    assert (await club.snapshot(table_id)).seats[0].status == SEAT_STATUS_PLAYING
+
+    seen = table.state.sequence
+    done = await cli.json("table", "apply", declare('stakes = "5/10"'), "--ask-players")
+    assert done["tables"] == {table_id: "updated"}
+    assert done["details"][table_id]["asked"] == [player.id]
+    assert done["details"][table_id]["changes"] == [
+        {"key": "rake", "before": "5%", "after": "none"}
+    ]
+    await wait_until(lambda: heard)
+    assert (table.seat.status, heard) == (SEAT_STATUS_SITTING_OUT, [table.seat.new_terms])
+    async with contextlib.aclosing(player.news()) as messages:
+        message = await anext(each async for each in messages if each.news and each.places)
+    assert [(each.kind, each.new_terms) for each in message.news] == [
+        (NEWS_KIND_TERMS_CHANGED, heard[0])
+    ]
+    assert message.places[0].new_terms == heard[0]
+    assert "rake from 5% to none" in (await cli("player", "news", player.id, "--exact-id")).stdout
+
+    with refused("TERMS_CHANGED"):
+        await table.sit_in(seen_sequence=seen)
+    await table.sit_in()
+    assert (table.seat.status, table.seat.new_terms) == (SEAT_STATUS_PLAYING, None)
+
+
+async def raise_the_rake(club, table_id):
+    config = table_config("holdem", rake=Rake(basis_points=500))
+    await club.manage("UpdateTable", table_id, config=config, ask_players=True)
+
+
+async def test_a_bot_agrees_or_leaves(club):
+    table_id = await club.table(paused=True)
+    players = await club.players(2)
+    stays, goes = [await player.sit(table_id, 1000) for player in players]
+    bots = Bot(players[0], stays), Bot(players[1], goes, agrees=lambda _: False)
+    staying, going = (asyncio.create_task(bot.play()) for bot in bots)
+    await raise_the_rake(club, table_id)
+    await going
+    await stays.wait_until(
+        lambda: (
+            stays.state.info.config.rake.basis_points and stays.seat.status == SEAT_STATUS_PLAYING
+        )
+    )
+    assert await goes.wait_closed() == 1000
+    await stays.leave()
+    await staying
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("is_terminal", [True, False])
+async def test_at_dealerd_play_only_a_person_agrees(cli, club, room, is_terminal):
+    table_id, ann = await club.table(paused=True), await club.player()
+    table = await ann.sit(table_id, 500)
+    await raise_the_rake(club, table_id)
+    terminal, keyboard = reversed(os.openpty()) if is_terminal else os.pipe()
+    words = cli.words(("play", table_id), room.token(ann.id))
+    playing = await asyncio.create_subprocess_exec(
+        *DEALERD, *words, stdin=terminal, stdout=subprocess.PIPE
+    )
+
+    async def shows(text):
+        async with asyncio.timeout(60):
+            while text not in (line := (await playing.stdout.readline()).decode()):
+                assert line
+
+    try:
+        await shows("rake from none to 5%")
+        os.write(keyboard, b"add 10\nback\n")
+        if is_terminal:
+            await shows("rake from none to 5%")
+            [seat] = (await club.snapshot(table_id)).seats
+            assert (seat.stack, seat.status) == (510, SEAT_STATUS_SITTING_OUT)
+            os.write(keyboard, b"agree\n")
+            await table.wait_until(lambda: table.seat.new_terms is None)
+            assert table.seat.status == SEAT_STATUS_PLAYING
+            os.write(keyboard, b"quit\n")
+        assert await playing.wait() == 0
+        assert await table.wait_closed() == (510 if is_terminal else 500)
+    finally:
+        if playing.returncode is None:
+            playing.kill()
+            await playing.wait()
+        os.close(keyboard)
+        os.close(terminal)
