@@ -24,13 +24,15 @@ from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import SeatStatus
 from dealerd_services.table.play.views.snapshot import encode_snapshot
 from tests.poker.random_play import random_rotation
-from tests.simulation import bars, rewinds
+from tests.simulation import bars, new_terms, rewinds
 from tests.simulation.clock import FakeTimeLoop, clock
 from tests.simulation.people import Admin, Player
 from tests.simulation.room import Room
 from tests.simulation.safeguards import taken_out
 
 SECONDS = 60
+ASKING_SEEDS = range(101, 2**63, 5)
+"""Their admins ask the players about every change of terms."""
 TABLES = ("north", "south")
 TIMING = Timing(2, 1, 1, pause=0.2, cut=0.7, return_window=5, absence=8, seat_hold=2)
 
@@ -39,7 +41,8 @@ def simulate(seed, without=None):
     """Gives a digest of all that was told, and some counts. `without` takes a safeguard out."""
     with asyncio.Runner(loop_factory=FakeTimeLoop) as runner, taken_out(without):
         try:
-            outcome = runner.run(_until_a_fault(_evening(Random(seed), without, seed % 3 == 2)))
+            evening = _evening(Random(seed), without, seed % 3 == 2, asking=seed in ASKING_SEEDS)
+            outcome = runner.run(_until_a_fault(evening))
         except Exception as error:
             while isinstance(error, ExceptionGroup):
                 error = error.exceptions[0]
@@ -70,11 +73,13 @@ def random_config(rng, stakes_options=False):
     return Config("", game.id, limit, stakes, options, seats, TIMING, "PLAY", 30, 200, rules.rake)
 
 
-async def _evening(rng, without, held_outside):
+async def _evening(rng, without, held_outside, *, asking=False):
     deposits = {f"p{number}": rng.choice([100, 1000, 5000]) for number in range(5)}
     room, done = Room(rng, deposits, without, held_outside), asyncio.Event()
     room.bars_may_change = True
-    admins = [Admin(room, "admin", table_id) for table_id in TABLES]
+    admin_kind = new_terms.AskingAdmin if asking else Admin
+    player_kind = new_terms.AskedPlayer if asking else Player
+    admins = [admin_kind(room, "admin", table_id) for table_id in TABLES]
     room.network.trouble = rng.choice([0, 0.02, 0.05, 0.1])
     for admin in admins:
         admin.config = random_config(rng)
@@ -86,7 +91,8 @@ async def _evening(rng, without, held_outside):
         faults = [tasks.create_task(lose()) for lose in (room.lose_owners, room.lose_databases)]
         barring = room.bars.come_and_go(rng, list(deposits), room.network.faults)
         faults.append(tasks.create_task(barring))
-        for person in [*admins, *(Player(room, name, at) for name in deposits for at in TABLES)]:
+        players = [player_kind(room, name, at) for name in deposits for at in TABLES]
+        for person in [*admins, *players]:
             tasks.create_task(person.live(done))
         await asyncio.sleep(SECONDS)
         for fault in faults:
@@ -99,10 +105,10 @@ async def _evening(rng, without, held_outside):
         await admin.send(commands.AuditSeats())
         await admin.send(commands.Close(*admin.signed(), ""))
     await asyncio.sleep(600)
-    return _judge(room, deposits)
+    return _judge(room, deposits, asking)
 
 
-def _judge(room, deposits):
+def _judge(room, deposits, asking=False):
     assert not any(table.was_unreadable for table in room.database.tables.values())
     journals = {
         name: {
@@ -131,6 +137,10 @@ def _judge(room, deposits):
             room, table_id, histories[table_id], TIMING.cut
         )
         counts += _check_hands(room, table_id, journals[table_id], results)
+        if asking:
+            counts += new_terms.check_nobody_plays_at_terms_unseen(
+                room, table_id, journals[table_id]
+            )
         check_verdicts(room, table_id, histories[table_id])
     held = {
         account[1]: amount

@@ -6,8 +6,9 @@ from dealerd_services.table.play import asking
 from tests.simulation.scenario import ASKING_SEEDS, simulate
 
 
+@pytest.mark.long
 def test_nobody_is_dealt_in_at_terms_that_they_have_not_seen():
-    totals = sum((simulate(seed)[1] for seed in ASKING_SEEDS[:2]), Counter())
+    totals = sum((simulate(seed)[1] for seed in ASKING_SEEDS[:6]), Counter())
     assert all(totals[name] for name in ("hands", "agreements", "stale agreements")), totals
 
 

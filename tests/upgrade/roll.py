@@ -6,6 +6,7 @@ The release's Python runs this, so `dealerd`, `dealerd_services`, `tests.chaos` 
 
 import asyncio
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -177,6 +178,20 @@ async def check_release_cannot_join(database):
         await database.execute("INSERT INTO tables.replicas VALUES ('late', now(), false)")
 
 
+async def check_new_settings(evening, due):
+    """The first replica of each service is today's, and the second is until the roll ends."""
+    room = evening.fleet.room
+    tables, tournaments = room.addresses("table"), room.addresses("tournament")
+    arguments = (room.token("boss", "admin"), evening.folder, due, tables[0], tournaments[0])
+    process = await asyncio.create_subprocess_exec(
+        *(room.process("table", 0).command[0], "-m", "tests.upgrade.new_settings"),
+        *(*arguments, tables[1]),
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"PYTHONPATH": ""},
+    )
+    assert await process.wait() == 0
+
+
 def is_about_newer_tournament(line):
     return json.loads(line)["service"] == "tournament" and any(
         error in line for error in ("invalid opcode", "run the newer dealerd")
@@ -200,6 +215,7 @@ async def roll(evening):
     for hand in evening.long_hands[-2:]:
         await hand.choose_quietly(todays)
         assert await hand.ask_to_show(1), "a quiet fact was stored while the release ran"
+    await check_new_settings(evening, "UPGRADE_INCOMPLETE")
     say("both versions play")
 
     newer = fleet.room.process("table", 0)
@@ -222,6 +238,7 @@ async def roll(evening):
     for hand in evening.long_hands[-2:]:
         assert not await hand.ask_to_show(2), "the tables keep to the released format"
     await check_release_cannot_join(evening.recorder.database)
+    await check_new_settings(evening, "OK")
     say("today's code plays")
 
 
