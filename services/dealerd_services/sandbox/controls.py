@@ -15,6 +15,7 @@ from dealerd_services.table.play import advance
 from dealerd_services.table.play.config import rotation_of
 from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.refusals import TableNotFound
+from dealerd_services.table.replica.twin_keeper import TwinKeeper
 from dealerd_services.tournament.repository import Repository
 
 _POLL_SECONDS: Final = 0.005
@@ -24,7 +25,8 @@ _PATIENCE_SECONDS: Final = 20
 class Controls:
     """A control is used while its scope is at rest, so that it races with nothing."""
 
-    def __init__(self, host: SandboxHost, tournaments: Repository) -> None:
+    def __init__(self, host: SandboxHost, tournaments: Repository, twins: TwinKeeper) -> None:
+        self._twins = twins
         self._host = host
         self._tournaments = tournaments
 
@@ -76,13 +78,19 @@ class Controls:
                 for tournament_id in list(scope.tournament_ids):
                     # Any change has a tournament look at its clock.
                     await self._tournaments.change(tournament_id, lambda _: None)
-                while not await self._is_at_rest(scope):  # noqa: ASYNC110
-                    await asyncio.sleep(_POLL_SECONDS)
+                await self._wait_for_rest(scope)
+                # A room looks after its twins once a second, which no test should wait for.
+                await self._twins.look_after(self._host.actors_of(scope))
+                await self._wait_for_rest(scope)
         except TimeoutError:
             raise StillBusy(
                 f"the scope is still busy after {_PATIENCE_SECONDS} s: if its players act by"
                 " themselves, give its tables a pause between hands"
             ) from None
+
+    async def _wait_for_rest(self, scope: Scope) -> None:
+        while not await self._is_at_rest(scope):  # noqa: ASYNC110
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def _is_at_rest(self, scope: Scope) -> bool:
         revisions = await self._tournaments.read_all(list(scope.tournament_ids))

@@ -30,6 +30,7 @@ from dealerd_services.sandbox.scopes import Scopes
 from dealerd_services.sandbox.tables import SandboxHost
 from dealerd_services.sandbox.tournaments import SandboxRepository
 from dealerd_services.table import main as table
+from dealerd_services.table.replica.twin_keeper import TwinKeeper
 from dealerd_services.table.settings import TableSettings
 from dealerd_services.tournament import main as tournament
 from dealerd_services.tournament.settings import TournamentSettings
@@ -114,6 +115,7 @@ async def _start_services(
     scopes, servers = Scopes(), []
     repositories: list[SandboxRepository] = []
     hosts: list[SandboxHost] = []
+    keepers: list[TwinKeeper] = []
     house = Client(room.address, partial(room.token, "sandbox", Role.ADMIN))
     await stack.enter_async_context(house)
 
@@ -134,9 +136,13 @@ async def _start_services(
         hosts.append(SandboxHost(scopes, *parts))
         return hosts[0]
 
+    def new_twin_keeper(*parts: Any) -> TwinKeeper:
+        keepers.append(TwinKeeper(*parts))
+        return keepers[0]
+
     async def wire_table(server: Server, settings: TableSettings) -> None:
-        await table.wire(server, settings, new_host)
-        controls = Controls(hosts[0], repositories[0])
+        await table.wire(server, settings, new_host, new_twin_keeper)
+        controls = Controls(hosts[0], repositories[0], keepers[0])
         handlers = SandboxHandlers(scopes, controls, house, room.folder.keys[SIGNING_KEY])
         server.add(add_SandboxServiceServicer_to_server, handlers)
         server.spawn(hosts[0].tick_periodically())

@@ -15,6 +15,7 @@ from dealerd.runtime.amounts import Units
 from dealerd.runtime.checks import check_slug
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.cli.common.amounts import parse_amount
+from dealerd_services.cli.common.datetimes import parse_zone
 from dealerd_services.cli.common.ids import slug, trimmed
 from dealerd_services.cli.config_files.bomb_pot import read_bomb_pot
 from dealerd_services.cli.config_files.caps import read_rake_caps, with_hand_cap
@@ -24,6 +25,7 @@ from dealerd_services.table.play.config_messages import cash_config_from
 KEYS: Final = (
     *("id", "name", "game", "limit", "stakes", "ante", "bring_in", "seats", "currency"),
     *("min_buy_in", "max_buy_in", "rake", "rake_cap", "rake_caps", "no_flop_no_drop", "hand_cap"),
+    *("hours", "zone", "max_tables"),
     *("private", "invite", "options", "timing", "bomb_pot"),
 )
 
@@ -66,9 +68,14 @@ def declared_table(reader: ConfigReader, currencies: Sequence[Currency]) -> Decl
         max_buy_in=reader.amount("max_buy_in", currency),
         rake=_rake(reader, currency),
         timing=reader.timing(),
+        hours=[str(period) for period in reader.items("hours")],
+        zone=parse_zone(reader.text("zone"), f"{reader.place}zone").key if "zone" in reader else "",
+        max_tables=reader.count("max_tables"),
         bomb_pot=read_bomb_pot(reader, currency),
         invitation_only=reader.switch("private", default="invite" in reader),
     )
+    if "hours" in reader and not config.hours:
+        raise reader.fault("hours", "is empty: leave it out for a table that is always open")
     table_id = slug(reader.text("id", None))
     try:
         cash_config_from(check_slug(table_id, "id"), config, _units(currency))

@@ -14,11 +14,13 @@ from dealerd.client import NotFound, Player, Refused, pages
 from dealerd.formats.story import describe_game, format_chips, printable
 from dealerd_services.cli.common.amounts import PLAY
 from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
+from dealerd_services.cli.common.opening_words import next_change
 from dealerd_services.cli.common.table_words import stakes_extras
 from dealerd_services.cli.playing.keyboard import Keyboard
 from dealerd_services.cli.playing.screen import Screen
 
 _MOST_ROWS = 40
+_MOST_LATER = 5
 _TOURNAMENTS_SECONDS = 2
 
 
@@ -44,12 +46,15 @@ async def choose_place(
         with contextlib.suppress(Refused, TimeoutError):
             events = await asyncio.wait_for(_tournaments(player, game), _TOURNAMENTS_SECONDS)
     choices: list[TableInfo | TournamentInfo] = [*tables, *events]
+    later = await _opening_later(player, game) if not tournament and (asking or not tables) else []
+    if not choices and later:
+        raise NotFound(f"no table is open now: {later[0]}")
     if not choices:
         what = f"{game or 'open'} {'tournament' if tournament else 'table'}"
         raise NotFound(f"the room has no {what}: `dealerd up --demo` comes with some")
     if not asking or len(choices) == 1:
         return choices[0]
-    screen.tell(_draw_lobby(tables, events))
+    screen.tell([*_draw_lobby(tables, events), *(f"     {line}" for line in later)])
     by_answer = {choice.id: choice for choice in reversed(choices)} | {"": choices[0]}
     by_answer |= {str(number): choice for number, choice in enumerate(choices, 1)}
     while True:
@@ -75,6 +80,14 @@ async def _tables(player: Player, game: str | None) -> list[TableInfo]:
         )
     )
     return tables[:_MOST_ROWS]
+
+
+async def _opening_later(player: Player, game: str | None) -> list[str]:
+    """A line for each of the tables that their hours open soonest."""
+    request = ListTablesRequest(game_id=game or "", page_size=200, include_scheduled=True)
+    tables = [t for t in (await player.tables.ListTables(request)).tables if t.HasField("opens_at")]
+    tables.sort(key=lambda table: table.opens_at.seconds)
+    return [printable(f"{table.id} {next_change(table)}") for table in tables[:_MOST_LATER]]
 
 
 async def _tournaments(player: Player, game: str | None) -> list[TournamentInfo]:

@@ -22,6 +22,7 @@ from dealerd_services.cli.common.clients import open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.lists import currencies_of
 from dealerd_services.cli.common.options import NO_REASON, Json, Reason
+from dealerd_services.cli.common.output import warn
 from dealerd_services.cli.common.players import player_labels
 from dealerd_services.cli.config_files.table import DeclaredTable, read_tables
 from dealerd_services.cli.operating.tables.arguments import find_players
@@ -99,7 +100,11 @@ class _Applier:
             await self._create(table)
             outcome.summary = "created"
         else:
-            if before.table.status in (TABLE_STATUS_CLOSING, TABLE_STATUS_CLOSED):
+            is_closed = before.table.status in (TABLE_STATUS_CLOSING, TABLE_STATUS_CLOSED)
+            if is_closed and not before.table.HasField("opens_at"):
+                warn(
+                    f"{table.table_id} stays closed until `dealerd table reopen {table.table_id}`."
+                )
                 outcome.summary = "closed, and left so"
                 return
             _compare(before, await self._update(table, before.table), outcome)

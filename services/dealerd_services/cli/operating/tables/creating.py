@@ -44,6 +44,13 @@ async def create(
         str | None, text_option("AMOUNT", "The most that one hand can cost a player.")
     ] = None,
     private: Annotated[bool, typer.Option("--private", help="By invitation only.")] = False,
+    hours: Annotated[
+        list[str] | None, text_option("PERIOD", "Such as 'Fri 19:00-02:00'. Repeatable.")
+    ] = None,
+    zone: Annotated[str | None, text_option("NAME", "Of the hours, such as Europe/Berlin.")] = None,
+    max_tables: Annotated[
+        str | None, text_option("N", "Open a twin when all are full, up to this many tables.")
+    ] = None,
     options: Options = None,
     timing: Annotated[
         list[str] | None,
@@ -73,6 +80,9 @@ async def create(
         "rake_cap": rake_cap,
         "rake_caps": read_options(rake_caps, "--rake-caps"),
         "hand_cap": hand_cap,
+        "hours": hours or None,
+        "zone": zone,
+        "max_tables": max_tables,
         "options": read_options(options),
         "timing": read_options(timing),
         "bomb_pot": {key: text for key, text in bomb_pot.items() if text is not None} or None,

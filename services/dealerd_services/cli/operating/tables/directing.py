@@ -1,4 +1,4 @@
-"""The commands that direct a table: pause, resume, close, pay out, kick and void."""
+"""The commands that direct a table: pause, resume, close, reopen, pay out, kick and void."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -7,6 +7,7 @@ import typer
 
 from dealerd.api.v1 import admin_pb2 as admin
 from dealerd.api.v1.table_service_pb2 import GetTableRequest
+from dealerd.client import InvalidArgument
 from dealerd_services.cli.common.clients import open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.ids import PlayerId
@@ -33,7 +34,45 @@ def _admin_command(method: str, summary: str) -> Callable[..., None]:
 
 pause = _admin_command("PauseTable", "Deal no hand after this one.")
 resume = _admin_command("ResumeTable", "Deal again, after a pause or a fault.")
-close = _admin_command("CloseTable", "Finish this hand, cash everyone out, and close.")
+
+
+@reaches_room
+async def close(
+    room: RoomConnection,
+    table_id: TableId,
+    until_next_opening: Annotated[
+        bool, typer.Option("--until-next-opening", help="Let its hours open it next time.")
+    ] = False,
+    reason: Reason = NO_REASON,
+    as_json: Json = False,
+) -> None:
+    """Finish this hand, cash everyone out, and stay closed until `reopen`."""
+    request = admin.CloseTableRequest(
+        table_id=table_id, reason=reason, until_next_opening=until_next_opening
+    )
+    async with open_operator(room) as staff:
+        if until_next_opening:
+            # A replica of 0.1.0 would drop the field, and close the table until `reopen`.
+            table = (await staff.tables.GetTable(GetTableRequest(table_id=table_id))).snapshot.table
+            if not table.config.hours:
+                raise InvalidArgument(f"{table_id} has no hours that would open it again")
+        print_summary((await staff.admin.CloseTable(request)).table, as_json)
+
+
+@reaches_room
+async def reopen(
+    room: RoomConnection,
+    table_id: TableId,
+    keep_hours: Annotated[
+        bool, typer.Option("--keep-hours", help="Outside its hours, wait for them.")
+    ] = False,
+    reason: Reason = NO_REASON,
+    as_json: Json = False,
+) -> None:
+    """Open a closed table again, with its settings, invitations and hand numbers."""
+    request = admin.ReopenTableRequest(table_id=table_id, reason=reason, keep_hours=keep_hours)
+    async with open_operator(room) as staff:
+        print_summary((await staff.admin.ReopenTable(request)).table, as_json)
 
 
 @reaches_room

@@ -1,7 +1,7 @@
 """`dealerd table list`, `show` and `games`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -17,6 +17,7 @@ from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.game_names import game_id
 from dealerd_services.cli.common.ids import slug, trimmed
 from dealerd_services.cli.common.lists import collect
+from dealerd_services.cli.common.opening_words import next_change
 from dealerd_services.cli.common.options import Json, text_option
 from dealerd_services.cli.common.output import (
     plain,
@@ -42,7 +43,9 @@ async def list_tables(
     player: Annotated[
         str, text_option("PLAYER", "Only where this player sits or waits, in a tournament too.")
     ] = "",
-    closed: Annotated[bool, typer.Option("--all", help="Closed tables too.")] = False,
+    closed: Annotated[
+        bool, typer.Option("--all", help="Also closed tables that no hours will open.")
+    ] = False,
     follow: Annotated[
         bool, typer.Option("--follow", help="Then print each change, until Ctrl-C.")
     ] = False,
@@ -55,6 +58,7 @@ async def list_tables(
         game_id=game_id(game),
         tournament_id=slug(tournament),
         include_closed=closed,
+        include_scheduled=True,
         player_id=await resolve_player(room, trimmed(player)),
     )
     if follow:
@@ -70,7 +74,10 @@ async def list_tables(
 
 async def _follow(room: RoomConnection, wanted: ListTablesRequest, as_json: bool) -> None:
     request = WatchLobbyRequest(
-        game_id=wanted.game_id, tournament_id=wanted.tournament_id, player_id=wanted.player_id
+        game_id=wanted.game_id,
+        tournament_id=wanted.tournament_id,
+        player_id=wanted.player_id,
+        include_scheduled=True,
     )
     known: dict[str, TableInfo] = {}
     async with open_patient_operator(room) as staff:
@@ -88,9 +95,14 @@ async def _follow(room: RoomConnection, wanted: ListTablesRequest, as_json: bool
             sys.stdout.flush()
 
 
-def _print_tables(tables: Iterable[TableInfo]) -> None:
+def _print_tables(tables: Sequence[TableInfo]) -> None:
     heads = ("Table", "Game", "Currency", "Status", "Seats", "Waiting", "Hands", "Pot", "Name")
-    print_table(heads, map(_row, tables), right=heads[4:8])
+    changes = [next_change(table) for table in tables]
+    if any(changes):
+        rows = [(*_row(table), change) for table, change in zip(tables, changes, strict=True)]
+        print_table((*heads, "Next"), rows, right=heads[4:8])
+    else:
+        print_table(heads, map(_row, tables), right=heads[4:8])
 
 
 def _row(table: TableInfo) -> tuple[object, ...]:
