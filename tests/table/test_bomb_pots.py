@@ -120,7 +120,8 @@ def test_the_story_and_the_exports_say_which_board_is_which(memory_table):
     assert "wins 20 on board 2" in story or "wins 10 on board 2" in story
     assert f'"d db {"".join(second)} # board 2"' in write_hand(updates)
     text = export(updates, "p1")
-    assert "Hold'em No Limit (5/10)" in text
+    assert "Split Hold'em No Limit (5/10)" in text
+    assert "run twice" not in text
     assert f"*** SECOND FLOP *** [{' '.join(second)}]" in text
     assert tell(table.finish(folding=True).updates)[-1].endswith(" wins 40")
 

@@ -121,7 +121,8 @@ def _game(start: HandStarted, summary: HandSummary) -> str:
     if summary.voided:
         raise NoSuchForm("the hand was called off")
     low = " Hi/Lo" if is_split(start) and not name.endswith("Hi/Lo") else ""
-    return f"{name}{low} {_LIMITS[start.limit]}"
+    two_boards = "Split " if start.boards > 1 else ""
+    return f"{two_boards}{name}{low} {_LIMITS[start.limit]}"
 
 
 def _mix(start: HandStarted, table: TableInfo) -> str:

@@ -55,7 +55,7 @@ class Results:
 
         yield "*** SUMMARY ***"
         yield self._total(summary)
-        if len(runs) > 1:
+        if len(runs) > 1 and not self._start.boards:
             yield "Hand was run twice"
         for run, board in enumerate(self._play.boards):
             if board:
