@@ -1,12 +1,15 @@
 """Caps and straddles, as an operator writes them and is told of them."""
 
+import asyncio
 import json
 
 import pytest
 
 from dealerd.api.v1.ledger_pb2 import Currency
+from dealerd.client.bots import play_hands
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.cli.config_files.table import read_tables
+from tests.support.commands import dealerd
 
 TABLE = '[[table]]\nid = "main"\ncurrency = "EUR"\nstakes = "0.50/1"\nrake = "5%"\n'
 
@@ -50,3 +53,19 @@ async def test_create_sets_them_and_list_and_show_tell_of_them(cli, club):
     assert "cap 200" in (await cli("table", "list")).stdout
     config = json.loads((await cli("table", "show", table_id, "--json")).stdout)["table"]["config"]
     assert config["rake"]["caps"] == {"2": 10, "4": 20}
+
+
+@pytest.mark.long
+async def test_a_person_straddles_from_the_button_among_bots(room, club, cleanup):
+    options = {"straddle": "on", "button_straddle": "on", "restraddles": "1", "hand_cap": "40"}
+    table_id = await club.table(options=options, timing={"pause_seconds": 0.05})
+    cleanup.push_async_callback(club.manage, "CloseTable", table_id)
+    cleanup.callback(asyncio.create_task(play_hands(await club.players(3), table_id, None)).cancel)
+    name = club.unique("person")
+    arguments = ("play", table_id, "--data", room.data, "--name", name, "--hands", 9)
+    done = await dealerd(*arguments, "--restraddle-up-to", "lots")
+    assert (done.returncode > 0, "--restraddle-up-to" in done.stderr) == (True, True)
+    done = await dealerd(*arguments, "--button-straddle", stdin="c\n" * 200)
+    assert (done.returncode, done.stderr) == (0, "")
+    for words in ("5/10, cap 40", f"{name} posts a straddle, 20", "reaches the cap", "Verified"):
+        assert words in done.stdout

@@ -17,6 +17,7 @@ from dealerd.formats.pledge_messages import receipt_from_proto
 from dealerd.poker import catalogue, stakes_of, stakes_of_size
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.generations import first_hand
+from dealerd_services.table import formats
 from dealerd_services.table.metrics import RELOADS
 from dealerd_services.table.play import commands, facts
 from dealerd_services.table.play.config import Config, Timing
@@ -24,7 +25,7 @@ from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import SeatStatus
 from dealerd_services.table.play.views.snapshot import encode_snapshot
 from tests.poker.random_play import random_rotation
-from tests.simulation import bars, new_terms, rewinds
+from tests.simulation import bars, new_terms, rewinds, stakes
 from tests.simulation.clock import FakeTimeLoop, clock
 from tests.simulation.people import Admin, Player
 from tests.simulation.room import Room
@@ -41,7 +42,13 @@ def simulate(seed, without=None):
     """Gives a digest of all that was told, and some counts. `without` takes a safeguard out."""
     with asyncio.Runner(loop_factory=FakeTimeLoop) as runner, taken_out(without):
         try:
-            evening = _evening(Random(seed), without, seed % 3 == 2, asking=seed in ASKING_SEEDS)
+            evening = _evening(
+                Random(seed),
+                without,
+                seed % 3 == 2,
+                asking=seed in ASKING_SEEDS,
+                capped=seed in stakes.SEEDS,
+            )
             outcome = runner.run(_until_a_fault(evening))
         except Exception as error:
             while isinstance(error, ExceptionGroup):
@@ -68,21 +75,25 @@ def random_config(rng, stakes_options=False):
     game, seats = rng.choice(catalogue()), rng.randint(2, 4)
     limit = rng.choice(game.limits or [None])
     rules = random_rotation(rng, game.id, limit, seats, stakes_options=stakes_options).games[0]
-    stakes = stakes_of_size(game.id, None, 10) if game.rotation else stakes_of(rules)
+    sizes = stakes_of_size(game.id, None, 10) if game.rotation else stakes_of(rules)
     limit, options = (None, ()) if game.rotation else (rules.limit, rules.options)
-    return Config("", game.id, limit, stakes, options, seats, TIMING, "PLAY", 30, 200, rules.rake)
+    return Config("", game.id, limit, sizes, options, seats, TIMING, "PLAY", 30, 200, rules.rake)
 
 
-async def _evening(rng, without, held_outside, *, asking=False):
+async def _evening(rng, without, held_outside, *, asking=False, capped=False):
     deposits = {f"p{number}": rng.choice([100, 1000, 5000]) for number in range(5)}
     room, done = Room(rng, deposits, without, held_outside), asyncio.Event()
     room.bars_may_change = True
     admin_kind = new_terms.AskingAdmin if asking else Admin
     player_kind = new_terms.AskedPlayer if asking else Player
+    if capped:
+        player_kind, room.format = stakes.Straddler, formats.NEWEST
     admins = [admin_kind(room, "admin", table_id) for table_id in TABLES]
     room.network.trouble = rng.choice([0, 0.02, 0.05, 0.1])
     for admin in admins:
-        admin.config = random_config(rng)
+        admin.config = random_config(rng, capped)
+        if capped and admin is admins[0]:
+            admin.config = stakes.with_stakes(admin.config, rng)
         assert not isinstance(
             await admin.send(commands.Create(*admin.signed(), "", admin.config)), Refused
         )
@@ -141,6 +152,7 @@ def _judge(room, deposits, asking=False):
             counts += new_terms.check_nobody_plays_at_terms_unseen(
                 room, table_id, journals[table_id]
             )
+        counts += stakes.check_stakes(journals[table_id])
         check_verdicts(room, table_id, histories[table_id])
     held = {
         account[1]: amount

@@ -5,14 +5,17 @@ import pytest
 from dealerd.api.v1 import events_pb2 as events
 from dealerd.api.v1.tables_pb2 import Preferences, Rake
 from dealerd.formats.phh import replay_hand, write_hand
+from dealerd.formats.pokerstars import NoSuchForm
 from dealerd.formats.story import tell
+from dealerd.poker.variants import GAMES
 from dealerd.runtime.errors import Refused
 from dealerd_services.table.api.requests import preferences_from
 from dealerd_services.table.chat.rules import PlayerAllIn, check_no_all_in
 from dealerd_services.table.play import commands, state
 from tests.phh.test_export import fields_of, pokerkit_stacks
 from tests.support.club import told
-from tests.trackers.test_pokerstars_text import checked
+from tests.support.paper_table import PaperHand
+from tests.trackers.test_pokerstars_text import TITLES, checked
 
 STRADDLES = {"straddle": "on", "button_straddle": "on", "restraddles": "2"}
 
@@ -109,3 +112,17 @@ def test_c5_the_exports_tell_of_the_cap(memory_table, wager, variant):
     story = "\n".join(tell(updates))
     assert "holdem 5/10, cap 200" in story
     assert (story.count("reaches the cap"), story.count("all-in")) == (reached, 1)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
+def test_c5_capped_hands_of_every_game_export_and_add_up(game):
+    options = (("hand_cap", "45"),)
+    for seed in range(10):
+        updates = PaperHand(game.id, 2 + seed % 4, seed, options=options).seen["p1"]
+        assert not replay_hand(fields_of(write_hand(updates))).differs
+        if game.id == "short-deck":
+            with pytest.raises(NoSuchForm, match="with a cap"):
+                checked(updates)
+        elif game.id in TITLES:
+            assert " - 45 Cap - )" in checked(updates)
