@@ -15,6 +15,7 @@ from dealerd.poker.configuration import (
 )
 from dealerd.poker.hand import Hand
 from dealerd.poker.hand_setup import HandSetup, set_up_hand
+from dealerd.poker.own_mixes import MixGame
 from dealerd.poker.positions import Seated, next_lineup
 from dealerd.poker.refusals import BadConfiguration, RuleRefusal
 from dealerd.poker.rules import Limit, Rake, Rotation, Rules, Stakes
@@ -27,6 +28,7 @@ __all__ = [
     "Hand",
     "HandSetup",
     "Limit",
+    "MixGame",
     "OptionInfo",
     "Rake",
     "Rotation",

@@ -1,7 +1,7 @@
 """From a game's id, limit, stakes and options to the rules that a table plays by."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from types import MappingProxyType
 from typing import Final
@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from dealerd.poker.games import Game, Mix
 from dealerd.poker.options import ANTE, BRING_IN, FORCED, FOURTH_STREET_BIG, HANDS_PER_GAME, Option
+from dealerd.poker.own_mixes import MixGame, own_mix, with_own_stakes
 from dealerd.poker.phases import Showdown
 from dealerd.poker.refusals import BadConfiguration
-from dealerd.poker.rules import Forced, Limit, Rake, Rotation, Rules, Stakes
+from dealerd.poker.rules import OWN_MIX, Forced, Limit, Rake, Rotation, Rules, Stakes
 from dealerd.poker.stakes import named_sizes, sizes_of, with_stakes
 from dealerd.poker.variants import GAMES, MIXES
 
@@ -99,25 +100,40 @@ def configure(
     seats: int,
     tournament: bool = False,
     rake: Rake = _NO_RAKE,
+    mix: Sequence[MixGame] = (),
+    dealers_choice: bool = False,
 ) -> Rotation:
-    """What a table of `seats` plays. Raises `BadConfiguration`, naming what cannot be played."""
-    found = _find(game_id)
+    """What a table of `seats` plays. Raises `BadConfiguration`, naming what cannot be played.
+
+    With the games of a `mix`, the id is `mix`.
+    """
+    found = find_table_game(game_id, limit, mix)
+    if mix and tournament:
+        raise BadConfiguration("V8", "only a cash table can list its own games")
+    if dealers_choice and not mix:
+        raise BadConfiguration("V9", "dealer's choice needs a list of games to choose from")
     if not _FEWEST_SEATS <= seats <= found.seats:
         raise BadConfiguration(
             "V", f"{found.id} seats {_FEWEST_SEATS} to {found.seats} players, not {seats}"
         )
     _check_rake(rake, tournament)
     values = _read_options(found, options)
-    games = _with_options(found, limit, values, tournament)
-    sizes = _sizes(found, games, stakes, values)
-    if isinstance(found, Mix):
-        games = _with_mixed_stakes(games, sizes)
+    games = _with_options(found, limit if not mix else None, values, tournament)
+    if mix:
+        games = with_own_stakes(games, mix, stakes)
+    elif isinstance(found, Mix):
+        games = _with_mixed_stakes(games, _sizes(found, games, stakes, values))
     else:
-        games = [with_stakes(games[0], sizes)]
+        games = [with_stakes(games[0], _sizes(found, games, stakes, values))]
     for rules in games:
         _check_stakes_options(rules)
     hands_per_game = int(values.get(HANDS_PER_GAME.name, seats))
-    return Rotation(found.id, tuple(replace(rules, rake=rake) for rules in games), hands_per_game)
+    return Rotation(
+        found.id,
+        tuple(replace(rules, rake=rake) for rules in games),
+        hands_per_game,
+        dealers_choice,
+    )
 
 
 def stakes_of_size(
@@ -143,6 +159,15 @@ def stakes_of_size(
     return Stakes(**sizes)
 
 
+def find_table_game(game_id: str, limit: Limit | None, mix: Sequence[MixGame]) -> Game | Mix:
+    """The game or mix that a table's settings name. Raises `BadConfiguration`."""
+    if game_id != OWN_MIX and not mix:
+        return _find(game_id)
+    if game_id != OWN_MIX:
+        raise BadConfiguration("V8", "name either one game or a list of games, not both")
+    return own_mix([(_find(each.game), each.limit) for each in mix], limit)
+
+
 def _find(game_id: str) -> Game | Mix:
     found = GAMES.get(game_id) or MIXES.get(game_id)
     if found is None:
@@ -161,7 +186,7 @@ def _members(found: Game | Mix, limit: Limit | None) -> tuple[tuple[Game, Limit]
     return found.games if isinstance(found, Mix) else ((found, Limit(limit or found.limit)),)
 
 
-@functools.cache
+@functools.lru_cache(maxsize=1024)
 def _options_of(found: Game | Mix) -> Mapping[str, tuple[Option, str]]:
     """The options that some table of this game could set, with their defaults, by name."""
     if isinstance(found, Mix):
@@ -173,8 +198,9 @@ def _options_of(found: Game | Mix) -> Mapping[str, tuple[Option, str]]:
     for game, rules in tables:
         loosest = replace(rules, forced=Forced.BLINDS) if FORCED in game.options else rules
         for option in game.all_options:
-            # In a mix the ante is that of its stud games, and is named with the stakes.
-            if option.applies(loosest) and not (option is ANTE and isinstance(found, Mix)):
+            # In a mix these sizes are for some games only, and are named with the stakes.
+            is_stake = isinstance(found, Mix) and option in (ANTE, BRING_IN)
+            if option.applies(loosest) and not is_stake:
                 options[option.name] = (option, option.default(rules))
     return options
 
@@ -199,7 +225,8 @@ def _with_options(
         rules = replace(game.rules(game_limit), tournament=tournament)
         for option in game.all_options:
             default = option.default(rules)
-            value = values.get(option.name, default)
+            # Two games of a mix may offer different values under one name.
+            value = option.read(values[option.name]) if option.name in values else default
             if value != default and option.applies(rules):
                 changed = (*rules.options, (option.name, value))
                 rules = replace(option.change(rules, value), options=tuple(sorted(changed)))

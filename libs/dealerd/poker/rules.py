@@ -1,11 +1,15 @@
 """The rules of one hand, with every stake and option settled."""
 
 from enum import StrEnum
+from typing import Final
 
 from msgspec import Struct
 
 from dealerd.poker.cards import FULL_DECK, SHORT_DECK, Cards
 from dealerd.poker.phases import Deal, Phase, Showdown
+
+OWN_MIX: Final = "mix"
+"""The game id of a table that lists its own games (V8)."""
 
 
 class Limit(StrEnum):
@@ -121,6 +125,8 @@ class Rotation(Struct, frozen=True):
     game: str
     games: tuple[Rules, ...]
     hands_per_game: int
+    dealers_choice: bool = False
+    """The players choose among the games in turn (V9), so that `rules_for` does not apply."""
 
     def rules_for(self, hands_played: int) -> Rules:
         """The rules of the hand that follows `hands_played` finished ones."""
@@ -129,8 +135,14 @@ class Rotation(Struct, frozen=True):
     @property
     def buy_in_range(self) -> tuple[int, int | None]:
         """The default smallest and largest buy-in (C1). Fixed limit has no largest."""
-        first = self.games[0]
-        if first.limit is Limit.FIXED_LIMIT:
-            return 10 * first.big_bet, None
-        big_blind = first.big_blind or first.min_bet
-        return 40 * big_blind, 100 * big_blind
+        games = self.games if self.game == OWN_MIX else self.games[:1]
+        smallest = max(map(_smallest_buy_in, games))
+        if all(rules.limit is Limit.FIXED_LIMIT for rules in games):
+            return smallest, None
+        return smallest, smallest * 100 // 40
+
+
+def _smallest_buy_in(rules: Rules) -> int:
+    if rules.limit is Limit.FIXED_LIMIT:
+        return 10 * rules.big_bet
+    return 40 * (rules.big_blind or rules.min_bet)

@@ -28,6 +28,7 @@ _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
     "TableService": {
         USERS: "ListGames ListTables GetTable Watch Play RenewStream",
         PLAYER: "Sit AddChips Leave SitOut SitIn SetPreferences JoinWaitlist LeaveWaitlist"
+        " ChooseGame"
         " Act ActInAdvance ShowCards Cut",
     },
     "LobbyService": {USERS: "WatchLobby WatchNews"},

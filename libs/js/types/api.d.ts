@@ -72,6 +72,14 @@ export interface Calls {
     request: SetPreferencesRequest;
     response: SetPreferencesResponse;
   };
+  /**
+   * In dealer's choice, name the game for the caller's turns (rule V9). The choice is public, can
+   * be made at any time, and holds until it is changed. The table never waits for one.
+   */
+  "TableService/ChooseGame": {
+    request: ChooseGameRequest;
+    response: ChooseGameResponse;
+  };
   /** Queue for a full table. A free seat is held for the first in line, who then calls `Sit`. */
   "TableService/JoinWaitlist": {
     request: JoinWaitlistRequest;
@@ -700,6 +708,24 @@ export interface ChoiceMade {
   seat?: number;
 }
 
+/** Chooses a game. */
+export interface ChooseGameRequest {
+  /** The table. */
+  tableId?: string;
+  /** Makes a retry safe. */
+  requestId?: string;
+  /** One of the table's `games`. Empty to withdraw the choice. */
+  gameId?: string;
+  /** Needed only if the table lists that game at several limits. */
+  limit?: Limit;
+}
+
+/** The choice is stored. */
+export interface ChooseGameResponse {
+  /** The update that shows it. */
+  sequence?: Int64;
+}
+
 /** The dealer's signed promise of one deck's order. */
 export interface Commitment {
   /** 0 for the hand's first deck, and one more for each reshuffle. */
@@ -1215,6 +1241,8 @@ export interface HandStarted {
   pledge?: Pledge;
   /** How many boards the game deals, if more than one (rule P6). Such a hand is never run twice. */
   boards?: number;
+  /** Where it stands in the table's own mix. Absent at other tables. */
+  mixTurn?: MixTurn;
 }
 
 /** A hand in play. */
@@ -1535,6 +1563,8 @@ export interface ListTablesRequest {
   playerId?: string;
   /** Also the closed tables that have an `opens_at`. */
   includeScheduled?: boolean;
+  /** With `game_id`, also the mixes that have that game. */
+  includeMixes?: boolean;
 }
 
 /** A page of the lobby. */
@@ -1578,6 +1608,26 @@ export interface LossLimit {
   amount?: Int64;
   /** The window, from 1 to 366 days of 24 hours. 0 when there is no limit. */
   days?: number;
+}
+
+/** One game of a table's own mix (rule V8). */
+export interface MixGame {
+  /** A game from `ListGames` that is not a mix. */
+  gameId?: string;
+  /** Its limit. By default the table's, or else the game's own. */
+  limit?: Limit;
+  /** Only in `TableConfig`: its stakes, if it does not follow the table's. */
+  stakes?: Stakes;
+}
+
+/** Where a hand stands in a table's own mix (rule V9). */
+export interface MixTurn {
+  /** The game whose turn it is. */
+  game?: MixGame;
+  /** Which hand of that turn this is, from 1. */
+  hand?: number;
+  /** The seat whose choice it was. 0 where the games come in order. */
+  chooserSeat?: number;
 }
 
 /** A player who may not chat. */
@@ -1644,6 +1694,16 @@ export interface NewsTable {
   currency?: string;
   /** The decimal places of that currency. */
   currencyDecimals?: number;
+}
+
+/** The next turn of a table's own mix, as things stand (rule V9). It is settled when it starts. */
+export interface NextGame {
+  /** Its game. In dealer's choice that is the chooser's `chosen_game`, or else the first listed. */
+  game?: MixGame;
+  /** The seat whose choice it is. 0 where the games come in order, or nobody is playing. */
+  chooserSeat?: number;
+  /** How many hands are still to start before it does. */
+  handsBefore?: number;
 }
 
 /** A link to use up. */
@@ -2145,6 +2205,12 @@ export interface RevealedCut {
   cut?: Base64;
 }
 
+/** How the games of a table's own mix follow each other (rule V9). */
+export type Rotation =
+  | "ROTATION_UNSPECIFIED"
+  | "ROTATION_IN_ORDER"
+  | "ROTATION_DEALERS_CHOICE";
+
 /** A betting round is over, and every wager is 0 again. */
 export interface RoundEnded {
   /** The main pot, and then the side pots. */
@@ -2196,6 +2262,8 @@ export interface Seat {
    * not dealt in until they call `SitIn`.
    */
   newTerms?: NewTerms;
+  /** In dealer's choice, the game for this player's turns. Absent if they have chosen none. */
+  chosenGame?: MixGame;
 }
 
 /** What a seat is doing. */
@@ -2474,7 +2542,7 @@ export interface StructureInfo {
 export interface TableConfig {
   /** The name in the lobby, up to 80 characters. By default the table's id. */
   name?: string;
-  /** A game or mix from `ListGames`. */
+  /** A game or mix from `ListGames`. With `games` it is `mix`, and may be left out. */
   gameId?: string;
   /** The betting limit. */
   limit?: Limit;
@@ -2496,6 +2564,10 @@ export interface TableConfig {
   timing?: Timing;
   /** Whether only invited players may see the table and sit at it. */
   invitationOnly?: boolean;
+  /** A mix of a cash table's own: 2 to 32 games (rule V8). */
+  games?: MixGame[];
+  /** How `games` follow each other. Each turn lasts for the option `hands_per_game`. */
+  rotation?: Rotation;
   /** Its bomb pots. By default it has none, and a tournament never has. */
   bombPot?: BombPot;
   /**
@@ -2584,6 +2656,8 @@ export interface TableSnapshot {
   private?: PrivateUpdate[];
   /** The server's time, against which deadlines are set. */
   time?: Timestamp;
+  /** In a table's own mix, the next turn. */
+  nextGame?: NextGame;
 }
 
 /** Whether a table deals. */
@@ -2614,6 +2688,10 @@ export interface TableUpdate {
   answeredPromptIds?: Int64[];
   /** What only the watching players may see. A player with no news has no entry. */
   private?: PrivateUpdate[];
+  /**
+   * In a table's own mix, the next turn. Absent only if that has not changed, or there is no mix.
+   */
+  nextGame?: NextGame;
 }
 
 /** A clock ran out. */
@@ -2900,6 +2978,8 @@ export interface WatchLobbyRequest {
   playerId?: string;
   /** Also the closed tables that have an `opens_at`. These stay in the list when they close. */
   includeScheduled?: boolean;
+  /** With `game_id`, also the mixes that have that game. */
+  includeMixes?: boolean;
 }
 
 /**

@@ -5,15 +5,14 @@ import math
 from collections.abc import Mapping
 from typing import Final
 
-from dealerd.poker.bomb_pots import BOMB_POTS, rules_of_hand
-from dealerd.poker.rules import Rules
+from dealerd.poker.bomb_pots import BOMB_POTS
 from dealerd_services.sandbox.refusals import CannotStack, CannotStartHand, StillBusy
 from dealerd_services.sandbox.scopes import Scope
 from dealerd_services.sandbox.stacking import NamedCards
 from dealerd_services.sandbox.tables import SandboxHost, ScopedActor
 from dealerd_services.table.play import advance
-from dealerd_services.table.play.config import rotation_of
 from dealerd_services.table.play.loaded_table import LoadedTable
+from dealerd_services.table.play.mixes import next_rules
 from dealerd_services.table.refusals import TableNotFound
 from dealerd_services.table.replica.twin_keeper import TwinKeeper
 from dealerd_services.tournament.repository import Repository
@@ -32,7 +31,7 @@ class Controls:
 
     async def set_button(self, scope: Scope, table_id: str, name: str) -> None:
         loaded = (await self._actor(scope, table_id)).loaded
-        if not (rules := _next_rules(loaded)).has_button:
+        if not (rules := next_rules(loaded)).has_button:
             raise CannotStack(f"{rules.game} has no button: the upcards say who acts first")
         if rules.game in BOMB_POTS:
             raise CannotStack("the next hand is a bomb pot, whose number places its button (C7)")
@@ -43,7 +42,7 @@ class Controls:
     ) -> None:
         loaded = (await self._actor(scope, table_id)).loaded
         by_id = {_seated(scope, loaded, name): cards for name, cards in hands.items()}
-        scope.next_hands[table_id].cards = NamedCards(_next_rules(loaded), by_id, board)
+        scope.next_hands[table_id].cards = NamedCards(next_rules(loaded), by_id, board)
 
     async def start_hand(self, scope: Scope, table_id: str) -> None:
         actor = await self._actor(scope, table_id)
@@ -117,12 +116,6 @@ class Controls:
             scope.table_ids.discard(table_id)
             raise TableNotFound(f"there is no table {table_id}")
         return actor
-
-
-def _next_rules(loaded: LoadedTable) -> Rules:
-    played = loaded.table.hands_played + (loaded.hand is not None)
-    rules = rotation_of(loaded.table.config).rules_for(played)
-    return rules_of_hand(rules, loaded.table.config.bomb_pot, loaded.table.last_hand + 1)
 
 
 def _seated(scope: Scope, loaded: LoadedTable, name: str) -> str:

@@ -39,4 +39,7 @@ NEW_TERMS: Final = 2
 MORE_STRADDLES: Final = 2
 """A player can wish to straddle on the button, and to re-straddle."""
 
+OWN_MIXES: Final = 2
+"""A table can list its own games, and a player can choose among them."""
+
 NEWEST: Final = GENERATIONS

@@ -99,6 +99,10 @@ class WrongKindOfTable(Refused):
     """The command is for cash tables only, for tournament tables only, or for a twin's template."""
 
 
+class NotDealersChoice(Refused):
+    """The players do not choose the game at this table."""
+
+
 class WrongHand(Refused):
     """The hand or round that the command names is not the one in play."""
 

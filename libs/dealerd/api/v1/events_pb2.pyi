@@ -426,6 +426,7 @@ class HandStarted(_message.Message):
     RAKE_FIELD_NUMBER: _builtins.int
     PLEDGE_FIELD_NUMBER: _builtins.int
     BOARDS_FIELD_NUMBER: _builtins.int
+    MIX_TURN_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counts from 1 at each table."""
     game_id: _builtins.str
@@ -472,6 +473,10 @@ class HandStarted(_message.Message):
     def pledge(self) -> _deal_pb2.Pledge:
         """What the deck is made of. Absent until an upgrade from 0.1.0 is complete."""
 
+    @_builtins.property
+    def mix_turn(self) -> Global___MixTurn:
+        """Where it stands in the table's own mix. Absent at other tables."""
+
     def __init__(
         self,
         *,
@@ -490,14 +495,47 @@ class HandStarted(_message.Message):
         rake: _tables_pb2.Rake | None = ...,
         pledge: _deal_pb2.Pledge | None = ...,
         boards: _builtins.int = ...,
+        mix_turn: Global___MixTurn | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "cut_deadline", b"cut_deadline", "pledge", b"pledge", "rake", b"rake", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "cut_deadline", b"cut_deadline", "mix_turn", b"mix_turn", "pledge", b"pledge", "rake", b"rake", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["big_blind_seat", b"big_blind_seat", "boards", b"boards", "button", b"button", "commitment", b"commitment", "cut_deadline", b"cut_deadline", "game_id", b"game_id", "limit", b"limit", "number", b"number", "options", b"options", "players", b"players", "pledge", b"pledge", "rake", b"rake", "small_blind_seat", b"small_blind_seat", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["big_blind_seat", b"big_blind_seat", "boards", b"boards", "button", b"button", "commitment", b"commitment", "cut_deadline", b"cut_deadline", "game_id", b"game_id", "limit", b"limit", "mix_turn", b"mix_turn", "number", b"number", "options", b"options", "players", b"players", "pledge", b"pledge", "rake", b"rake", "small_blind_seat", b"small_blind_seat", "stakes", b"stakes", "statement", b"statement"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___HandStarted: _TypeAlias = HandStarted  # noqa: Y015
+
+@_typing.final
+class MixTurn(_message.Message):
+    """Where a hand stands in a table's own mix (rule V9)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    HAND_FIELD_NUMBER: _builtins.int
+    CHOOSER_SEAT_FIELD_NUMBER: _builtins.int
+    hand: _builtins.int
+    """Which hand of that turn this is, from 1."""
+    chooser_seat: _builtins.int
+    """The seat whose choice it was. 0 where the games come in order."""
+    @_builtins.property
+    def game(self) -> _games_pb2.MixGame:
+        """The game whose turn it is."""
+
+    def __init__(
+        self,
+        *,
+        game: _games_pb2.MixGame | None = ...,
+        hand: _builtins.int = ...,
+        chooser_seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chooser_seat", b"chooser_seat", "game", b"game", "hand", b"hand"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MixTurn: _TypeAlias = MixTurn  # noqa: Y015
 
 @_typing.final
 class HandPlayer(_message.Message):

@@ -47,6 +47,30 @@ LIMIT_FIXED_LIMIT: Limit.ValueType  # 3
 """A small or a big bet at a time."""
 Global___Limit: _TypeAlias = Limit  # noqa: Y015
 
+class _Rotation:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RotationEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Rotation.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ROTATION_UNSPECIFIED: _Rotation.ValueType  # 0
+    """In order. Also where a table has no mix of its own."""
+    ROTATION_IN_ORDER: _Rotation.ValueType  # 1
+    """As they are listed."""
+    ROTATION_DEALERS_CHOICE: _Rotation.ValueType  # 2
+    """The players choose in turn, with `ChooseGame`."""
+
+class Rotation(_Rotation, metaclass=_RotationEnumTypeWrapper):
+    """How the games of a table's own mix follow each other (rule V9)."""
+
+ROTATION_UNSPECIFIED: Rotation.ValueType  # 0
+"""In order. Also where a table has no mix of its own."""
+ROTATION_IN_ORDER: Rotation.ValueType  # 1
+"""As they are listed."""
+ROTATION_DEALERS_CHOICE: Rotation.ValueType  # 2
+"""The players choose in turn, with `ChooseGame`."""
+Global___Rotation: _TypeAlias = Rotation  # noqa: Y015
+
 @_typing.final
 class Stakes(_message.Message):
     """The forced bets and bet sizes. In a request, sizes left out follow from the others by rule F1."""
@@ -119,6 +143,38 @@ class Stakes(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__small_blind) -> _WhichOneofReturnType__small_blind | None: ...
 
 Global___Stakes: _TypeAlias = Stakes  # noqa: Y015
+
+@_typing.final
+class MixGame(_message.Message):
+    """One game of a table's own mix (rule V8)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    STAKES_FIELD_NUMBER: _builtins.int
+    game_id: _builtins.str
+    """A game from `ListGames` that is not a mix."""
+    limit: Global___Limit.ValueType
+    """Its limit. By default the table's, or else the game's own."""
+    @_builtins.property
+    def stakes(self) -> Global___Stakes:
+        """Only in `TableConfig`: its stakes, if it does not follow the table's."""
+
+    def __init__(
+        self,
+        *,
+        game_id: _builtins.str = ...,
+        limit: Global___Limit.ValueType = ...,
+        stakes: Global___Stakes | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["stakes", b"stakes"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "limit", b"limit", "stakes", b"stakes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MixGame: _TypeAlias = MixGame  # noqa: Y015
 
 @_typing.final
 class GameInfo(_message.Message):

@@ -29,29 +29,29 @@ from dealerd.api.v1 import tables_pb2 as dealerd_dot_api_dot_v1_dot_tables__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x64\x65\x61lerd/api/v1/lobby.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x1b\x64\x65\x61lerd/api/v1/events.proto\x1a\x1a\x64\x65\x61lerd/api/v1/games.proto\x1a\x1c\x64\x65\x61lerd/api/v1/prompts.proto\x1a\x1b\x64\x65\x61lerd/api/v1/tables.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xed\x01\n\x11WatchLobbyRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12$\n\x05limit\x18\x02 \x01(\x0e\x32\x15.dealerd.api.v1.Limit\x12\x10\n\x08\x63urrency\x18\x03 \x01(\t\x12\x11\n\tmin_stake\x18\x04 \x01(\x03\x12\x11\n\tmax_stake\x18\x05 \x01(\x03\x12\x16\n\x0ewith_free_seat\x18\x06 \x01(\x08\x12\x0c\n\x04mine\x18\x07 \x01(\x08\x12\x15\n\rtournament_id\x18\x08 \x01(\t\x12\x11\n\tplayer_id\x18\t \x01(\t\x12\x19\n\x11include_scheduled\x18\n \x01(\x08\"w\n\x12WatchLobbyResponse\x12\r\n\x05\x66irst\x18\x01 \x01(\x08\x12)\n\x06tables\x18\x02 \x03(\x0b\x32\x19.dealerd.api.v1.TableInfo\x12\x19\n\x11removed_table_ids\x18\x03 \x03(\t\x12\x0c\n\x04more\x18\x04 \x01(\x08\"5\n\x10WatchNewsRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\"\x98\x01\n\x11WatchNewsResponse\x12\"\n\x04news\x18\x01 \x03(\x0b\x32\x14.dealerd.api.v1.News\x12%\n\x06places\x18\x02 \x03(\x0b\x32\x15.dealerd.api.v1.Place\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\x12(\n\x04time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"i\n\tNewsTable\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x15\n\rtournament_id\x18\x03 \x01(\t\x12\x10\n\x08\x63urrency\x18\x04 \x01(\t\x12\x19\n\x11\x63urrency_decimals\x18\x05 \x01(\r\"\xa8\x02\n\x05Place\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.NewsTable\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12*\n\x06status\x18\x03 \x01(\x0e\x32\x1a.dealerd.api.v1.SeatStatus\x12\r\n\x05\x63hips\x18\x04 \x01(\x03\x12\x16\n\x0equeue_position\x18\x05 \x01(\r\x12.\n\nheld_until\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x04turn\x18\x07 \x01(\x0b\x32\x14.dealerd.api.v1.Turn\x12\x13\n\x0bunreachable\x18\x08 \x01(\x08\x12+\n\tnew_terms\x18\t \x01(\x0b\x32\x18.dealerd.api.v1.NewTerms\"\xa5\x02\n\x04News\x12&\n\x04kind\x18\x01 \x01(\x0e\x32\x18.dealerd.api.v1.NewsKind\x12(\n\x05table\x18\x02 \x01(\x0b\x32\x19.dealerd.api.v1.NewsTable\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\r\n\x05\x63hips\x18\x05 \x01(\x03\x12)\n\x05\x63\x61use\x18\x06 \x01(\x0e\x32\x1a.dealerd.api.v1.LeaveCause\x12,\n\x08\x64\x65\x61\x64line\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\tnew_terms\x18\x08 \x01(\x0b\x32\x18.dealerd.api.v1.NewTerms*\x8f\x02\n\x08NewsKind\x12\x19\n\x15NEWS_KIND_UNSPECIFIED\x10\x00\x12\x12\n\x0eNEWS_KIND_TURN\x10\x01\x12\x17\n\x13NEWS_KIND_SEAT_HELD\x10\x02\x12\x18\n\x14NEWS_KIND_CASHED_OUT\x10\x03\x12\x12\n\x0eNEWS_KIND_LEFT\x10\x04\x12 \n\x1cNEWS_KIND_TOURNAMENT_STARTED\x10\x05\x12\x13\n\x0fNEWS_KIND_MOVED\x10\x06\x12\x19\n\x15NEWS_KIND_KNOCKED_OUT\x10\x07\x12\x1e\n\x1aNEWS_KIND_TOURNAMENT_ENDED\x10\x08\x12\x1b\n\x17NEWS_KIND_TERMS_CHANGED\x10\t2\xb9\x01\n\x0cLobbyService\x12U\n\nWatchLobby\x12!.dealerd.api.v1.WatchLobbyRequest\x1a\".dealerd.api.v1.WatchLobbyResponse0\x01\x12R\n\tWatchNews\x12 .dealerd.api.v1.WatchNewsRequest\x1a!.dealerd.api.v1.WatchNewsResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x64\x65\x61lerd/api/v1/lobby.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x1b\x64\x65\x61lerd/api/v1/events.proto\x1a\x1a\x64\x65\x61lerd/api/v1/games.proto\x1a\x1c\x64\x65\x61lerd/api/v1/prompts.proto\x1a\x1b\x64\x65\x61lerd/api/v1/tables.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x84\x02\n\x11WatchLobbyRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12$\n\x05limit\x18\x02 \x01(\x0e\x32\x15.dealerd.api.v1.Limit\x12\x10\n\x08\x63urrency\x18\x03 \x01(\t\x12\x11\n\tmin_stake\x18\x04 \x01(\x03\x12\x11\n\tmax_stake\x18\x05 \x01(\x03\x12\x16\n\x0ewith_free_seat\x18\x06 \x01(\x08\x12\x0c\n\x04mine\x18\x07 \x01(\x08\x12\x15\n\rtournament_id\x18\x08 \x01(\t\x12\x11\n\tplayer_id\x18\t \x01(\t\x12\x19\n\x11include_scheduled\x18\n \x01(\x08\x12\x15\n\rinclude_mixes\x18\x0f \x01(\x08\"w\n\x12WatchLobbyResponse\x12\r\n\x05\x66irst\x18\x01 \x01(\x08\x12)\n\x06tables\x18\x02 \x03(\x0b\x32\x19.dealerd.api.v1.TableInfo\x12\x19\n\x11removed_table_ids\x18\x03 \x03(\t\x12\x0c\n\x04more\x18\x04 \x01(\x08\"5\n\x10WatchNewsRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\"\x98\x01\n\x11WatchNewsResponse\x12\"\n\x04news\x18\x01 \x03(\x0b\x32\x14.dealerd.api.v1.News\x12%\n\x06places\x18\x02 \x03(\x0b\x32\x15.dealerd.api.v1.Place\x12\x0e\n\x06\x63ursor\x18\x03 \x01(\t\x12(\n\x04time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"i\n\tNewsTable\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x15\n\rtournament_id\x18\x03 \x01(\t\x12\x10\n\x08\x63urrency\x18\x04 \x01(\t\x12\x19\n\x11\x63urrency_decimals\x18\x05 \x01(\r\"\xa8\x02\n\x05Place\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.NewsTable\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12*\n\x06status\x18\x03 \x01(\x0e\x32\x1a.dealerd.api.v1.SeatStatus\x12\r\n\x05\x63hips\x18\x04 \x01(\x03\x12\x16\n\x0equeue_position\x18\x05 \x01(\r\x12.\n\nheld_until\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x04turn\x18\x07 \x01(\x0b\x32\x14.dealerd.api.v1.Turn\x12\x13\n\x0bunreachable\x18\x08 \x01(\x08\x12+\n\tnew_terms\x18\t \x01(\x0b\x32\x18.dealerd.api.v1.NewTerms\"\xa5\x02\n\x04News\x12&\n\x04kind\x18\x01 \x01(\x0e\x32\x18.dealerd.api.v1.NewsKind\x12(\n\x05table\x18\x02 \x01(\x0b\x32\x19.dealerd.api.v1.NewsTable\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\r\n\x05\x63hips\x18\x05 \x01(\x03\x12)\n\x05\x63\x61use\x18\x06 \x01(\x0e\x32\x1a.dealerd.api.v1.LeaveCause\x12,\n\x08\x64\x65\x61\x64line\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\tnew_terms\x18\x08 \x01(\x0b\x32\x18.dealerd.api.v1.NewTerms*\x8f\x02\n\x08NewsKind\x12\x19\n\x15NEWS_KIND_UNSPECIFIED\x10\x00\x12\x12\n\x0eNEWS_KIND_TURN\x10\x01\x12\x17\n\x13NEWS_KIND_SEAT_HELD\x10\x02\x12\x18\n\x14NEWS_KIND_CASHED_OUT\x10\x03\x12\x12\n\x0eNEWS_KIND_LEFT\x10\x04\x12 \n\x1cNEWS_KIND_TOURNAMENT_STARTED\x10\x05\x12\x13\n\x0fNEWS_KIND_MOVED\x10\x06\x12\x19\n\x15NEWS_KIND_KNOCKED_OUT\x10\x07\x12\x1e\n\x1aNEWS_KIND_TOURNAMENT_ENDED\x10\x08\x12\x1b\n\x17NEWS_KIND_TERMS_CHANGED\x10\t2\xb9\x01\n\x0cLobbyService\x12U\n\nWatchLobby\x12!.dealerd.api.v1.WatchLobbyRequest\x1a\".dealerd.api.v1.WatchLobbyResponse0\x01\x12R\n\tWatchNews\x12 .dealerd.api.v1.WatchNewsRequest\x1a!.dealerd.api.v1.WatchNewsResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dealerd.api.v1.lobby_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_NEWSKIND']._serialized_start=1469
-  _globals['_NEWSKIND']._serialized_end=1740
+  _globals['_NEWSKIND']._serialized_start=1492
+  _globals['_NEWSKIND']._serialized_end=1763
   _globals['_WATCHLOBBYREQUEST']._serialized_start=196
-  _globals['_WATCHLOBBYREQUEST']._serialized_end=433
-  _globals['_WATCHLOBBYRESPONSE']._serialized_start=435
-  _globals['_WATCHLOBBYRESPONSE']._serialized_end=554
-  _globals['_WATCHNEWSREQUEST']._serialized_start=556
-  _globals['_WATCHNEWSREQUEST']._serialized_end=609
-  _globals['_WATCHNEWSRESPONSE']._serialized_start=612
-  _globals['_WATCHNEWSRESPONSE']._serialized_end=764
-  _globals['_NEWSTABLE']._serialized_start=766
-  _globals['_NEWSTABLE']._serialized_end=871
-  _globals['_PLACE']._serialized_start=874
-  _globals['_PLACE']._serialized_end=1170
-  _globals['_NEWS']._serialized_start=1173
-  _globals['_NEWS']._serialized_end=1466
-  _globals['_LOBBYSERVICE']._serialized_start=1743
-  _globals['_LOBBYSERVICE']._serialized_end=1928
+  _globals['_WATCHLOBBYREQUEST']._serialized_end=456
+  _globals['_WATCHLOBBYRESPONSE']._serialized_start=458
+  _globals['_WATCHLOBBYRESPONSE']._serialized_end=577
+  _globals['_WATCHNEWSREQUEST']._serialized_start=579
+  _globals['_WATCHNEWSREQUEST']._serialized_end=632
+  _globals['_WATCHNEWSRESPONSE']._serialized_start=635
+  _globals['_WATCHNEWSRESPONSE']._serialized_end=787
+  _globals['_NEWSTABLE']._serialized_start=789
+  _globals['_NEWSTABLE']._serialized_end=894
+  _globals['_PLACE']._serialized_start=897
+  _globals['_PLACE']._serialized_end=1193
+  _globals['_NEWS']._serialized_start=1196
+  _globals['_NEWS']._serialized_end=1489
+  _globals['_LOBBYSERVICE']._serialized_start=1766
+  _globals['_LOBBYSERVICE']._serialized_end=1951
 # @@protoc_insertion_point(module_scope)

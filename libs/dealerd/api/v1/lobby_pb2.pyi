@@ -100,6 +100,7 @@ class WatchLobbyRequest(_message.Message):
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     INCLUDE_SCHEDULED_FIELD_NUMBER: _builtins.int
+    INCLUDE_MIXES_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """Only this game or mix."""
     limit: _games_pb2.Limit.ValueType
@@ -122,6 +123,8 @@ class WatchLobbyRequest(_message.Message):
     """
     include_scheduled: _builtins.bool
     """Also the closed tables that have an `opens_at`. These stay in the list when they close."""
+    include_mixes: _builtins.bool
+    """With `game_id`, also the mixes that have that game."""
     def __init__(
         self,
         *,
@@ -135,10 +138,11 @@ class WatchLobbyRequest(_message.Message):
         tournament_id: _builtins.str = ...,
         player_id: _builtins.str = ...,
         include_scheduled: _builtins.bool = ...,
+        include_mixes: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "game_id", b"game_id", "include_scheduled", b"include_scheduled", "limit", b"limit", "max_stake", b"max_stake", "min_stake", b"min_stake", "mine", b"mine", "player_id", b"player_id", "tournament_id", b"tournament_id", "with_free_seat", b"with_free_seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "game_id", b"game_id", "include_mixes", b"include_mixes", "include_scheduled", b"include_scheduled", "limit", b"limit", "max_stake", b"max_stake", "min_stake", b"min_stake", "mine", b"mine", "player_id", b"player_id", "tournament_id", b"tournament_id", "with_free_seat", b"with_free_seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

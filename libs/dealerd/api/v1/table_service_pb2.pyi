@@ -89,6 +89,7 @@ class ListTablesRequest(_message.Message):
     INCLUDE_CLOSED_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     INCLUDE_SCHEDULED_FIELD_NUMBER: _builtins.int
+    INCLUDE_MIXES_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """Up to 200. By default 50."""
     page_token: _builtins.str
@@ -117,6 +118,8 @@ class ListTablesRequest(_message.Message):
     """
     include_scheduled: _builtins.bool
     """Also the closed tables that have an `opens_at`."""
+    include_mixes: _builtins.bool
+    """With `game_id`, also the mixes that have that game."""
     def __init__(
         self,
         *,
@@ -133,10 +136,11 @@ class ListTablesRequest(_message.Message):
         include_closed: _builtins.bool = ...,
         player_id: _builtins.str = ...,
         include_scheduled: _builtins.bool = ...,
+        include_mixes: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "game_id", b"game_id", "include_closed", b"include_closed", "include_scheduled", b"include_scheduled", "limit", b"limit", "max_stake", b"max_stake", "min_stake", b"min_stake", "mine", b"mine", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "tournament_id", b"tournament_id", "with_free_seat", b"with_free_seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "game_id", b"game_id", "include_closed", b"include_closed", "include_mixes", b"include_mixes", "include_scheduled", b"include_scheduled", "limit", b"limit", "max_stake", b"max_stake", "min_stake", b"min_stake", "mine", b"mine", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "tournament_id", b"tournament_id", "with_free_seat", b"with_free_seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -860,6 +864,62 @@ class SetPreferencesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SetPreferencesResponse: _TypeAlias = SetPreferencesResponse  # noqa: Y015
+
+@_typing.final
+class ChooseGameRequest(_message.Message):
+    """Chooses a game."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table."""
+    request_id: _builtins.str
+    """Makes a retry safe."""
+    game_id: _builtins.str
+    """One of the table's `games`. Empty to withdraw the choice."""
+    limit: _games_pb2.Limit.ValueType
+    """Needed only if the table lists that game at several limits."""
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        game_id: _builtins.str = ...,
+        limit: _games_pb2.Limit.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "limit", b"limit", "request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChooseGameRequest: _TypeAlias = ChooseGameRequest  # noqa: Y015
+
+@_typing.final
+class ChooseGameResponse(_message.Message):
+    """The choice is stored."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEQUENCE_FIELD_NUMBER: _builtins.int
+    sequence: _builtins.int
+    """The update that shows it."""
+    def __init__(
+        self,
+        *,
+        sequence: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["sequence", b"sequence"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChooseGameResponse: _TypeAlias = ChooseGameResponse  # noqa: Y015
 
 @_typing.final
 class JoinWaitlistRequest(_message.Message):

@@ -96,6 +96,11 @@ class TableServiceStub:
                 request_serializer=dealerd_dot_api_dot_v1_dot_table__service__pb2.SetPreferencesRequest.SerializeToString,
                 response_deserializer=dealerd_dot_api_dot_v1_dot_table__service__pb2.SetPreferencesResponse.FromString,
                 _registered_method=True)
+        self.ChooseGame = channel.unary_unary(
+                '/dealerd.api.v1.TableService/ChooseGame',
+                request_serializer=dealerd_dot_api_dot_v1_dot_table__service__pb2.ChooseGameRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_table__service__pb2.ChooseGameResponse.FromString,
+                _registered_method=True)
         self.JoinWaitlist = channel.unary_unary(
                 '/dealerd.api.v1.TableService/JoinWaitlist',
                 request_serializer=dealerd_dot_api_dot_v1_dot_table__service__pb2.JoinWaitlistRequest.SerializeToString,
@@ -223,6 +228,14 @@ class TableServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ChooseGame(self, request, context):
+        """In dealer's choice, name the game for the caller's turns (rule V9). The choice is public, can
+        be made at any time, and holds until it is changed. The table never waits for one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def JoinWaitlist(self, request, context):
         """Queue for a full table. A free seat is held for the first in line, who then calls `Sit`.
         """
@@ -329,6 +342,11 @@ def add_TableServiceServicer_to_server(servicer, server):
                     servicer.SetPreferences,
                     request_deserializer=dealerd_dot_api_dot_v1_dot_table__service__pb2.SetPreferencesRequest.FromString,
                     response_serializer=dealerd_dot_api_dot_v1_dot_table__service__pb2.SetPreferencesResponse.SerializeToString,
+            ),
+            'ChooseGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChooseGame,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_table__service__pb2.ChooseGameRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_table__service__pb2.ChooseGameResponse.SerializeToString,
             ),
             'JoinWaitlist': grpc.unary_unary_rpc_method_handler(
                     servicer.JoinWaitlist,
@@ -687,6 +705,33 @@ class TableService:
             '/dealerd.api.v1.TableService/SetPreferences',
             dealerd_dot_api_dot_v1_dot_table__service__pb2.SetPreferencesRequest.SerializeToString,
             dealerd_dot_api_dot_v1_dot_table__service__pb2.SetPreferencesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChooseGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.TableService/ChooseGame',
+            dealerd_dot_api_dot_v1_dot_table__service__pb2.ChooseGameRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_table__service__pb2.ChooseGameResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -69,6 +69,10 @@ class TableServiceStub:
     """Come back after sitting out. It agrees to the seat's `new_terms`, if it has any."""
     SetPreferences: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.SetPreferencesRequest, _table_service_pb2.SetPreferencesResponse]
     """Replace the caller's standing choices at a table."""
+    ChooseGame: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.ChooseGameRequest, _table_service_pb2.ChooseGameResponse]
+    """In dealer's choice, name the game for the caller's turns (rule V9). The choice is public, can
+    be made at any time, and holds until it is changed. The table never waits for one.
+    """
     JoinWaitlist: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.JoinWaitlistRequest, _table_service_pb2.JoinWaitlistResponse]
     """Queue for a full table. A free seat is held for the first in line, who then calls `Sit`."""
     LeaveWaitlist: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.LeaveWaitlistRequest, _table_service_pb2.LeaveWaitlistResponse]
@@ -126,6 +130,10 @@ class TableServiceAsyncStub(TableServiceStub):
     """Come back after sitting out. It agrees to the seat's `new_terms`, if it has any."""
     SetPreferences: _aio.UnaryUnaryMultiCallable[_table_service_pb2.SetPreferencesRequest, _table_service_pb2.SetPreferencesResponse]  # type: ignore[assignment]
     """Replace the caller's standing choices at a table."""
+    ChooseGame: _aio.UnaryUnaryMultiCallable[_table_service_pb2.ChooseGameRequest, _table_service_pb2.ChooseGameResponse]  # type: ignore[assignment]
+    """In dealer's choice, name the game for the caller's turns (rule V9). The choice is public, can
+    be made at any time, and holds until it is changed. The table never waits for one.
+    """
     JoinWaitlist: _aio.UnaryUnaryMultiCallable[_table_service_pb2.JoinWaitlistRequest, _table_service_pb2.JoinWaitlistResponse]  # type: ignore[assignment]
     """Queue for a full table. A free seat is held for the first in line, who then calls `Sit`."""
     LeaveWaitlist: _aio.UnaryUnaryMultiCallable[_table_service_pb2.LeaveWaitlistRequest, _table_service_pb2.LeaveWaitlistResponse]  # type: ignore[assignment]
@@ -252,6 +260,16 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_table_service_pb2.SetPreferencesResponse, _abc.Awaitable[_table_service_pb2.SetPreferencesResponse]]:
         """Replace the caller's standing choices at a table."""
+
+    @_abc_1.abstractmethod
+    def ChooseGame(
+        self,
+        request: _table_service_pb2.ChooseGameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_service_pb2.ChooseGameResponse, _abc.Awaitable[_table_service_pb2.ChooseGameResponse]]:
+        """In dealer's choice, name the game for the caller's turns (rule V9). The choice is public, can
+        be made at any time, and holds until it is changed. The table never waits for one.
+        """
 
     @_abc_1.abstractmethod
     def JoinWaitlist(

@@ -127,6 +127,8 @@ class TableConfig(_message.Message):
     RAKE_FIELD_NUMBER: _builtins.int
     TIMING_FIELD_NUMBER: _builtins.int
     INVITATION_ONLY_FIELD_NUMBER: _builtins.int
+    GAMES_FIELD_NUMBER: _builtins.int
+    ROTATION_FIELD_NUMBER: _builtins.int
     BOMB_POT_FIELD_NUMBER: _builtins.int
     HOURS_FIELD_NUMBER: _builtins.int
     ZONE_FIELD_NUMBER: _builtins.int
@@ -134,7 +136,7 @@ class TableConfig(_message.Message):
     name: _builtins.str
     """The name in the lobby, up to 80 characters. By default the table's id."""
     game_id: _builtins.str
-    """A game or mix from `ListGames`."""
+    """A game or mix from `ListGames`. With `games` it is `mix`, and may be left out."""
     limit: _games_pb2.Limit.ValueType
     """The betting limit."""
     seats: _builtins.int
@@ -147,6 +149,8 @@ class TableConfig(_message.Message):
     """The largest stack that a player may buy, or 0 for no limit. By default that of rule C1."""
     invitation_only: _builtins.bool
     """Whether only invited players may see the table and sit at it."""
+    rotation: _games_pb2.Rotation.ValueType
+    """How `games` follow each other. Each turn lasts for the option `hands_per_game`."""
     zone: _builtins.str
     """The IANA time zone of `hours`, such as `Europe/Berlin`. Required with them."""
     max_tables: _builtins.int
@@ -168,6 +172,10 @@ class TableConfig(_message.Message):
     @_builtins.property
     def timing(self) -> Global___Timing:
         """The table's clocks."""
+
+    @_builtins.property
+    def games(self) -> _containers.RepeatedCompositeFieldContainer[_games_pb2.MixGame]:
+        """A mix of a cash table's own: 2 to 32 games (rule V8)."""
 
     @_builtins.property
     def bomb_pot(self) -> Global___BombPot:
@@ -194,6 +202,8 @@ class TableConfig(_message.Message):
         rake: Global___Rake | None = ...,
         timing: Global___Timing | None = ...,
         invitation_only: _builtins.bool = ...,
+        games: _abc.Iterable[_games_pb2.MixGame] | None = ...,
+        rotation: _games_pb2.Rotation.ValueType = ...,
         bomb_pot: Global___BombPot | None = ...,
         hours: _abc.Iterable[_builtins.str] | None = ...,
         zone: _builtins.str = ...,
@@ -201,7 +211,7 @@ class TableConfig(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in", "_min_buy_in", b"_min_buy_in", "bomb_pot", b"bomb_pot", "max_buy_in", b"max_buy_in", "min_buy_in", b"min_buy_in", "rake", b"rake", "stakes", b"stakes", "timing", b"timing"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in", "_min_buy_in", b"_min_buy_in", "bomb_pot", b"bomb_pot", "currency", b"currency", "game_id", b"game_id", "hours", b"hours", "invitation_only", b"invitation_only", "limit", b"limit", "max_buy_in", b"max_buy_in", "max_tables", b"max_tables", "min_buy_in", b"min_buy_in", "name", b"name", "options", b"options", "rake", b"rake", "seats", b"seats", "stakes", b"stakes", "timing", b"timing", "zone", b"zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in", "_min_buy_in", b"_min_buy_in", "bomb_pot", b"bomb_pot", "currency", b"currency", "game_id", b"game_id", "games", b"games", "hours", b"hours", "invitation_only", b"invitation_only", "limit", b"limit", "max_buy_in", b"max_buy_in", "max_tables", b"max_tables", "min_buy_in", b"min_buy_in", "name", b"name", "options", b"options", "rake", b"rake", "rotation", b"rotation", "seats", b"seats", "stakes", b"stakes", "timing", b"timing", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__max_buy_in: _TypeAlias = _typing.Literal["max_buy_in"]  # noqa: Y015
     _WhichOneofArgType__max_buy_in: _TypeAlias = _typing.Literal["_max_buy_in", b"_max_buy_in"]  # noqa: Y015
@@ -494,6 +504,7 @@ class Seat(_message.Message):
     HELD_UNTIL_FIELD_NUMBER: _builtins.int
     OWES_BLINDS_FIELD_NUMBER: _builtins.int
     NEW_TERMS_FIELD_NUMBER: _builtins.int
+    CHOSEN_GAME_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Its number, from 1, clockwise."""
     player_id: _builtins.str
@@ -518,6 +529,10 @@ class Seat(_message.Message):
         not dealt in until they call `SitIn`.
         """
 
+    @_builtins.property
+    def chosen_game(self) -> _games_pb2.MixGame:
+        """In dealer's choice, the game for this player's turns. Absent if they have chosen none."""
+
     def __init__(
         self,
         *,
@@ -530,10 +545,11 @@ class Seat(_message.Message):
         held_until: _timestamp_pb2.Timestamp | None = ...,
         owes_blinds: _builtins.bool = ...,
         new_terms: Global___NewTerms | None = ...,
+        chosen_game: _games_pb2.MixGame | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["held_until", b"held_until", "new_terms", b"new_terms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chosen_game", b"chosen_game", "held_until", b"held_until", "new_terms", b"new_terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["held_until", b"held_until", "name", b"name", "new_terms", b"new_terms", "owes_blinds", b"owes_blinds", "pending_chips", b"pending_chips", "player_id", b"player_id", "seat", b"seat", "stack", b"stack", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chosen_game", b"chosen_game", "held_until", b"held_until", "name", b"name", "new_terms", b"new_terms", "owes_blinds", b"owes_blinds", "pending_chips", b"pending_chips", "player_id", b"player_id", "seat", b"seat", "stack", b"stack", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,12 +25,13 @@ _sym_db = _symbol_database.Default()
 from dealerd.api.v1 import chat_pb2 as dealerd_dot_api_dot_v1_dot_chat__pb2
 from dealerd.api.v1 import common_pb2 as dealerd_dot_api_dot_v1_dot_common__pb2
 from dealerd.api.v1 import events_pb2 as dealerd_dot_api_dot_v1_dot_events__pb2
+from dealerd.api.v1 import games_pb2 as dealerd_dot_api_dot_v1_dot_games__pb2
 from dealerd.api.v1 import prompts_pb2 as dealerd_dot_api_dot_v1_dot_prompts__pb2
 from dealerd.api.v1 import tables_pb2 as dealerd_dot_api_dot_v1_dot_tables__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x64\x65\x61lerd/api/v1/updates.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x19\x64\x65\x61lerd/api/v1/chat.proto\x1a\x1b\x64\x65\x61lerd/api/v1/common.proto\x1a\x1b\x64\x65\x61lerd/api/v1/events.proto\x1a\x1c\x64\x65\x61lerd/api/v1/prompts.proto\x1a\x1b\x64\x65\x61lerd/api/v1/tables.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xaf\x02\n\x0cTableMessage\x12-\n\x06update\x18\x01 \x01(\x0b\x32\x1b.dealerd.api.v1.TableUpdateH\x00\x12\x31\n\x08snapshot\x18\x02 \x01(\x0b\x32\x1d.dealerd.api.v1.TableSnapshotH\x00\x12.\n\theartbeat\x18\x03 \x01(\x0b\x32\x19.dealerd.api.v1.HeartbeatH\x00\x12\x31\n\x0bwatch_ended\x18\x04 \x01(\x0b\x32\x1a.dealerd.api.v1.WatchEndedH\x00\x12$\n\x04\x63hat\x18\x05 \x01(\x0b\x32\x14.dealerd.api.v1.ChatH\x00\x12,\n\x08presence\x18\x06 \x01(\x0b\x32\x18.dealerd.api.v1.PresenceH\x00\x42\x06\n\x04kind\"\xf5\x01\n\x0bTableUpdate\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12%\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x15.dealerd.api.v1.Event\x12$\n\x05turns\x18\x05 \x01(\x0b\x32\x15.dealerd.api.v1.Turns\x12\x1b\n\x13\x61nswered_prompt_ids\x18\x06 \x03(\x04\x12.\n\x07private\x18\x07 \x03(\x0b\x32\x1d.dealerd.api.v1.PrivateUpdate\",\n\x05Turns\x12#\n\x05turns\x18\x01 \x03(\x0b\x32\x14.dealerd.api.v1.Turn\"\x8a\x03\n\rPrivateUpdate\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12&\n\x06prompt\x18\x03 \x01(\x0b\x32\x16.dealerd.api.v1.Prompt\x12*\n\x07holding\x18\x04 \x01(\x0b\x32\x19.dealerd.api.v1.CardNames\x12\'\n\x07secrets\x18\x05 \x03(\x0b\x32\x16.dealerd.api.v1.Secret\x12+\n\rlate_openings\x18\x06 \x03(\x0b\x32\x14.dealerd.api.v1.Card\x12\x30\n\x0bpreferences\x18\x07 \x01(\x0b\x32\x1b.dealerd.api.v1.Preferences\x12\x35\n\x0e\x61\x64vance_action\x18\x08 \x01(\x0b\x32\x1d.dealerd.api.v1.AdvanceAction\x12\x15\n\rhand_withheld\x18\t \x01(\x08\x12.\n\x0bhand_so_far\x18\n \x01(\x0b\x32\x19.dealerd.api.v1.HandSoFar\"B\n\tHandSoFar\x12\x35\n\x0c\x64\x65scriptions\x18\x01 \x03(\x0b\x32\x1f.dealerd.api.v1.HandDescription\"Q\n\x0fHandDescription\x12\x0b\n\x03low\x18\x01 \x01(\x08\x12\x0b\n\x03run\x18\x02 \x01(\r\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x0f\n\x07padding\x18\x04 \x01(\t\"B\n\x06Secret\x12\x13\n\x0b\x65vent_index\x18\x01 \x01(\r\x12#\n\x05\x63\x61rds\x18\x02 \x03(\x0b\x32\x14.dealerd.api.v1.Card\"\xaa\x02\n\rTableSnapshot\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12#\n\x05seats\x18\x03 \x03(\x0b\x32\x14.dealerd.api.v1.Seat\x12\x10\n\x08waitlist\x18\x04 \x03(\t\x12\'\n\x04hand\x18\x05 \x01(\x0b\x32\x19.dealerd.api.v1.HandState\x12#\n\x05turns\x18\x06 \x03(\x0b\x32\x14.dealerd.api.v1.Turn\x12.\n\x07private\x18\x07 \x03(\x0b\x32\x1d.dealerd.api.v1.PrivateUpdate\x12(\n\x04time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xed\x01\n\tHandState\x12*\n\x05start\x18\x01 \x01(\x0b\x32\x1b.dealerd.api.v1.HandStarted\x12\x0f\n\x07\x63utting\x18\x02 \x01(\x08\x12\'\n\x05seats\x18\x03 \x03(\x0b\x32\x18.dealerd.api.v1.HandSeat\x12)\n\x06\x62oards\x18\x04 \x03(\x0b\x32\x19.dealerd.api.v1.CardNames\x12!\n\x04pots\x18\x05 \x03(\x0b\x32\x13.dealerd.api.v1.Pot\x12,\n\x07updates\x18\x06 \x03(\x0b\x32\x1b.dealerd.api.v1.TableUpdate\"k\n\x08HandSeat\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05stack\x18\x02 \x01(\x03\x12\r\n\x05wager\x18\x03 \x01(\x03\x12\x0e\n\x06\x66olded\x18\x04 \x01(\x08\x12#\n\x05\x63\x61rds\x18\x05 \x03(\x0b\x32\x14.dealerd.api.v1.Card\"z\n\tHeartbeat\x12;\n\tsequences\x18\x01 \x03(\x0b\x32(.dealerd.api.v1.Heartbeat.SequencesEntry\x1a\x30\n\x0eSequencesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\xa3\x01\n\nWatchEnded\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12(\n\x07refusal\x18\x02 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\x12\x12\n\neliminated\x18\x03 \x01(\x08\x12\x1b\n\x13\x65nded_tournament_id\x18\x04 \x01(\t\x12\x15\n\rtournament_id\x18\x05 \x01(\t\x12\x11\n\tplayer_id\x18\x06 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x64\x65\x61lerd/api/v1/updates.proto\x12\x0e\x64\x65\x61lerd.api.v1\x1a\x19\x64\x65\x61lerd/api/v1/chat.proto\x1a\x1b\x64\x65\x61lerd/api/v1/common.proto\x1a\x1b\x64\x65\x61lerd/api/v1/events.proto\x1a\x1a\x64\x65\x61lerd/api/v1/games.proto\x1a\x1c\x64\x65\x61lerd/api/v1/prompts.proto\x1a\x1b\x64\x65\x61lerd/api/v1/tables.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xaf\x02\n\x0cTableMessage\x12-\n\x06update\x18\x01 \x01(\x0b\x32\x1b.dealerd.api.v1.TableUpdateH\x00\x12\x31\n\x08snapshot\x18\x02 \x01(\x0b\x32\x1d.dealerd.api.v1.TableSnapshotH\x00\x12.\n\theartbeat\x18\x03 \x01(\x0b\x32\x19.dealerd.api.v1.HeartbeatH\x00\x12\x31\n\x0bwatch_ended\x18\x04 \x01(\x0b\x32\x1a.dealerd.api.v1.WatchEndedH\x00\x12$\n\x04\x63hat\x18\x05 \x01(\x0b\x32\x14.dealerd.api.v1.ChatH\x00\x12,\n\x08presence\x18\x06 \x01(\x0b\x32\x18.dealerd.api.v1.PresenceH\x00\x42\x06\n\x04kind\"\xa2\x02\n\x0bTableUpdate\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12%\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x15.dealerd.api.v1.Event\x12$\n\x05turns\x18\x05 \x01(\x0b\x32\x15.dealerd.api.v1.Turns\x12\x1b\n\x13\x61nswered_prompt_ids\x18\x06 \x03(\x04\x12.\n\x07private\x18\x07 \x03(\x0b\x32\x1d.dealerd.api.v1.PrivateUpdate\x12+\n\tnext_game\x18\x08 \x01(\x0b\x32\x18.dealerd.api.v1.NextGame\"]\n\x08NextGame\x12%\n\x04game\x18\x01 \x01(\x0b\x32\x17.dealerd.api.v1.MixGame\x12\x14\n\x0c\x63hooser_seat\x18\x02 \x01(\r\x12\x14\n\x0chands_before\x18\x03 \x01(\r\",\n\x05Turns\x12#\n\x05turns\x18\x01 \x03(\x0b\x32\x14.dealerd.api.v1.Turn\"\x8a\x03\n\rPrivateUpdate\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12&\n\x06prompt\x18\x03 \x01(\x0b\x32\x16.dealerd.api.v1.Prompt\x12*\n\x07holding\x18\x04 \x01(\x0b\x32\x19.dealerd.api.v1.CardNames\x12\'\n\x07secrets\x18\x05 \x03(\x0b\x32\x16.dealerd.api.v1.Secret\x12+\n\rlate_openings\x18\x06 \x03(\x0b\x32\x14.dealerd.api.v1.Card\x12\x30\n\x0bpreferences\x18\x07 \x01(\x0b\x32\x1b.dealerd.api.v1.Preferences\x12\x35\n\x0e\x61\x64vance_action\x18\x08 \x01(\x0b\x32\x1d.dealerd.api.v1.AdvanceAction\x12\x15\n\rhand_withheld\x18\t \x01(\x08\x12.\n\x0bhand_so_far\x18\n \x01(\x0b\x32\x19.dealerd.api.v1.HandSoFar\"B\n\tHandSoFar\x12\x35\n\x0c\x64\x65scriptions\x18\x01 \x03(\x0b\x32\x1f.dealerd.api.v1.HandDescription\"Q\n\x0fHandDescription\x12\x0b\n\x03low\x18\x01 \x01(\x08\x12\x0b\n\x03run\x18\x02 \x01(\r\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x0f\n\x07padding\x18\x04 \x01(\t\"B\n\x06Secret\x12\x13\n\x0b\x65vent_index\x18\x01 \x01(\r\x12#\n\x05\x63\x61rds\x18\x02 \x03(\x0b\x32\x14.dealerd.api.v1.Card\"\xd7\x02\n\rTableSnapshot\x12(\n\x05table\x18\x01 \x01(\x0b\x32\x19.dealerd.api.v1.TableInfo\x12\x10\n\x08sequence\x18\x02 \x01(\x04\x12#\n\x05seats\x18\x03 \x03(\x0b\x32\x14.dealerd.api.v1.Seat\x12\x10\n\x08waitlist\x18\x04 \x03(\t\x12\'\n\x04hand\x18\x05 \x01(\x0b\x32\x19.dealerd.api.v1.HandState\x12#\n\x05turns\x18\x06 \x03(\x0b\x32\x14.dealerd.api.v1.Turn\x12.\n\x07private\x18\x07 \x03(\x0b\x32\x1d.dealerd.api.v1.PrivateUpdate\x12(\n\x04time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\tnext_game\x18\t \x01(\x0b\x32\x18.dealerd.api.v1.NextGame\"\xed\x01\n\tHandState\x12*\n\x05start\x18\x01 \x01(\x0b\x32\x1b.dealerd.api.v1.HandStarted\x12\x0f\n\x07\x63utting\x18\x02 \x01(\x08\x12\'\n\x05seats\x18\x03 \x03(\x0b\x32\x18.dealerd.api.v1.HandSeat\x12)\n\x06\x62oards\x18\x04 \x03(\x0b\x32\x19.dealerd.api.v1.CardNames\x12!\n\x04pots\x18\x05 \x03(\x0b\x32\x13.dealerd.api.v1.Pot\x12,\n\x07updates\x18\x06 \x03(\x0b\x32\x1b.dealerd.api.v1.TableUpdate\"k\n\x08HandSeat\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\r\n\x05stack\x18\x02 \x01(\x03\x12\r\n\x05wager\x18\x03 \x01(\x03\x12\x0e\n\x06\x66olded\x18\x04 \x01(\x08\x12#\n\x05\x63\x61rds\x18\x05 \x03(\x0b\x32\x14.dealerd.api.v1.Card\"z\n\tHeartbeat\x12;\n\tsequences\x18\x01 \x03(\x0b\x32(.dealerd.api.v1.Heartbeat.SequencesEntry\x1a\x30\n\x0eSequencesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\xa3\x01\n\nWatchEnded\x12\x10\n\x08table_id\x18\x01 \x01(\t\x12(\n\x07refusal\x18\x02 \x01(\x0b\x32\x17.dealerd.api.v1.Refusal\x12\x12\n\neliminated\x18\x03 \x01(\x08\x12\x1b\n\x13\x65nded_tournament_id\x18\x04 \x01(\t\x12\x15\n\rtournament_id\x18\x05 \x01(\t\x12\x11\n\tplayer_id\x18\x06 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,30 +40,32 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_HEARTBEAT_SEQUENCESENTRY']._loaded_options = None
   _globals['_HEARTBEAT_SEQUENCESENTRY']._serialized_options = b'8\001'
-  _globals['_TABLEMESSAGE']._serialized_start=226
-  _globals['_TABLEMESSAGE']._serialized_end=529
-  _globals['_TABLEUPDATE']._serialized_start=532
-  _globals['_TABLEUPDATE']._serialized_end=777
-  _globals['_TURNS']._serialized_start=779
-  _globals['_TURNS']._serialized_end=823
-  _globals['_PRIVATEUPDATE']._serialized_start=826
-  _globals['_PRIVATEUPDATE']._serialized_end=1220
-  _globals['_HANDSOFAR']._serialized_start=1222
-  _globals['_HANDSOFAR']._serialized_end=1288
-  _globals['_HANDDESCRIPTION']._serialized_start=1290
-  _globals['_HANDDESCRIPTION']._serialized_end=1371
-  _globals['_SECRET']._serialized_start=1373
-  _globals['_SECRET']._serialized_end=1439
-  _globals['_TABLESNAPSHOT']._serialized_start=1442
-  _globals['_TABLESNAPSHOT']._serialized_end=1740
-  _globals['_HANDSTATE']._serialized_start=1743
-  _globals['_HANDSTATE']._serialized_end=1980
-  _globals['_HANDSEAT']._serialized_start=1982
-  _globals['_HANDSEAT']._serialized_end=2089
-  _globals['_HEARTBEAT']._serialized_start=2091
-  _globals['_HEARTBEAT']._serialized_end=2213
-  _globals['_HEARTBEAT_SEQUENCESENTRY']._serialized_start=2165
-  _globals['_HEARTBEAT_SEQUENCESENTRY']._serialized_end=2213
-  _globals['_WATCHENDED']._serialized_start=2216
-  _globals['_WATCHENDED']._serialized_end=2379
+  _globals['_TABLEMESSAGE']._serialized_start=254
+  _globals['_TABLEMESSAGE']._serialized_end=557
+  _globals['_TABLEUPDATE']._serialized_start=560
+  _globals['_TABLEUPDATE']._serialized_end=850
+  _globals['_NEXTGAME']._serialized_start=852
+  _globals['_NEXTGAME']._serialized_end=945
+  _globals['_TURNS']._serialized_start=947
+  _globals['_TURNS']._serialized_end=991
+  _globals['_PRIVATEUPDATE']._serialized_start=994
+  _globals['_PRIVATEUPDATE']._serialized_end=1388
+  _globals['_HANDSOFAR']._serialized_start=1390
+  _globals['_HANDSOFAR']._serialized_end=1456
+  _globals['_HANDDESCRIPTION']._serialized_start=1458
+  _globals['_HANDDESCRIPTION']._serialized_end=1539
+  _globals['_SECRET']._serialized_start=1541
+  _globals['_SECRET']._serialized_end=1607
+  _globals['_TABLESNAPSHOT']._serialized_start=1610
+  _globals['_TABLESNAPSHOT']._serialized_end=1953
+  _globals['_HANDSTATE']._serialized_start=1956
+  _globals['_HANDSTATE']._serialized_end=2193
+  _globals['_HANDSEAT']._serialized_start=2195
+  _globals['_HANDSEAT']._serialized_end=2302
+  _globals['_HEARTBEAT']._serialized_start=2304
+  _globals['_HEARTBEAT']._serialized_end=2426
+  _globals['_HEARTBEAT_SEQUENCESENTRY']._serialized_start=2378
+  _globals['_HEARTBEAT_SEQUENCESENTRY']._serialized_end=2426
+  _globals['_WATCHENDED']._serialized_start=2429
+  _globals['_WATCHENDED']._serialized_end=2592
 # @@protoc_insertion_point(module_scope)

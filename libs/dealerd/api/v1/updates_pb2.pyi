@@ -7,6 +7,7 @@ from collections import abc as _abc
 from dealerd.api.v1 import chat_pb2 as _chat_pb2
 from dealerd.api.v1 import common_pb2 as _common_pb2
 from dealerd.api.v1 import events_pb2 as _events_pb2
+from dealerd.api.v1 import games_pb2 as _games_pb2
 from dealerd.api.v1 import prompts_pb2 as _prompts_pb2
 from dealerd.api.v1 import tables_pb2 as _tables_pb2
 from google.protobuf import descriptor as _descriptor
@@ -95,6 +96,7 @@ class TableUpdate(_message.Message):
     TURNS_FIELD_NUMBER: _builtins.int
     ANSWERED_PROMPT_IDS_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
+    NEXT_GAME_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table."""
     sequence: _builtins.int
@@ -119,6 +121,10 @@ class TableUpdate(_message.Message):
     def private(self) -> _containers.RepeatedCompositeFieldContainer[Global___PrivateUpdate]:
         """What only the watching players may see. A player with no news has no entry."""
 
+    @_builtins.property
+    def next_game(self) -> Global___NextGame:
+        """In a table's own mix, the next turn. Absent only if that has not changed, or there is no mix."""
+
     def __init__(
         self,
         *,
@@ -129,14 +135,47 @@ class TableUpdate(_message.Message):
         turns: Global___Turns | None = ...,
         answered_prompt_ids: _abc.Iterable[_builtins.int] | None = ...,
         private: _abc.Iterable[Global___PrivateUpdate] | None = ...,
+        next_game: Global___NextGame | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time", "turns", b"turns"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["next_game", b"next_game", "time", b"time", "turns", b"turns"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered_prompt_ids", b"answered_prompt_ids", "events", b"events", "private", b"private", "sequence", b"sequence", "table_id", b"table_id", "time", b"time", "turns", b"turns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered_prompt_ids", b"answered_prompt_ids", "events", b"events", "next_game", b"next_game", "private", b"private", "sequence", b"sequence", "table_id", b"table_id", "time", b"time", "turns", b"turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TableUpdate: _TypeAlias = TableUpdate  # noqa: Y015
+
+@_typing.final
+class NextGame(_message.Message):
+    """The next turn of a table's own mix, as things stand (rule V9). It is settled when it starts."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    CHOOSER_SEAT_FIELD_NUMBER: _builtins.int
+    HANDS_BEFORE_FIELD_NUMBER: _builtins.int
+    chooser_seat: _builtins.int
+    """The seat whose choice it is. 0 where the games come in order, or nobody is playing."""
+    hands_before: _builtins.int
+    """How many hands are still to start before it does."""
+    @_builtins.property
+    def game(self) -> _games_pb2.MixGame:
+        """Its game. In dealer's choice that is the chooser's `chosen_game`, or else the first listed."""
+
+    def __init__(
+        self,
+        *,
+        game: _games_pb2.MixGame | None = ...,
+        chooser_seat: _builtins.int = ...,
+        hands_before: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chooser_seat", b"chooser_seat", "game", b"game", "hands_before", b"hands_before"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NextGame: _TypeAlias = NextGame  # noqa: Y015
 
 @_typing.final
 class Turns(_message.Message):
@@ -341,6 +380,7 @@ class TableSnapshot(_message.Message):
     TURNS_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
+    NEXT_GAME_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
     """The last update that this includes."""
     @_builtins.property
@@ -371,6 +411,10 @@ class TableSnapshot(_message.Message):
     def time(self) -> _timestamp_pb2.Timestamp:
         """The server's time, against which deadlines are set."""
 
+    @_builtins.property
+    def next_game(self) -> Global___NextGame:
+        """In a table's own mix, the next turn."""
+
     def __init__(
         self,
         *,
@@ -382,10 +426,11 @@ class TableSnapshot(_message.Message):
         turns: _abc.Iterable[_prompts_pb2.Turn] | None = ...,
         private: _abc.Iterable[Global___PrivateUpdate] | None = ...,
         time: _timestamp_pb2.Timestamp | None = ...,
+        next_game: Global___NextGame | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "table", b"table", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "next_game", b"next_game", "table", b"table", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "private", b"private", "seats", b"seats", "sequence", b"sequence", "table", b"table", "time", b"time", "turns", b"turns", "waitlist", b"waitlist"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "next_game", b"next_game", "private", b"private", "seats", b"seats", "sequence", b"sequence", "table", b"table", "time", b"time", "turns", b"turns", "waitlist", b"waitlist"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

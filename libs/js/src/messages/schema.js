@@ -105,6 +105,7 @@ export const MESSAGES = {
     rake: "Rake",
     pledge: "Pledge",
     boards: "uint32",
+    mixTurn: "MixTurn",
   },
   HandState: {
     start: "HandStarted",
@@ -135,6 +136,9 @@ export const MESSAGES = {
     receipt: "Receipt",
   },
   Heartbeat: { sequences: "uint64{}" },
+  MixGame: { gameId: "string", limit: "Limit", stakes: "int64{}?" },
+  MixTurn: { game: "MixGame", hand: "uint32", chooserSeat: "uint32" },
+  NextGame: { game: "MixGame", chooserSeat: "uint32", handsBefore: "uint32" },
   NewTerms: { sequence: "uint64", changes: "SettingChange[]" },
   Opening: { deck: "int32", slot: "int32", salt: "bytes" },
   PlayerLeft: { seat: "uint32", playerId: "string", chips: "int64", cause: "LeaveCause" },
@@ -209,6 +213,7 @@ export const MESSAGES = {
     heldUntil: "timestamp",
     owesBlinds: "bool",
     newTerms: "NewTerms",
+    chosenGame: "MixGame",
   },
   Secret: { eventIndex: "uint32", cards: "Card[]" },
   SettingChange: { key: "string", before: "string", after: "string" },
@@ -239,6 +244,8 @@ export const MESSAGES = {
     hours: "string[]",
     zone: "string",
     maxTables: "uint32",
+    games: "MixGame[]",
+    rotation: "Rotation",
   },
   TableInfo: {
     id: "string",
@@ -273,6 +280,7 @@ export const MESSAGES = {
     turns: "Turn[]",
     private: "PrivateUpdate[]",
     time: "timestamp",
+    nextGame: "NextGame",
   },
   TableUpdate: {
     tableId: "string",
@@ -282,6 +290,7 @@ export const MESSAGES = {
     turns: "Turns",
     answeredPromptIds: "uint64[]",
     private: "PrivateUpdate[]",
+    nextGame: "NextGame",
   },
   TimedOut: { seat: "uint32" },
   Timing: {
@@ -368,6 +377,7 @@ export const ENUMS = {
     "RESHUFFLE_CAUSE_STUD",
     "RESHUFFLE_CAUSE_REDEAL",
   ],
+  Rotation: ["ROTATION_UNSPECIFIED", "ROTATION_IN_ORDER", "ROTATION_DEALERS_CHOICE"],
   SeatStatus: [
     "SEAT_STATUS_UNSPECIFIED",
     "SEAT_STATUS_PLAYING",

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from dealerd.api.v1 import prompts_pb2, tables_pb2
 from dealerd.api.v1 import table_service_pb2 as api
 from dealerd.fairness import CUT_BYTES
-from dealerd.poker import actions
+from dealerd.formats.game_messages import LIMITS
+from dealerd.poker import MixGame, actions
 from dealerd.poker.cards import FULL_DECK, BadCards, parse_card
 from dealerd.runtime.amounts import check_money
-from dealerd.runtime.checks import check_batch, check_request_id
+from dealerd.runtime.checks import check_batch, check_request_id, check_text
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.table import formats
 from dealerd_services.table.play import commands
@@ -87,6 +88,13 @@ def preferences_from(message: tables_pb2.Preferences, format: int = formats.NEWE
     if format < formats.MORE_STRADDLES:  # No table offers them yet.
         return replace(preferences, button_straddle=False, restraddle_up_to=0)
     return preferences
+
+
+def chosen_game_from(request: api.ChooseGameRequest) -> MixGame | None:
+    if request.limit not in LIMITS:
+        raise InvalidArgument("limit must be no-limit, pot-limit or fixed-limit", field="limit")
+    game_id = check_text(request.game_id, "game_id", longest=63, required=False)
+    return MixGame(game_id, LIMITS[request.limit]) if game_id else None
 
 
 def pre_action_from(message: prompts_pb2.AdvanceAction) -> PreAction | None:

@@ -32,6 +32,7 @@ from dealerd_services.table.api.streams.subscriptions import Streams
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.answers import Answer
 from dealerd_services.table.play.commands import Command
+from dealerd_services.table.refusals import NotDealersChoice
 from dealerd_services.table.replica.router import Router
 from dealerd_services.table.replica.web_outages import WebOutages
 from dealerd_services.table.store import lobby
@@ -200,6 +201,14 @@ class TableHandlers(TableServiceServicer):
         command = commands.SetPreferences(*identity(request), preferences, _cards_from())
         answer = await self._ask(request, command)
         return api.SetPreferencesResponse(sequence=answer.sequence)
+
+    async def ChooseGame(
+        self, request: api.ChooseGameRequest, context: Context
+    ) -> api.ChooseGameResponse:
+        command = commands.ChooseGame(*identity(request), requests.chosen_game_from(request))
+        if self._router.format < formats.OWN_MIXES:
+            raise NotDealersChoice("no table has dealer's choice until the upgrade is complete")
+        return api.ChooseGameResponse(sequence=(await self._ask(request, command)).sequence)
 
     async def JoinWaitlist(
         self, request: api.JoinWaitlistRequest, context: Context

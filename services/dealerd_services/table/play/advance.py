@@ -4,7 +4,7 @@ import math
 from typing import Final
 
 from dealerd.fairness import StatedSeat, state_hand
-from dealerd.poker.bomb_pots import BOMB_POTS, bomb_pot_lineup, rules_of_hand
+from dealerd.poker.bomb_pots import BOMB_POTS, bomb_pot_lineup
 from dealerd.poker.hand_setup import set_up_hand
 from dealerd.poker.positions import Lineup, Seated, next_lineup
 from dealerd.poker.rules import Rules
@@ -15,6 +15,7 @@ from dealerd_services.table.play import (
     bars,
     cuts,
     facts,
+    mixes,
     receipts,
     settlement,
     showing,
@@ -22,7 +23,6 @@ from dealerd_services.table.play import (
     turns,
     upkeep,
 )
-from dealerd_services.table.play.config import rotation_of
 from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.ports import NewDeck, Ports
 from dealerd_services.table.play.state import HostedTable, Seat, SeatStatus, Status
@@ -98,15 +98,15 @@ def _line_up(table: HostedTable, rules: Rules, lot: int) -> Lineup:
     ]
     if table.config.bomb_pot and rules.game in BOMB_POTS:
         return bomb_pot_lineup(table.config.bomb_pot, table.last_hand + 1, seated)
-    lineup = next_lineup(rules, table.positions, seated, lot)
+    lineup = next_lineup(rules, mixes.last_positions(table, rules), seated, lot)
     assert lineup is not None
+    lineup = mixes.keep_debts(table, rules, lineup)
     return asking.excuse_blinds(table, lineup)
 
 
 async def _begin(step: Step, ports: Ports) -> None:
     table = step.table
-    rules = rotation_of(table.config).rules_for(table.hands_played)
-    rules = rules_of_hand(rules, table.config.bomb_pot, table.last_hand + 1)
+    rules, mix_turn = mixes.next_rules(step.loaded), mixes.next_turn(step.loaded)
     lineup = _line_up(table, rules, ports.lot())
     seats = [table.seats[number] for number in lineup.dealt_in]
     setup = set_up_hand(
@@ -140,6 +140,7 @@ async def _begin(step: Step, ports: Ports) -> None:
             deadline,
             deck.pledge,
             deck.receipt_key,
+            mix_turn=mix_turn,
         )
     )
     for seat in seats:

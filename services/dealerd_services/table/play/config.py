@@ -5,7 +5,7 @@ from typing import Final
 
 from msgspec.structs import astuple, replace
 
-from dealerd.poker import configure
+from dealerd.poker import MixGame, configure
 from dealerd.poker.bomb_pots import BombPot
 from dealerd.poker.rules import Limit, Rake, Rotation, Stakes
 from dealerd.runtime.stored import Stored
@@ -56,6 +56,9 @@ class Config(Stored, frozen=True, omit_defaults=True):
     """0 for no limit."""
     rake: Rake = Rake()
     invitation_only: bool = False
+    games: tuple[MixGame, ...] = ()
+    """A mix of the table's own (V8). Since format 2."""
+    dealers_choice: bool = False
     bomb_pot: BombPot | None = None
     opening: Opening = Opening()
 
@@ -92,4 +95,6 @@ def rotation_of(config: Config) -> Rotation:
         seats=config.seats,
         tournament=not config.currency,
         rake=config.rake,
+        mix=config.games,
+        dealers_choice=config.dealers_choice,
     )

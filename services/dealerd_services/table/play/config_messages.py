@@ -4,7 +4,7 @@ from typing import Final
 
 from msgspec.structs import asdict, replace
 
-from dealerd.api.v1 import tables_pb2
+from dealerd.api.v1 import games_pb2, tables_pb2
 from dealerd.formats.game_messages import (
     LIMIT_NUMBERS,
     LIMITS,
@@ -13,8 +13,11 @@ from dealerd.formats.game_messages import (
     stakes_from,
     stakes_message,
 )
-from dealerd.poker import BadConfiguration, Rake, game_info, stakes_of
+from dealerd.formats.mix_messages import mix_game_from, mix_game_message
+from dealerd.poker import BadConfiguration, Rake, stakes_of
 from dealerd.poker.bomb_pots import check_bomb_pot
+from dealerd.poker.configuration import find_table_game
+from dealerd.poker.rules import OWN_MIX
 from dealerd.runtime.amounts import CHIPS, Units, check_money
 from dealerd.runtime.checks import check_batch, check_text
 from dealerd.runtime.clocks import check_timing
@@ -25,6 +28,7 @@ from dealerd_services.table.refusals import BadConfig, refused_by_rule
 _USUAL_SEATS: Final = 6
 LONGEST_NAME: Final = 80
 _MOST_OPTIONS: Final = 32
+_DEALERS_CHOICE: Final = games_pb2.ROTATION_DEALERS_CHOICE
 
 
 def rake_message(rake: Rake) -> tables_pb2.Rake:
@@ -47,6 +51,10 @@ def config_message(config: Config) -> tables_pb2.TableConfig:
         **asdict(config.opening),
         bomb_pot=tables_pb2.BombPot(**asdict(config.bomb_pot)) if config.bomb_pot else None,
     )
+    if config.games:
+        pairs = zip(config.games, games, strict=True)
+        message.games.extend(mix_game_message(replace(one, limit=at.limit)) for one, at in pairs)
+        message.rotation = _DEALERS_CHOICE if config.dealers_choice else games_pb2.ROTATION_IN_ORDER
     if config.currency:
         message.currency = config.currency
         message.min_buy_in = config.min_buy_in
@@ -94,11 +102,15 @@ def cash_config_from(
 
 
 def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
-    if message.limit not in LIMITS:
+    if any(each.limit not in LIMITS for each in (message, *message.games)):
         raise BadConfig("limit must be no-limit, pot-limit or fixed-limit", field="limit")
+    if message.rotation not in games_pb2.Rotation.values():
+        raise BadConfig("rotation must be in order or dealer's choice", field="rotation")
+    games = tuple(map(mix_game_from, message.games))
+    game_id = message.game_id or (OWN_MIX if games else "")
     check_batch(message.options, "options", largest=_MOST_OPTIONS)
     try:
-        game = game_info(message.game_id)
+        game = find_table_game(game_id, LIMITS[message.limit], games)
     except BadConfiguration as refusal:
         raise refused_by_rule(refusal) from None
     return Config(
@@ -107,8 +119,10 @@ def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
         limit=LIMITS[message.limit],
         stakes=stakes_from(message.stakes),
         options=tuple(sorted(message.options.items())),
-        seats=message.seats or min(_USUAL_SEATS, game.max_seats),
+        seats=message.seats or min(_USUAL_SEATS, game.seats),
         timing=_timing_from(message.timing),
+        games=games,
+        dealers_choice=message.rotation == _DEALERS_CHOICE,
         bomb_pot=bomb_pot_from(message),
     )
 

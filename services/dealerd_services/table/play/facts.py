@@ -9,6 +9,7 @@ from dealerd.fairness.pledges import Pledge
 from dealerd.fairness.receipts import Receipt, ReceiptKey
 from dealerd.poker.events import Event
 from dealerd.poker.hand_setup import HandSetup
+from dealerd.poker.own_mixes import MixTurn
 from dealerd.poker.positions import Lineup
 from dealerd.poker.waits import PromptKind
 from dealerd.runtime.repeats import Request
@@ -131,6 +132,7 @@ class HandBegan(_Fact, frozen=True, tag="HandBegan"):
     cut_deadline: float
     pledge: Pledge | None = None
     receipt_key: ReceiptKey | None = None
+    mix_turn: MixTurn | None = None
 
 
 class CutRevealed(_Fact, frozen=True, tag="CutRevealed"):

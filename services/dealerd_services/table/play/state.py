@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import UNSET, UnsetType, field
 
+from dealerd.poker.own_mixes import MixGame, MixTurn
 from dealerd.poker.positions import Debt, Positions
 from dealerd.runtime.amounts import Units
 from dealerd.runtime.repeats import Request
@@ -79,6 +80,8 @@ class Seat(Stored, frozen=True, omit_defaults=True, gc=False):
     held_until: float = 0
     withdrawn: bool = False
     """It was given up before the wallet had answered its `Sit`. Since format 2."""
+    chosen_game: MixGame | None = None
+    """For its turns in dealer's choice (V9). It is public. Since format 2."""
     question: Question | None = None
 
     @property
@@ -182,6 +185,10 @@ class HostedTable(Stored, omit_defaults=True):
     last_receipt: bytes = b""
     """The hash of the head of its chain."""
     generation: int = 0
+    mix_turn: MixTurn | None = None
+    """Of the last hand played, in a mix of the table's own. Since format 2."""
+    mix_button: int = 0
+    """The last button of that mix, whichever game had it."""
     schedule: Schedule = Schedule()
     template_id: str = ""
     """Set in a twin. Since format 2."""

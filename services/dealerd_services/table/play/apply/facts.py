@@ -7,9 +7,8 @@ from typing import Any, Final
 from msgspec.structs import replace
 
 from dealerd.fairness.decks import SALT_BYTES
-from dealerd.poker.bomb_pots import BOMB_POTS
 from dealerd.runtime.generations import first_hand
-from dealerd_services.table.play import facts
+from dealerd_services.table.play import facts, mixes
 from dealerd_services.table.play.apply.effects import NO_EFFECTS, Effects
 from dealerd_services.table.play.apply.events import apply_event
 from dealerd_services.table.play.live_hand import LiveDeck, LiveHand, Place
@@ -187,8 +186,7 @@ def _hand_closed(loaded: LoadedTable, fact: facts.HandClosed, now: float) -> Eff
     table.hands_ended += 1
     if not hand.voided:
         table.hands_played += 1
-        if hand.began.setup.rules.game not in BOMB_POTS:  # C7
-            table.positions = hand.began.lineup.positions
+        mixes.move_on(table, hand)
         weight = min(table.hands_played, _HANDS_IN_AVERAGE)
         table.average_pot += (hand.pot - table.average_pot) // weight
     before = dict(table.seats)

@@ -11,6 +11,7 @@ from msgspec import UNSET, UnsetType, field
 from msgspec.structs import replace
 
 from dealerd.poker.actions import Action
+from dealerd.poker.own_mixes import MixGame
 from dealerd.poker.rules import Stakes
 from dealerd.runtime.repeats import Request, digest_of
 from dealerd.runtime.stored import Codec, Stored
@@ -124,6 +125,12 @@ class SitIn(Identified, frozen=True, tag="SitIn"):
 class SetPreferences(Identified, frozen=True, tag="SetPreferences"):
     preferences: Preferences
     cards_from: CardsFrom = UNSET
+
+
+class ChooseGame(Identified, frozen=True, tag="ChooseGame"):
+    """Since format 2."""
+
+    game: MixGame | None
 
 
 class ActInAdvance(Identified, frozen=True, tag="ActInAdvance"):
@@ -302,6 +309,7 @@ Command: TypeAlias = (
     | PermitHand
     | CloseForTournament
     | PayOut
+    | ChooseGame
 )
 
 SessionCommand: TypeAlias = Look | Act | ActInAdvance | ShowCards | SetPreferences | Leave

@@ -14,6 +14,7 @@ from dealerd_services.table.play.commands import (
     tournament,
     twins,
 )
+from dealerd_services.table.play.commands.choose_game import choose_game
 from dealerd_services.table.play.ports import PresencePort
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import TableBusy, TableFrozen
@@ -28,6 +29,7 @@ _JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
     commands.SitOut: seats.sit_out,
     commands.SitIn: seats.sit_in,
     commands.SetPreferences: seats.set_preferences,
+    commands.ChooseGame: choose_game,
     commands.JoinWaitlist: seats.join_waitlist,
     commands.LeaveWaitlist: seats.leave_waitlist,
     commands.Create: admin.create,
@@ -70,6 +72,7 @@ _RATIONED: Final = (
     commands.JoinWaitlist,
     commands.LeaveWaitlist,
     commands.SetPreferences,
+    commands.ChooseGame,
     commands.ActInAdvance,
     commands.ShowCards,
     commands.Cut,

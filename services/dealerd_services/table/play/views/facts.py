@@ -46,7 +46,15 @@ def _seat_set(
 
 def _public_part(seat: Seat) -> tuple[object, ...]:
     owes = seat.debt is not Debt.NONE
-    return seat.status, seat.stack, seat.pending, seat.held_until, owes, seat.question
+    return (
+        seat.status,
+        seat.stack,
+        seat.pending,
+        seat.held_until,
+        owes,
+        seat.question,
+        seat.chosen_game,
+    )
 
 
 def _seat_freed(

@@ -3,6 +3,7 @@
 from dealerd.api.v1 import events_pb2
 from dealerd.formats.deal_messages import commitment_to_proto, statement_to_proto
 from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
+from dealerd.formats.mix_messages import mix_turn_message
 from dealerd.formats.pledge_messages import pledge_to_proto
 from dealerd.poker.stakes import stakes_of
 from dealerd_services.table.play.config_messages import rake_message
@@ -28,6 +29,8 @@ def fill_start(start: events_pb2.HandStarted, hand: LiveHand) -> None:
     start.commitment.CopyFrom(commitment_to_proto(began.commitment))
     if began.pledge is not None:
         start.pledge.CopyFrom(pledge_to_proto(began.pledge))
+    if began.mix_turn is not None:
+        start.mix_turn.CopyFrom(mix_turn_message(began.mix_turn))
     set_time(start.cut_deadline, began.cut_deadline)
 
 

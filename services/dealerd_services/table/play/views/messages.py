@@ -6,6 +6,7 @@ import msgspec
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from dealerd.api.v1 import prompts_pb2, tables_pb2, updates_pb2
+from dealerd.formats.mix_messages import mix_game_message
 from dealerd.formats.prompt_messages import PROMPT_KINDS, fill_choices
 from dealerd.poker.waits import Prompt
 from dealerd_services.table.play.config_messages import config_message
@@ -64,6 +65,8 @@ def fill_seat(message: tables_pb2.Seat, loaded: LoadedTable, seat: Seat) -> None
     message.status = _SEAT_STATUSES[seat.status]
     message.pending_chips = seat.pending
     message.owes_blinds = seat.number in loaded.table.owing_blinds()
+    if seat.chosen_game:
+        message.chosen_game.CopyFrom(mix_game_message(seat.chosen_game))
     if seat.held_until:
         set_time(message.held_until, seat.held_until)
     if seat.question:

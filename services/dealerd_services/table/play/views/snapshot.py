@@ -8,6 +8,7 @@ from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import Seat
 from dealerd_services.table.play.views import cards, hand_messages, messages
+from dealerd_services.table.play.views.next_game import fill_next_game
 from dealerd_services.table.view import encode_field, withheld_part
 
 
@@ -23,6 +24,8 @@ def encode_snapshot(
         waitlist=[waiting.player_id for waiting in table.waitlist],
     )
     messages.set_time(snapshot.time, now)
+    if table.config.games:
+        fill_next_game(snapshot.next_game, table, hand)
     for _, seat in sorted(table.seats.items()):
         messages.fill_seat(snapshot.seats.add(), loaded, seat)
         if seat.player_id in withheld:

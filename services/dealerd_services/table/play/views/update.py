@@ -5,6 +5,7 @@ from dealerd_services.table import formats
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.state import HostedTable
 from dealerd_services.table.play.views import messages
+from dealerd_services.table.play.views.next_game import fill_next_game
 from dealerd_services.table.play.views.padding import padded_sizes
 from dealerd_services.table.view import View, private_part
 
@@ -76,6 +77,8 @@ class UpdateBuilder:
         messages.set_time(public.time, now)
         if self.table_changed:
             self.add_change().table_changed.CopyFrom(messages.table_info(table))
+        if table.config.games and (self.changes or self._starts_or_ends(hand)):
+            fill_next_game(public.next_game, table, hand)
         if self.turns_changed:
             public.turns.SetInParent()
             for turn in hand.turns.values() if hand and not hand.end_time else ():
@@ -96,6 +99,9 @@ class UpdateBuilder:
             admitted=table.admitted() if self.changes else None,
             hidden=hidden,
         )
+
+    def _starts_or_ends(self, hand: LiveHand | None) -> bool:
+        return hand is not None and (hand.start_sequence == self.sequence or bool(hand.end_time))
 
     def _hidden(self, hand: LiveHand | None) -> dict[str, int]:
         if not self._secret and not (hand and (hand.choosers or hand.received)):
