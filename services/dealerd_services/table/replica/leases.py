@@ -64,8 +64,8 @@ class Leases:
         self.id = ""
         self.owners: list[str | None] = [None] * SHARDS
         self.has_peers = False
-        self.format = 1
-        """The room's: the newest that every live replica can read."""
+        self.format = 0
+        """The room's: the newest that every live replica can read. 0 until that has been read."""
         self.generation = generations.generation
         self.incarnation = generations.incarnation
         """The one in which the lease was taken, as is the generation."""
