@@ -9,8 +9,7 @@ from typing import Any, Final
 
 from dealerd.api.v1 import wallet_pb2 as pb
 from dealerd.client import pages
-from dealerd.runtime.checks import MAX_AMOUNT
-from dealerd_services.wallet.refusals import ReportTooLarge
+from dealerd.runtime.figures import as_fields, figures_of
 
 PART_SIZE: Final = 20_000
 
@@ -42,9 +41,7 @@ async def audit_in_parts(
         totals.add(part.totals)
         on_progress(part.progress)
     for names, sums in totals.rows():
-        # Turnover can pass 64 bits, and that must not stop an audit.
-        capped = {name: min(amount, MAX_AMOUNT) for name, amount in sums.items()}
-        whole.totals.add(**names, **capped)
+        whole.totals.add(**names, **as_fields(sums))
     return whole
 
 
@@ -61,6 +58,8 @@ async def report_in_parts(
         "players": _Rows("currency", "player_id"),
         "rake": _Rows("currency", "table_id", "tournament_id"),
         "trial_balance": _Rows("currency", "account"),
+        "house": _Rows("currency"),
+        "balances": _Rows("player_id", "currency"),
     }
     async for page in pages(partial(call, timeout=_CALL_SECONDS), request):
         whole.end_time.CopyFrom(page.end_time)
@@ -69,16 +68,14 @@ async def report_in_parts(
         on_progress(page.progress)
     for section, rows in sections.items():
         for names, sums in rows.rows():
-            if max(map(abs, sums.values())) > MAX_AMOUNT:
-                raise ReportTooLarge("a sum is beyond 64 bits; ask for a shorter period")
-            # Such a line is of accounts that were first used after the period.
-            if section != "trial_balance" or any(sums.values()):
-                getattr(whole, section).add(**names, **sums)
+            # Other rows of zeros are of accounts that were used only after the period.
+            if section in ("players", "rake") or any(sums.values()):
+                getattr(whole, section).add(**names, **as_fields(sums))
     return whole
 
 
 class _Rows:
-    """Adds up the messages that agree in these fields. All their other fields are amounts."""
+    """Adds up the amounts of the messages that agree in these fields."""
 
     def __init__(self, *names: str) -> None:
         self._names = names
@@ -88,9 +85,8 @@ class _Rows:
         for message in messages:
             key = tuple(getattr(message, name) for name in self._names)
             sums = self._sums.setdefault(key, {})
-            for name in message.DESCRIPTOR.fields_by_name:
-                if name not in (*self._names, "exact"):
-                    sums[name] = sums.get(name, 0) + getattr(message, name)
+            for name, amount in figures_of(message).items():
+                sums[name] = sums.get(name, 0) + amount
 
     def rows(self) -> list[tuple[dict[str, Any], dict[str, int]]]:
         """Each row's names and sums, in order of the names."""

@@ -82,6 +82,7 @@ async def test_the_parts_of_a_report_add_up_to_the_whole(wallet, sql):
         (2, {}),
         (1, {"start_time": middle, "currency": "PLAY"}),
         (3, {"end_time": middle}),
+        (4, {"start_time": middle, "with_balances": True}),
         (8, {"page_size": 2}),
         (3, {"start_time": {"seconds": 2**33}}),
     ):
@@ -144,16 +145,6 @@ async def test_the_whole_audit_of_an_older_wallet_replaces_the_parts_so_far(wall
         return await wallet.call("AuditLedger", part_size=0 if request.page_token else 2)
 
     assert await audit_in_parts(upgrading, lambda _: None) == await wallet.call("AuditLedger")
-
-
-async def test_sums_beyond_64_bits_stop_a_report_and_not_an_audit(wallet):
-    for _ in range(2):
-        await wallet.deposit("ann", LARGEST)
-        await wallet.withdraw("ann", LARGEST)
-    audit = await audit_in_parts(calls_to("AuditLedger", wallet), lambda _: None, 1)
-    assert (list(audit.problems), audit.totals[0].deposits) == ([], LARGEST)
-    with refused("REPORT_TOO_LARGE"):
-        await report_in_parts(calls_to("GetReport", wallet), GetReportRequest(), lambda _: None, 1)
 
 
 async def test_a_bad_size_or_token_is_refused_and_so_is_one_from_before_a_rewind(

@@ -1,11 +1,12 @@
 """Checks the books: on request, whole or in parts, and a slice at a time in the background."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from msgspec import Struct
 
 from dealerd.runtime.checks import MAX_AMOUNT
 from dealerd.runtime.database import Connection, Pool
+from dealerd.runtime.figures import as_fields
 from dealerd.runtime.paging import decode_page_token, encode_page_token
 from dealerd_services.wallet.parts import await_postings, current_generation, part_snapshot
 from dealerd_services.wallet.store import LONG_SECONDS, snapshot
@@ -107,20 +108,10 @@ _ROWS = """
 Holdings = dict[str, dict[Account, int]]
 
 
-class Totals(Struct, frozen=True):
-    currency: str
-    deposits: int
-    withdrawals: int
-    guarantees: int
-    players: int
-    seats: int
-    prize_pools: int
-    rake: int
-
-
 class Audit(Struct, frozen=True):
     problems: list[str]
-    totals: list[Totals]
+    totals: list[dict[str, Any]]
+    """The fields of each currency's message."""
     table_ids: list[str]
     tournament_ids: list[str]
     transactions: int
@@ -306,21 +297,19 @@ def _imbalances(holdings: Holdings) -> list[str]:
     ]
 
 
-def _totals(code: str, held: dict[Account, int], flows: dict[tuple[str, str], int]) -> Totals:
+def _totals(
+    code: str, held: dict[Account, int], flows: dict[tuple[str, str], int]
+) -> dict[str, Any]:
     def flow(*kinds: str) -> int:
         return sum(flows.get((code, kind), 0) for kind in kinds)
 
-    # Turnover, unlike a balance, can pass 64 bits, and that must not stop every later audit.
-    def capped(amount: int) -> int:
-        return max(-MAX_AMOUNT, min(amount, MAX_AMOUNT))
-
-    return Totals(
-        currency=code,
-        deposits=capped(flow("deposit")),
-        withdrawals=capped(-flow("withdrawal", "house_withdrawal")),
-        guarantees=capped(flow("guarantee", "refund")),
-        players=capped(held[Account.PLAYER]),
-        seats=capped(held[Account.SEAT]),
-        prize_pools=capped(held[Account.PRIZE_POOL]),
-        rake=capped(held[Account.RAKE]),
-    )
+    sums = {
+        "deposits": flow("deposit"),
+        "withdrawals": -flow("withdrawal", "house_withdrawal"),
+        "guarantees": flow("guarantee", "refund"),
+        "players": held[Account.PLAYER],
+        "seats": held[Account.SEAT],
+        "prize_pools": held[Account.PRIZE_POOL],
+        "rake": held[Account.RAKE],
+    }
+    return {"currency": code, **as_fields(sums)}

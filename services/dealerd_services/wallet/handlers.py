@@ -40,12 +40,12 @@ from dealerd_services.wallet.currencies import (
 )
 from dealerd_services.wallet.holders import account_holders
 from dealerd_services.wallet.lost import lost_page
-from dealerd_services.wallet.messages import ACCOUNTS, KINDS, posted_message
+from dealerd_services.wallet.messages import KINDS, posted_message
 from dealerd_services.wallet.outside.audit import OutsideAudit
 from dealerd_services.wallet.outside.follower import confirm_sole_room
 from dealerd_services.wallet.parts import check_part_size
 from dealerd_services.wallet.refusals import HeldOutside, NoOutsideWallet
-from dealerd_services.wallet.reports import PageCursor, PartCursor, report, report_part
+from dealerd_services.wallet.reports import PageCursor, PartCursor, Question, report, report_part
 from dealerd_services.wallet.requests import once
 from dealerd_services.wallet.transactions import Kind
 
@@ -253,24 +253,12 @@ class WalletHandlers(WalletServiceServicer):
             raise InvalidArgument("end_time is before start_time", field="end_time")
         currency = await self._currency_filter(request.currency)
         size = page_size(request.page_size, default=_REPORT_ROWS, largest=_REPORT_ROWS)
-        asked, token = (self._pool, start, end, currency, size), request.page_token
+        asked = Question(start, end, currency, size, request.with_balances)
+        token = request.page_token
         async with self._long_read:
             if part_size := check_part_size(request.part_size):
-                found = await report_part(*asked, part_size, PartCursor.from_token(token))
-            else:
-                found = await report(*asked, PageCursor.from_token(token))
-
-        fields = msgspec.structs.asdict
-        response = pb.GetReportResponse(
-            players=[pb.PlayerResult(**fields(result)) for result in found.players],
-            rake=[pb.RakeResult(**fields(result)) for result in found.rake],
-            next_page_token=found.next_page.token() if found.next_page else "",
-            progress=found.progress,
-        )
-        response.end_time.FromDatetime(found.end)
-        for line in found.trial_balance:
-            response.trial_balance.add(**fields(line) | {"account": ACCOUNTS[line.account]})
-        return response
+                return await report_part(self._pool, asked, part_size, PartCursor.from_token(token))
+            return await report(self._pool, asked, PageCursor.from_token(token))
 
     async def ListWalletActions(
         self, request: pb.ListWalletActionsRequest, context: Context

@@ -7,13 +7,13 @@ import typer
 
 from dealerd.api.v1.wallet_pb2 import AuditOutsideWalletResponse, ListCurrenciesRequest
 from dealerd.formats.story import format_chips, printable
+from dealerd.runtime.figures import figures_of
 from dealerd_services.cli.common.clients import open_operator, open_patient_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.progress import Progress
 from dealerd_services.ledger_parts import audit_in_parts
 from dealerd_services.room_audit import RoomAudit, add_outside_wallet, add_players, audit_escrows
 
-_TOTALS = ("deposits", "withdrawals", "guarantees", "players", "seats", "prize_pools", "rake")
 _UNSETTLED = {
     "owed": "is owed {}",
     "in_doubt": "has a debit of {} in doubt",
@@ -62,21 +62,20 @@ def _facts(found: RoomAudit) -> dict[str, Any]:
         "seats": found.seats,
         "tournaments": found.tournaments,
         "players": found.players,
-        "totals": {
-            totals.currency: {name: getattr(totals, name) for name in _TOTALS}
-            for totals in found.ledger.totals
-        },
+        "totals": {totals.currency: figures_of(totals) for totals in found.ledger.totals},
         "outside_wallet": _outside_facts(found.outside) if found.outside else None,
         "problems": found.problems,
     }
 
 
 def _outside_facts(outside: AuditOutsideWalletResponse) -> dict[str, Any]:
-    names = ("player_id", "currency", *_UNSETTLED)
     return {
         "room_id": outside.room_id,
         "transfers": outside.transfers,
-        "unsettled": [{name: getattr(each, name) for name in names} for each in outside.unsettled],
+        "unsettled": [
+            {"player_id": each.player_id, "currency": each.currency, **figures_of(each)}
+            for each in outside.unsettled
+        ],
     }
 
 
@@ -84,7 +83,7 @@ def _outside_lines(outside: AuditOutsideWalletResponse, decimals: dict[str, int]
     lines = [f"Outside      {outside.transfers:,} transfers compared, as room {outside.room_id}"]
     for each in outside.unsettled:
         for name, words in _UNSETTLED.items():
-            if units := getattr(each, name):
+            if units := figures_of(each)[name]:
                 amount = f"{format_chips(units, decimals.get(each.currency, 0))} {each.currency}"
                 lines.append(f"  {each.player_id} {words.format(amount)}")
     return lines
@@ -104,7 +103,7 @@ def _lines(found: RoomAudit, decimals: dict[str, int]) -> list[str]:
         lines += _outside_lines(found.outside, decimals)
     for totals in ledger.totals:
         places = decimals.get(totals.currency, 0)
-        amounts = {name: format_chips(getattr(totals, name), places) for name in _TOTALS}
+        amounts = {name: format_chips(units, places) for name, units in figures_of(totals).items()}
         width = max(map(len, amounts.values()))
         lines += ["", totals.currency]
         lines += [f"  {n.replace('_', ' '):<12} {text:>{width}}" for n, text in amounts.items()]

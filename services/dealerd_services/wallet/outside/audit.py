@@ -13,6 +13,7 @@ from dealerd.api.v1 import outside_wallet_pb2 as pb
 from dealerd.api.v1.wallet_pb2 import AuditOutsideWalletResponse
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import Unavailable
+from dealerd.runtime.figures import as_fields
 from dealerd.runtime.outages import is_outage
 from dealerd.runtime.paging import decode_page_token, encode_page_token
 from dealerd_services.wallet.outside import metrics
@@ -35,8 +36,7 @@ ORDER BY number LIMIT 100
 """
 
 _UNSETTLED: Final = """
-SELECT player_id, currency,
-    sum(owed)::bigint AS owed, sum(in_doubt)::bigint AS in_doubt, sum(debt)::bigint AS debt
+SELECT player_id, currency, sum(owed) AS owed, sum(in_doubt) AS in_doubt, sum(debt) AS debt
 FROM (
     SELECT player_id, currency, amount * credit::int AS owed,
         amount * (NOT credit AND cause <> 'correction')::int AS in_doubt,
@@ -117,7 +117,8 @@ class OutsideAudit:
         began_at = await self._pool.fetchval("SELECT clock_timestamp()")
         hindrance = await self._catch_up()
         for row in await self._pool.fetch(_UNSETTLED):
-            part.unsettled.add(**row)
+            sums = {name: int(row[name]) for name in ("owed", "in_doubt", "debt")}
+            part.unsettled.add(**as_fields({**row, **sums}))
         part.problems.extend(row[0] for row in await self._pool.fetch(_STRANDED))
         if hindrance:
             part.problems.append(f"the transfers cannot be compared: {hindrance}")

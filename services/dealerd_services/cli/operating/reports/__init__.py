@@ -1,0 +1,1 @@
+"""The forms in which `dealerd report` gives the books."""
