@@ -13,7 +13,11 @@ from dealerd_services.cli.common.amounts import PLAY
 from dealerd_services.cli.config_files.reader import ConfigReader
 from dealerd_services.cli.config_files.table import KEYS, declared_table
 from dealerd_services.table import formats
+from dealerd_services.table.play import commands
 from dealerd_services.table.play.config_messages import cash_config_from, config_message
+from tests.stored.places import walk
+from tests.stored.recorder import plain
+from tests.stored.releases import schema_at
 from tests.support.club import refused
 from tests.support.contract_fields import leaves, with_only
 from tests.support.tools import ROOT
@@ -54,11 +58,14 @@ def released_fields():
 
 
 @pytest.mark.parametrize("game", first_release._GAMES)
-def test_a_released_table_passes_as_a_file_declares_it_and_as_the_room_tells_it(game):
+def test_a_released_table_is_let_through_and_stored_as_the_release_can_read_it(game):
     values = {"id": "t", "game": game, "stakes": "100", "rake": "5%"}
     declared = declared_table(ConfigReader(values, KEYS), [PLAY]).config
     for config in (declared, config_message(cash_config_from("t", declared))):
         assert new_in_request(UpdateTableRequest(config=config)) == []
+        command = commands.Update("boss", "id", "", cash_config_from("t", config))
+        stored = plain(commands.COMMAND.content(command))
+        assert list(walk(schema_at("0.1.0")["kinds"]["command"]["value"], stored))
 
 
 @pytest.mark.parametrize(

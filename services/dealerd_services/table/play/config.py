@@ -39,9 +39,11 @@ class Opening(Stored, frozen=True, omit_defaults=True):
     """0 unless it is a template."""
 
 
-class Config(Stored, frozen=True, omit_defaults=True):
-    """With a 16th field, msgspec would give every one a longer header, and so another digest."""
+NO_OPENING: Final = Opening()
+"""msgspec leaves a default out of the bytes only if it is this very object, and not an equal."""
 
+
+class Config(Stored, frozen=True, omit_defaults=True):
     name: str
     game_id: str
     limit: Limit | None
@@ -60,7 +62,7 @@ class Config(Stored, frozen=True, omit_defaults=True):
     """A mix of the table's own (V8). Since format 2."""
     dealers_choice: bool = False
     bomb_pot: BombPot | None = None
-    opening: Opening = Opening()
+    opening: Opening = NO_OPENING
 
 
 def hours_of(config: Config) -> Hours | None:

@@ -5,7 +5,7 @@ from typing import Final
 from dealerd.api.v1.tables_pb2 import TableConfig
 from dealerd.runtime.checks import check_text
 from dealerd.runtime.weekly import find_zone, parse_period
-from dealerd_services.table.play.config import Opening
+from dealerd_services.table.play.config import NO_OPENING, Opening
 from dealerd_services.table.play.twin_ids import LONGEST_TEMPLATE_ID, MOST_TABLES
 from dealerd_services.table.refusals import BadConfig
 
@@ -14,7 +14,8 @@ _LONGEST_PERIOD: Final = 100
 
 
 def opening_from(table_id: str, message: TableConfig) -> Opening:
-    return Opening(_hours_from(message), message.zone, _max_tables_from(table_id, message))
+    opening = Opening(_hours_from(message), message.zone, _max_tables_from(table_id, message))
+    return NO_OPENING if opening == NO_OPENING else opening
 
 
 def _hours_from(message: TableConfig) -> tuple[str, ...]:
