@@ -32,7 +32,12 @@ _DEALERS_CHOICE: Final = games_pb2.ROTATION_DEALERS_CHOICE
 
 
 def rake_message(rake: Rake) -> tables_pb2.Rake:
-    return tables_pb2.Rake(**asdict(rake) | {"caps": dict(rake.caps)})
+    return tables_pb2.Rake(
+        basis_points=rake.basis_points,
+        cap=rake.cap,
+        no_flop_no_drop=rake.no_flop_no_drop,
+        caps=dict(rake.caps),
+    )
 
 
 def config_message(config: Config) -> tables_pb2.TableConfig:
