@@ -69,3 +69,28 @@ def test_every_option_that_changes_a_game_is_a_term():
                 assert changed_terms(before, after, EUR), (game.id, option.name, value)
                 tried.add(option.name)
     assert {"straddle", "hands_per_game", "ante", "draw"} <= tried
+
+
+def test_the_settings_that_regulars_ask_for_read_as_in_a_file():
+    config = TableConfig(
+        games=[
+            {"game_id": "holdem", "limit": "LIMIT_NO_LIMIT"},
+            {"game_id": "razz", "stakes": {"small_bet": 400, "big_bet": 800, "ante": 50}},
+        ],
+        rotation="ROTATION_DEALERS_CHOICE",
+        options={"hand_cap": "3000"},
+        rake={"basis_points": 250, "caps": {2: 100}},
+        bomb_pot={"every": 10, "ante": 2000, "boards": 2},
+        hours=["Fri 19:00-02:00", "Sat 19:00-02:00"],
+    )
+    assert setting_words(config, EUR) == {
+        "games": "nl holdem, razz 4.00/8.00 EUR ante 0.50 EUR",
+        "rotation": "dealers-choice",
+        "hand_cap": "30.00 EUR",
+        "rake": "2.5%",
+        "rake_caps.2": "1.00 EUR",
+        "bomb_pot.every": "10",
+        "bomb_pot.ante": "20.00 EUR",
+        "bomb_pot.boards": "2",
+        "hours": "Fri 19:00-02:00, Sat 19:00-02:00",
+    }

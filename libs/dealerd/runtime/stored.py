@@ -33,14 +33,6 @@ else:
         """
 
 
-def with_short_headers(content: bytes) -> bytes:
-    """The same value, in the bytes that it had before any of its structs got a 16th field.
-
-    From then on msgspec gives a struct a longer header, however few of its fields it writes.
-    """
-    return _encode(msgspec.msgpack.decode(content))
-
-
 class Unreadable(Exception):
     """Stored data is newer than this code, or damaged. The message quotes none of it."""
 

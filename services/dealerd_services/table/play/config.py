@@ -43,7 +43,16 @@ NO_OPENING: Final = Opening()
 """msgspec leaves a default out of the bytes only if it is this very object, and not an equal."""
 
 
+class OwnMix(Stored, frozen=True, omit_defaults=True):
+    """A mix of the table's own (V8, V9). Since format 2."""
+
+    games: tuple[MixGame, ...]
+    dealers_choice: bool = False
+
+
 class Config(Stored, frozen=True, omit_defaults=True):
+    """With a 16th field, msgspec would give every one a longer header, and so another digest."""
+
     name: str
     game_id: str
     limit: Limit | None
@@ -58,11 +67,17 @@ class Config(Stored, frozen=True, omit_defaults=True):
     """0 for no limit."""
     rake: Rake = Rake()
     invitation_only: bool = False
-    games: tuple[MixGame, ...] = ()
-    """A mix of the table's own (V8). Since format 2."""
-    dealers_choice: bool = False
+    own_mix: OwnMix | None = None
     bomb_pot: BombPot | None = None
     opening: Opening = NO_OPENING
+
+    @property
+    def games(self) -> tuple[MixGame, ...]:
+        return self.own_mix.games if self.own_mix else ()
+
+    @property
+    def dealers_choice(self) -> bool:
+        return self.own_mix is not None and self.own_mix.dealers_choice
 
 
 def hours_of(config: Config) -> Hours | None:

@@ -21,7 +21,7 @@ from dealerd.poker.rules import OWN_MIX
 from dealerd.runtime.amounts import CHIPS, Units, check_money
 from dealerd.runtime.checks import check_batch, check_text
 from dealerd.runtime.clocks import check_timing
-from dealerd_services.table.play.config import MOST_CHIPS, Config, Timing, rotation_of
+from dealerd_services.table.play.config import MOST_CHIPS, Config, OwnMix, Timing, rotation_of
 from dealerd_services.table.play.opening_config import opening_from
 from dealerd_services.table.refusals import BadConfig, refused_by_rule
 
@@ -126,8 +126,7 @@ def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
         options=tuple(sorted(message.options.items())),
         seats=message.seats or min(_USUAL_SEATS, game.seats),
         timing=_timing_from(message.timing),
-        games=games,
-        dealers_choice=message.rotation == _DEALERS_CHOICE,
+        own_mix=OwnMix(games, message.rotation == _DEALERS_CHOICE) if games else None,
         bomb_pot=bomb_pot_from(message),
     )
 

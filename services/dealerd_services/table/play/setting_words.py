@@ -9,6 +9,7 @@ from typing import Any, Final
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
+from dealerd.api.v1.games_pb2 import MixGame
 from dealerd.api.v1.tables_pb2 import SettingChange, TableConfig
 from dealerd.runtime.amounts import Units
 
@@ -22,6 +23,7 @@ _KEYS: Final = {
     "rake.cap": "rake_cap",
     "rake.caps": "rake_caps",
     "rake.no_flop_no_drop": "no_flop_no_drop",
+    "options.hand_cap": "hand_cap",
 }
 """By the path in the contract, where a file has another name for it."""
 
@@ -31,6 +33,7 @@ _HEADLINES: Final = (("small_bet", "big_bet"), ("small_blind", "big_blind"), ("m
 
 _WORDS: Final[dict[str, Callable[[Any, Units], str]]] = {
     "rake.basis_points": lambda points, _: f"{points / 100:g}%",
+    "games": lambda games, units: ", ".join(_mix_game(game, units) for game in games),
 }
 """By the path in the contract, where a value's type does not say how to write it."""
 
@@ -43,7 +46,7 @@ def setting_words(config: TableConfig, units: Units) -> dict[str, str]:
     for name in _AMOUNT_OPTIONS:
         if (size := config.options.get(name, "").strip()).isdecimal():
             words[f"options.{name}"] = units.money(int(size))
-    return _with_stakes(words, config, units)
+    return _with_stakes({_KEYS.get(key, key): text for key, text in words.items()}, config, units)
 
 
 def setting_changes(before: TableConfig, after: TableConfig, units: Units) -> list[SettingChange]:
@@ -57,6 +60,14 @@ def setting_changes(before: TableConfig, after: TableConfig, units: Units) -> li
 
 def describe_change(change: SettingChange) -> str:
     return f"{change.key} from {change.before} to {change.after}"
+
+
+def _mix_game(game: MixGame, units: Units) -> str:
+    """Such as `fl razz 4.00/8.00 EUR ante 1.00 EUR`."""
+    alone = TableConfig(game_id=game.game_id, limit=game.limit, stakes=game.stakes)
+    words = setting_words(alone, units)
+    named = [words.pop(key) for key in ("limit", "game", "stakes") if key in words]
+    return " ".join([*named, *(f"{key} {text}" for key, text in words.items())])
 
 
 def _unset(key: str) -> str:

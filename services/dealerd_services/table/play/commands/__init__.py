@@ -14,7 +14,7 @@ from dealerd.poker.actions import Action
 from dealerd.poker.own_mixes import MixGame
 from dealerd.poker.rules import Stakes
 from dealerd.runtime.repeats import Request, digest_of
-from dealerd.runtime.stored import Codec, Stored, with_short_headers
+from dealerd.runtime.stored import Codec, Stored
 from dealerd_services.table import formats
 from dealerd_services.table.play.config import Config, spellings
 from dealerd_services.table.play.facts import PreAction
@@ -318,9 +318,5 @@ SessionCommand: TypeAlias = Look | Act | ActInAdvance | ShowCards | SetPreferenc
 COMMAND: Final = Codec[_Command]("command", Command, format=formats.NEWEST)
 
 
-_WITH_CONFIG: Final = frozenset([Create, Update, OpenForTournament])
-
-
 def _digest(command: Identified) -> bytes:
-    content = COMMAND.content(command)
-    return digest_of(with_short_headers(content) if type(command) in _WITH_CONFIG else content)
+    return digest_of(COMMAND.content(command))
