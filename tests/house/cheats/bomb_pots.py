@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from dealerd.api.v1 import tables_pb2
 from dealerd.poker.bomb_pots import BombPot, as_bomb_pot
-from dealerd_services.table.play import advance
+from dealerd_services.table.play import mixes
 from tests.house.cheats.plays import cheat, played
 from tests.house.script import script_of
 from tests.support.memory_table import MemoryTable
@@ -20,7 +20,7 @@ def dealt_as(bomb_pot, hands, promised=PROMISED):
     def rules_of_hand(rules, *_):
         return as_bomb_pot(rules, bomb_pot) if bomb_pot else rules
 
-    with patch.object(advance, "rules_of_hand", rules_of_hand):
+    with patch.object(mixes, "rules_of_hand", rules_of_hand):
         return played(hands, players=3, bomb_pot=promised)
 
 

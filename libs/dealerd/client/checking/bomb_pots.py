@@ -37,21 +37,23 @@ def is_bomb_pot(started: HandStarted) -> bool:
     return started.game_id in BOMB_POTS
 
 
-def positions_after(previous: HandStarted | None, hand: SeenHand) -> HandStarted | None:
-    """The start from which the next button and blinds follow, if that is known.
+def positions_after(previous: HandStarted | None, hand: SeenHand) -> HandStarted:
+    """The hand's start, with the button and blinds from which the next ones follow.
 
-    A bomb pot leaves them where they were, so the hand before it takes its number.
+    After a bomb pot those are the ones of the hand before it, or none where they are not known.
     """
     started = hand.started
     if not is_bomb_pot(started):
         return started
-    if previous is None or previous.number + 1 != started.number:
-        return None
-    if hand.has_newcomers or not hand.unbroken or _players(previous) != _players(started):
-        return None
     carried = HandStarted()
-    carried.CopyFrom(previous)
-    carried.number = started.number
+    carried.CopyFrom(started)
+    carried.button = 0
+    if previous is None or previous.number + 1 != started.number:
+        return carried
+    if hand.unbroken and not hand.has_newcomers and _players(previous) == _players(started):
+        carried.button = previous.button
+        carried.small_blind_seat = previous.small_blind_seat
+        carried.big_blind_seat = previous.big_blind_seat
     return carried
 
 

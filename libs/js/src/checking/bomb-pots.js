@@ -30,21 +30,22 @@ export function checkStart({ started, config: { bombPot } }, rules) {
 }
 
 /**
- * The start from which the next button and blinds follow, if that is known. A bomb pot leaves them
- * where they were, so the hand before it takes its number.
+ * The hand's start, with the button and blinds from which the next ones follow. After a bomb pot
+ * those are the ones of the hand before it, or none where they are not known.
  * @param {api.HandStarted | null} previous
  * @param {SeenHand} hand
- * @returns {api.HandStarted | null}
+ * @returns {api.HandStarted}
  */
 export function positionsAfter(previous, { started, hasNewcomers, unbroken }) {
   if (!isBombPot(started.gameId)) {
     return started;
   }
-  if (!previous || BigInt(previous.number ?? 0) + 1n !== BigInt(started.number ?? 0)) {
-    return null;
+  const follows = previous && BigInt(previous.number ?? 0) + 1n === BigInt(started.number ?? 0);
+  if (!follows || !unbroken || hasNewcomers || !isSame(playersOf(previous), playersOf(started))) {
+    return { ...started, button: 0 };
   }
-  const samePlayers = !hasNewcomers && isSame(playersOf(previous), playersOf(started));
-  return unbroken && samePlayers ? { ...previous, number: started.number } : null;
+  const { button, smallBlindSeat, bigBlindSeat } = previous;
+  return { ...started, button, smallBlindSeat, bigBlindSeat };
 }
 
 /** @param {api.HandStarted} started */

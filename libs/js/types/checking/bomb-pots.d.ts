@@ -10,10 +10,10 @@ import type { SeenHand } from "./seen-hand.js";
  */
 export declare function checkStart({ started, config: { bombPot } }: SeenHand, rules: Rules): void;
 /**
- * The start from which the next button and blinds follow, if that is known. A bomb pot leaves them
- * where they were, so the hand before it takes its number.
+ * The hand's start, with the button and blinds from which the next ones follow. After a bomb pot
+ * those are the ones of the hand before it, or none where they are not known.
  * @param {api.HandStarted | null} previous
  * @param {SeenHand} hand
- * @returns {api.HandStarted | null}
+ * @returns {api.HandStarted}
  */
-export declare function positionsAfter(previous: api.HandStarted | null, { started, hasNewcomers, unbroken }: SeenHand): api.HandStarted | null;
+export declare function positionsAfter(previous: api.HandStarted | null, { started, hasNewcomers, unbroken }: SeenHand): api.HandStarted;
