@@ -44,13 +44,13 @@ def new_keyring_entry() -> str:
     return f"{time.strftime('%Y%m%d', time.gmtime())}-{secrets.token_hex(3)}:{new_secret()}"
 
 
-def write_privately(path: Path, text: str) -> None:
+def write_privately(path: Path, content: str | bytes) -> None:
     """Whole or not at all, and readable by its owner alone."""
     draft = path.with_name(f".{path.name}.new")
     # One that was left there may be readable by others, or be a link.
     draft.unlink(missing_ok=True)
     with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(text.encode())
+        file.write(content.encode() if isinstance(content, str) else content)
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
