@@ -57,11 +57,13 @@ _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
     "WalletService": {
         USERS: "ListCurrencies GetBalance GetStatement GetPlayerLimits",
         PLAYER: "ExcludeSelf SetDepositLimit SetLossLimit SetSessionReminder",
-        ADMIN: "CreateCurrency FreezePlayer BanPlayer ExcludePlayer ReconcileOutsideWallet",
+        ADMIN: "CreateCurrency FreezePlayer BanPlayer ExcludePlayer ReconcileOutsideWallet"
+        " AdjustBalance PayRakeback WithdrawEarnings",
         ADMIN | CASHIER: "Deposit Withdraw ReverseTransaction",
         STAFF | CASHIER | TABLE: "ListAccountHolders",
         STAFF | CASHIER: "GetTransaction",
-        STAFF: "GetReport ListWalletActions ListLostTransactions AuditLedger AuditOutsideWallet",
+        STAFF: "GetReport ListWalletActions ListLostTransactions AuditLedger AuditOutsideWallet"
+        " GetEarnings",
     },
     "LedgerService": {
         TABLE | TOURNAMENT: "PostTransactions ListEscrowBalances PayOutEscrow CheckCurrency"

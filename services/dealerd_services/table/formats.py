@@ -42,4 +42,7 @@ MORE_STRADDLES: Final = 2
 OWN_MIXES: Final = 2
 """A table can list its own games, and a player can choose among them."""
 
+RAKE_SHARES: Final = 2
+"""A hand's intent says who paid its rake."""
+
 NEWEST: Final = GENERATIONS

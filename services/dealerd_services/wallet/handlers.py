@@ -13,7 +13,6 @@ from google.protobuf.message import Message
 
 from dealerd.api.v1 import wallet_pb2 as pb
 from dealerd.api.v1.ledger_pb2 import Currency
-from dealerd.api.v1.wallet_pb2_grpc import WalletServiceServicer
 from dealerd.runtime.admin_log import AdminRecord
 from dealerd.runtime.checks import (
     MAX_AMOUNT,
@@ -28,6 +27,7 @@ from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.errors import InvalidArgument, PermissionDenied
 from dealerd.runtime.paging import decode_page_token, encode_page_token, page_size
 from dealerd.runtime.serving import Context, current_caller
+from dealerd.runtime.tokens import Role
 from dealerd_services.wallet import limits, store
 from dealerd_services.wallet.audit import AuditCursor, audit_ledger, audit_part
 from dealerd_services.wallet.cashier import Cashier
@@ -39,11 +39,13 @@ from dealerd_services.wallet.currencies import (
     require_currency,
 )
 from dealerd_services.wallet.holders import account_holders
+from dealerd_services.wallet.house_handlers import HouseHandlers
 from dealerd_services.wallet.lost import lost_page
 from dealerd_services.wallet.messages import KINDS, posted_message
 from dealerd_services.wallet.outside.audit import OutsideAudit
 from dealerd_services.wallet.outside.follower import confirm_sole_room
 from dealerd_services.wallet.parts import check_part_size
+from dealerd_services.wallet.rakeback import Rakeback
 from dealerd_services.wallet.refusals import HeldOutside, NoOutsideWallet
 from dealerd_services.wallet.reports import PageCursor, PartCursor, Question, report, report_part
 from dealerd_services.wallet.requests import once
@@ -69,11 +71,12 @@ _Changing = (
 Answer = TypeVar("Answer", bound=Message)
 
 
-class WalletHandlers(WalletServiceServicer):
+class WalletHandlers(HouseHandlers):
     def __init__(
         self,
         pool: Pool,
         cashier: Cashier,
+        rakeback: Rakeback,
         currencies: Currencies,
         cooling_off: timedelta,
         outside_audit: OutsideAudit,
@@ -81,6 +84,7 @@ class WalletHandlers(WalletServiceServicer):
         self._pool = pool
         self._admin_log = store.admin_log(pool)
         self._cashier = cashier
+        self._rakeback = rakeback
         self._currencies = currencies
         self._cooling_off = cooling_off
         self._outside_audit = outside_audit
@@ -195,6 +199,7 @@ class WalletHandlers(WalletServiceServicer):
             request_id=request.request_id,
             transaction_id=request.transaction_id,
             reason=request.reason,
+            is_admin=Role.ADMIN in current_caller().roles,
         )
         return pb.ReverseTransactionResponse(reversal=posted_message(reversal))
 
@@ -240,8 +245,10 @@ class WalletHandlers(WalletServiceServicer):
         self, request: pb.GetTransactionRequest, context: Context
     ) -> pb.GetTransactionResponse:
         posted = await store.posted(self._pool, request.transaction_id)
-        if not current_caller().is_staff and posted.transaction.kind not in _CASHIERS_KINDS:
-            raise PermissionDenied("a cashier sees only deposits, withdrawals and reversals")
+        transaction = posted.transaction
+        is_cashiers = transaction.kind in _CASHIERS_KINDS and not transaction.is_with_house
+        if not (is_cashiers or current_caller().is_staff):
+            raise PermissionDenied("a cashier sees only deposits, withdrawals and their reversals")
         reversed_by = await store.reversed_by(self._pool, request.transaction_id)
         return pb.GetTransactionResponse(posted=posted_message(posted), reversed_by=reversed_by)
 

@@ -27,6 +27,7 @@ from dealerd_services.wallet.outside.follower import Follower
 from dealerd_services.wallet.outside.purchases import Purchases
 from dealerd_services.wallet.outside.sender import Sender
 from dealerd_services.wallet.outside.transfers import Transfers
+from dealerd_services.wallet.rakeback import Rakeback
 from dealerd_services.wallet.settings import WalletSettings
 
 
@@ -48,7 +49,14 @@ async def wire(server: Server, settings: WalletSettings) -> None:
     )
     server.add(
         add_WalletServiceServicer_to_server,
-        WalletHandlers(pool, Cashier(pool, ledger), currencies, cooling_off, outside_audit),
+        WalletHandlers(
+            pool,
+            Cashier(pool, ledger),
+            Rakeback(pool, ledger),
+            currencies,
+            cooling_off,
+            outside_audit,
+        ),
     )
     server.depends_on("postgres", lambda: ping_database(pool))
     # Without NATS money still moves, and the events wait in the outbox.

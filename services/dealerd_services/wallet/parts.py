@@ -23,7 +23,7 @@ _POSTING: Final = """
 """
 _POLL_SECONDS: Final = 0.01
 # A hash or merge join would read a whole table or index for each part.
-_BY_INDEX: Final = """
+BY_INDEX: Final = """
     SET LOCAL enable_seqscan = off;
     SET LOCAL enable_hashjoin = off;
     SET LOCAL enable_mergejoin = off;
@@ -60,5 +60,5 @@ async def part_snapshot(pool: Pool, generation: int) -> AsyncIterator[Connection
     async with snapshot(pool) as connection:
         if await current_generation(connection) != generation:
             raise LedgerRewound("the ledger has gone back in time meanwhile: start again")
-        await connection.execute(_BY_INDEX)
+        await connection.execute(BY_INDEX)
         yield connection

@@ -84,11 +84,23 @@ class OutsideWalletSilent(Refused):
 
 
 class NotReversible(Refused):
-    """Only deposits and withdrawals can be reversed."""
+    """Only deposits, withdrawals, adjustments and house withdrawals can be reversed."""
 
 
 class AlreadyReversed(Refused):
     """The transaction was undone before, by `reversed_by`."""
+
+
+class EarningsTooLow(Refused):
+    """The house's earnings do not cover this. `available` is what it may spend."""
+
+
+class PeriodOpen(Refused):
+    """Rakeback is only for a period that has ended."""
+
+
+class RakebackPaid(Refused):
+    """The period overlaps one from `start_time` to `end_time`, granted at `basis_points`."""
 
 
 class LedgerRewound(Refused):
@@ -134,6 +146,7 @@ _STORED: dict[str, tuple[type[Refused], str]] = {
     "UNKNOWN_CURRENCY": (UnknownCurrency, "{message}"),
     "UNKNOWN_TRANSACTION": (UnknownTransaction, "{message}"),
     "NOT_REVERSIBLE": (NotReversible, "{message}"),
+    "EARNINGS_TOO_LOW": (EarningsTooLow, "{message}"),
     "HELD_OUTSIDE": (HeldOutside, "{message}"),
     "OUTSIDE_FUNDS_INSUFFICIENT": (InsufficientFunds, "{message}"),
     "OUTSIDE_WALLET_DECLINED": (OutsideWalletDeclined, "{message}"),

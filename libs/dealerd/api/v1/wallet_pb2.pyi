@@ -892,7 +892,7 @@ class ReverseTransactionRequest(_message.Message):
     request_id: _builtins.str
     """Makes a retry safe, by any admin. The reversal's id is `reversal/<request_id>`."""
     transaction_id: _builtins.str
-    """The deposit or withdrawal."""
+    """The deposit, withdrawal, adjustment or house withdrawal."""
     reason: _builtins.str
     """Why, for the record. Required."""
     def __init__(
@@ -1165,6 +1165,344 @@ class ListAccountHoldersResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListAccountHoldersResponse: _TypeAlias = ListAccountHoldersResponse  # noqa: Y015
+
+@_typing.final
+class AdjustBalanceRequest(_message.Message):
+    """Amends."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    CURRENCY_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Makes a retry safe, by any admin. The transaction's id is `adjustment/<request_id>`."""
+    player_id: _builtins.str
+    """The player."""
+    currency: _builtins.str
+    """The currency's code."""
+    amount: _builtins.int
+    """What the player gains; negative for what they give, which their free money must cover. In a
+    currency that is held outside, it must be above 0.
+    """
+    reason: _builtins.str
+    """Why, for the record. Required."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        player_id: _builtins.str = ...,
+        currency: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "currency", b"currency", "player_id", b"player_id", "reason", b"reason", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AdjustBalanceRequest: _TypeAlias = AdjustBalanceRequest  # noqa: Y015
+
+@_typing.final
+class AdjustBalanceResponse(_message.Message):
+    """A posted adjustment."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRANSACTION_ID_FIELD_NUMBER: _builtins.int
+    BALANCE_FIELD_NUMBER: _builtins.int
+    transaction_id: _builtins.str
+    """The transaction's id."""
+    balance: _builtins.int
+    """The player's free money just after it."""
+    def __init__(
+        self,
+        *,
+        transaction_id: _builtins.str = ...,
+        balance: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["balance", b"balance", "transaction_id", b"transaction_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AdjustBalanceResponse: _TypeAlias = AdjustBalanceResponse  # noqa: Y015
+
+@_typing.final
+class PayRakebackRequest(_message.Message):
+    """The terms of a rakeback. Keep them the same on each page."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CURRENCY_FIELD_NUMBER: _builtins.int
+    START_TIME_FIELD_NUMBER: _builtins.int
+    END_TIME_FIELD_NUMBER: _builtins.int
+    BASIS_POINTS_FIELD_NUMBER: _builtins.int
+    PREVIEW_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    currency: _builtins.str
+    """The currency's code."""
+    basis_points: _builtins.int
+    """The share of each player's rake, from 1 to 10,000: 2,500 is 25%."""
+    preview: _builtins.bool
+    """Pay nothing, and only say what would be paid."""
+    reason: _builtins.str
+    """Why, for the record. Required unless it is a preview."""
+    page_token: _builtins.str
+    """The previous page's `next_page_token`."""
+    @_builtins.property
+    def start_time(self) -> _timestamp_pb2.Timestamp:
+        """The period's start, included. Absent for the beginning of the ledger."""
+
+    @_builtins.property
+    def end_time(self) -> _timestamp_pb2.Timestamp:
+        """The period's end, not included. Required, and it must have passed."""
+
+    def __init__(
+        self,
+        *,
+        currency: _builtins.str = ...,
+        start_time: _timestamp_pb2.Timestamp | None = ...,
+        end_time: _timestamp_pb2.Timestamp | None = ...,
+        basis_points: _builtins.int = ...,
+        preview: _builtins.bool = ...,
+        reason: _builtins.str = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["basis_points", b"basis_points", "currency", b"currency", "end_time", b"end_time", "page_token", b"page_token", "preview", b"preview", "reason", b"reason", "start_time", b"start_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PayRakebackRequest: _TypeAlias = PayRakebackRequest  # noqa: Y015
+
+@_typing.final
+class RakebackPayment(_message.Message):
+    """One player's rakeback."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    RAKE_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    TRANSACTION_ID_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """The player."""
+    rake: _builtins.int
+    """Their share of the period's rake."""
+    amount: _builtins.int
+    """What they get, rounded down. It may be 0."""
+    transaction_id: _builtins.str
+    """The transaction that has paid it. Empty in a preview, for an amount of 0, and where the room's
+    money would pass 64 bits.
+    """
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        rake: _builtins.int = ...,
+        amount: _builtins.int = ...,
+        transaction_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "player_id", b"player_id", "rake", b"rake", "transaction_id", b"transaction_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RakebackPayment: _TypeAlias = RakebackPayment  # noqa: Y015
+
+@_typing.final
+class RakebackTotals(_message.Message):
+    """A rakeback as a whole."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RAKE_FIELD_NUMBER: _builtins.int
+    UNATTRIBUTED_RAKE_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    AVAILABLE_FIELD_NUMBER: _builtins.int
+    GRANTED_BEFORE_FIELD_NUMBER: _builtins.int
+    rake: _builtins.int
+    """All rake at cash tables in the period."""
+    unattributed_rake: _builtins.int
+    """The part of it that is no player's share, as from hands that 0.1.0 booked."""
+    amount: _builtins.int
+    """The sum of the payments."""
+    available: _builtins.int
+    """The earnings that were free to spend before this call."""
+    granted_before: _builtins.bool
+    """Whether an earlier call had granted this very rakeback."""
+    def __init__(
+        self,
+        *,
+        rake: _builtins.int = ...,
+        unattributed_rake: _builtins.int = ...,
+        amount: _builtins.int = ...,
+        available: _builtins.int = ...,
+        granted_before: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "available", b"available", "granted_before", b"granted_before", "rake", b"rake", "unattributed_rake", b"unattributed_rake"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RakebackTotals: _TypeAlias = RakebackTotals  # noqa: Y015
+
+@_typing.final
+class PayRakebackResponse(_message.Message):
+    """A page of a rakeback. The first pages are empty, while the rake is counted."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAYMENTS_FIELD_NUMBER: _builtins.int
+    TOTALS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def payments(self) -> _containers.RepeatedCompositeFieldContainer[Global___RakebackPayment]:
+        """Up to 200, by player."""
+
+    @_builtins.property
+    def totals(self) -> Global___RakebackTotals:
+        """On the first page after the count."""
+
+    def __init__(
+        self,
+        *,
+        payments: _abc.Iterable[Global___RakebackPayment] | None = ...,
+        totals: Global___RakebackTotals | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["totals", b"totals"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "payments", b"payments", "totals", b"totals"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PayRakebackResponse: _TypeAlias = PayRakebackResponse  # noqa: Y015
+
+@_typing.final
+class GetEarningsRequest(_message.Message):
+    """Which earnings to show."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CURRENCY_FIELD_NUMBER: _builtins.int
+    currency: _builtins.str
+    """The currency's code."""
+    def __init__(
+        self,
+        *,
+        currency: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetEarningsRequest: _TypeAlias = GetEarningsRequest  # noqa: Y015
+
+@_typing.final
+class GetEarningsResponse(_message.Message):
+    """The house's earnings in one currency."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BALANCE_FIELD_NUMBER: _builtins.int
+    REFUNDABLE_FEES_FIELD_NUMBER: _builtins.int
+    RAKEBACK_OWED_FIELD_NUMBER: _builtins.int
+    AVAILABLE_FIELD_NUMBER: _builtins.int
+    balance: _builtins.int
+    """Rake and fees, less guarantees, rakeback, adjustments and what was taken out. It may be
+    negative.
+    """
+    refundable_fees: _builtins.int
+    """The fees of tournaments whose prize pools still hold money."""
+    rakeback_owed: _builtins.int
+    """Rakeback that is granted and not yet paid."""
+    available: _builtins.int
+    """`balance` less those two, and at least 0. Rakeback and house withdrawals may spend this much."""
+    def __init__(
+        self,
+        *,
+        balance: _builtins.int = ...,
+        refundable_fees: _builtins.int = ...,
+        rakeback_owed: _builtins.int = ...,
+        available: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["available", b"available", "balance", b"balance", "rakeback_owed", b"rakeback_owed", "refundable_fees", b"refundable_fees"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetEarningsResponse: _TypeAlias = GetEarningsResponse  # noqa: Y015
+
+@_typing.final
+class WithdrawEarningsRequest(_message.Message):
+    """Earnings to take out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    CURRENCY_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Makes a retry safe, by any admin. The transaction's id is `house_withdrawal/<request_id>`."""
+    currency: _builtins.str
+    """The currency's code."""
+    amount: _builtins.int
+    """How much, above 0."""
+    reason: _builtins.str
+    """Why, for the record. Required."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+        currency: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "currency", b"currency", "reason", b"reason", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WithdrawEarningsRequest: _TypeAlias = WithdrawEarningsRequest  # noqa: Y015
+
+@_typing.final
+class WithdrawEarningsResponse(_message.Message):
+    """A posted house withdrawal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRANSACTION_ID_FIELD_NUMBER: _builtins.int
+    transaction_id: _builtins.str
+    """The transaction's id."""
+    def __init__(
+        self,
+        *,
+        transaction_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["transaction_id", b"transaction_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WithdrawEarningsResponse: _TypeAlias = WithdrawEarningsResponse  # noqa: Y015
 
 @_typing.final
 class GetTransactionRequest(_message.Message):
@@ -1920,7 +2258,7 @@ class CurrencyTotals(_message.Message):
     deposits: _builtins.int
     """All deposits, less those reversed."""
     withdrawals: _builtins.int
-    """All withdrawals, less those reversed."""
+    """All withdrawals, the house's too, less those reversed."""
     guarantees: _builtins.int
     """What the house added to prize pools, less what it got back."""
     players: _builtins.int
@@ -1930,7 +2268,7 @@ class CurrencyTotals(_message.Message):
     prize_pools: _builtins.int
     """The money in prize pools."""
     rake: _builtins.int
-    """Rake and tournament fees."""
+    """Rake and tournament fees, less rakeback, adjustments and the house's withdrawals."""
     @_builtins.property
     def exact(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """As in `TrialBalanceLine`."""

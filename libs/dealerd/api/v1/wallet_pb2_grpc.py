@@ -116,6 +116,26 @@ class WalletServiceStub:
                 request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListAccountHoldersRequest.SerializeToString,
                 response_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListAccountHoldersResponse.FromString,
                 _registered_method=True)
+        self.AdjustBalance = channel.unary_unary(
+                '/dealerd.api.v1.WalletService/AdjustBalance',
+                request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.AdjustBalanceRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.AdjustBalanceResponse.FromString,
+                _registered_method=True)
+        self.PayRakeback = channel.unary_unary(
+                '/dealerd.api.v1.WalletService/PayRakeback',
+                request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.PayRakebackRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.PayRakebackResponse.FromString,
+                _registered_method=True)
+        self.GetEarnings = channel.unary_unary(
+                '/dealerd.api.v1.WalletService/GetEarnings',
+                request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.GetEarningsRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.GetEarningsResponse.FromString,
+                _registered_method=True)
+        self.WithdrawEarnings = channel.unary_unary(
+                '/dealerd.api.v1.WalletService/WithdrawEarnings',
+                request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.WithdrawEarningsRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.WithdrawEarningsResponse.FromString,
+                _registered_method=True)
         self.GetTransaction = channel.unary_unary(
                 '/dealerd.api.v1.WalletService/GetTransaction',
                 request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.GetTransactionRequest.SerializeToString,
@@ -236,7 +256,8 @@ class WalletServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReverseTransaction(self, request, context):
-        """Undoes a deposit or a withdrawal, once. For admins and cashiers.
+        """Undoes a deposit or a withdrawal, once. For admins and cashiers. An admin may also undo an
+        adjustment or a house withdrawal.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -270,9 +291,40 @@ class WalletServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def AdjustBalance(self, request, context):
+        """Moves money between the house and a player, as amends. No bar, freeze or limit holds it up, and
+        it is not cash paid in or out. For admins.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PayRakeback(self, request, context):
+        """Pays players a share of their rake in a period that has ended, or previews that. Call it until
+        there is no `next_page_token`. It takes no request id: no moment is paid for twice, and a
+        repeat finishes what is left. For admins.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetEarnings(self, request, context):
+        """What the house has earned and not taken out. For admins and auditors.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WithdrawEarnings(self, request, context):
+        """Takes some of that out of the room, and never more than is available. For admins.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetTransaction(self, request, context):
         """One posted transaction with its entries. For admins and auditors. A cashier gets only deposits,
-        withdrawals and reversals.
+        withdrawals and their reversals.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -294,8 +346,8 @@ class WalletServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListLostTransactions(self, request, context):
-        """When the ledger went back in time, and the deposits, withdrawals and reversals that it lost
-        and has not been sent again. For admins and auditors.
+        """When the ledger went back in time, and what admins and cashiers had posted that it lost and
+        has not been sent again. For admins and auditors.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -406,6 +458,26 @@ def add_WalletServiceServicer_to_server(servicer, server):
                     servicer.ListAccountHolders,
                     request_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListAccountHoldersRequest.FromString,
                     response_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListAccountHoldersResponse.SerializeToString,
+            ),
+            'AdjustBalance': grpc.unary_unary_rpc_method_handler(
+                    servicer.AdjustBalance,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.AdjustBalanceRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.AdjustBalanceResponse.SerializeToString,
+            ),
+            'PayRakeback': grpc.unary_unary_rpc_method_handler(
+                    servicer.PayRakeback,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.PayRakebackRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.PayRakebackResponse.SerializeToString,
+            ),
+            'GetEarnings': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetEarnings,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.GetEarningsRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.GetEarningsResponse.SerializeToString,
+            ),
+            'WithdrawEarnings': grpc.unary_unary_rpc_method_handler(
+                    servicer.WithdrawEarnings,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.WithdrawEarningsRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.WithdrawEarningsResponse.SerializeToString,
             ),
             'GetTransaction': grpc.unary_unary_rpc_method_handler(
                     servicer.GetTransaction,
@@ -877,6 +949,114 @@ class WalletService:
             '/dealerd.api.v1.WalletService/ListAccountHolders',
             dealerd_dot_api_dot_v1_dot_wallet__pb2.ListAccountHoldersRequest.SerializeToString,
             dealerd_dot_api_dot_v1_dot_wallet__pb2.ListAccountHoldersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AdjustBalance(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.WalletService/AdjustBalance',
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.AdjustBalanceRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.AdjustBalanceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PayRakeback(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.WalletService/PayRakeback',
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.PayRakebackRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.PayRakebackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEarnings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.WalletService/GetEarnings',
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.GetEarningsRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.GetEarningsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WithdrawEarnings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.WalletService/WithdrawEarnings',
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.WithdrawEarningsRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.WithdrawEarningsResponse.FromString,
             options,
             channel_credentials,
             insecure,

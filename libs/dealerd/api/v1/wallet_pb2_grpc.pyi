@@ -58,7 +58,9 @@ class WalletServiceStub:
     Withdraw: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.WithdrawRequest, _wallet_pb2.WithdrawResponse]
     """Pays a player's money out. For admins and cashiers."""
     ReverseTransaction: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ReverseTransactionRequest, _wallet_pb2.ReverseTransactionResponse]
-    """Undoes a deposit or a withdrawal, once. For admins and cashiers."""
+    """Undoes a deposit or a withdrawal, once. For admins and cashiers. An admin may also undo an
+    adjustment or a house withdrawal.
+    """
     FreezePlayer: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.FreezePlayerRequest, _wallet_pb2.FreezePlayerResponse]
     """Bars or allows a player's buy-ins, tournament entries and withdrawals. For admins."""
     BanPlayer: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.BanPlayerRequest, _wallet_pb2.BanPlayerResponse]
@@ -67,9 +69,22 @@ class WalletServiceStub:
     """Records a self-exclusion that a player has asked for. Nobody can shorten it. For admins."""
     ListAccountHolders: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ListAccountHoldersRequest, _wallet_pb2.ListAccountHoldersResponse]
     """The ids that have ever held money. For admins, auditors and cashiers."""
+    AdjustBalance: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.AdjustBalanceRequest, _wallet_pb2.AdjustBalanceResponse]
+    """Moves money between the house and a player, as amends. No bar, freeze or limit holds it up, and
+    it is not cash paid in or out. For admins.
+    """
+    PayRakeback: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.PayRakebackRequest, _wallet_pb2.PayRakebackResponse]
+    """Pays players a share of their rake in a period that has ended, or previews that. Call it until
+    there is no `next_page_token`. It takes no request id: no moment is paid for twice, and a
+    repeat finishes what is left. For admins.
+    """
+    GetEarnings: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetEarningsRequest, _wallet_pb2.GetEarningsResponse]
+    """What the house has earned and not taken out. For admins and auditors."""
+    WithdrawEarnings: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.WithdrawEarningsRequest, _wallet_pb2.WithdrawEarningsResponse]
+    """Takes some of that out of the room, and never more than is available. For admins."""
     GetTransaction: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetTransactionRequest, _wallet_pb2.GetTransactionResponse]
     """One posted transaction with its entries. For admins and auditors. A cashier gets only deposits,
-    withdrawals and reversals.
+    withdrawals and their reversals.
     """
     GetReport: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetReportRequest, _wallet_pb2.GetReportResponse]
     """The house's statement, players' results and balances, rake and a trial balance for a period.
@@ -78,8 +93,8 @@ class WalletServiceStub:
     ListWalletActions: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ListWalletActionsRequest, _wallet_pb2.ListWalletActionsResponse]
     """What admins did to money, newest first. For admins and auditors."""
     ListLostTransactions: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ListLostTransactionsRequest, _wallet_pb2.ListLostTransactionsResponse]
-    """When the ledger went back in time, and the deposits, withdrawals and reversals that it lost
-    and has not been sent again. For admins and auditors.
+    """When the ledger went back in time, and what admins and cashiers had posted that it lost and
+    has not been sent again. For admins and auditors.
     """
     AuditLedger: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.AuditLedgerRequest, _wallet_pb2.AuditLedgerResponse]
     """Checks the whole ledger, at once or in parts, also during play. For admins and auditors."""
@@ -122,7 +137,9 @@ class WalletServiceAsyncStub(WalletServiceStub):
     Withdraw: _aio.UnaryUnaryMultiCallable[_wallet_pb2.WithdrawRequest, _wallet_pb2.WithdrawResponse]  # type: ignore[assignment]
     """Pays a player's money out. For admins and cashiers."""
     ReverseTransaction: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ReverseTransactionRequest, _wallet_pb2.ReverseTransactionResponse]  # type: ignore[assignment]
-    """Undoes a deposit or a withdrawal, once. For admins and cashiers."""
+    """Undoes a deposit or a withdrawal, once. For admins and cashiers. An admin may also undo an
+    adjustment or a house withdrawal.
+    """
     FreezePlayer: _aio.UnaryUnaryMultiCallable[_wallet_pb2.FreezePlayerRequest, _wallet_pb2.FreezePlayerResponse]  # type: ignore[assignment]
     """Bars or allows a player's buy-ins, tournament entries and withdrawals. For admins."""
     BanPlayer: _aio.UnaryUnaryMultiCallable[_wallet_pb2.BanPlayerRequest, _wallet_pb2.BanPlayerResponse]  # type: ignore[assignment]
@@ -131,9 +148,22 @@ class WalletServiceAsyncStub(WalletServiceStub):
     """Records a self-exclusion that a player has asked for. Nobody can shorten it. For admins."""
     ListAccountHolders: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ListAccountHoldersRequest, _wallet_pb2.ListAccountHoldersResponse]  # type: ignore[assignment]
     """The ids that have ever held money. For admins, auditors and cashiers."""
+    AdjustBalance: _aio.UnaryUnaryMultiCallable[_wallet_pb2.AdjustBalanceRequest, _wallet_pb2.AdjustBalanceResponse]  # type: ignore[assignment]
+    """Moves money between the house and a player, as amends. No bar, freeze or limit holds it up, and
+    it is not cash paid in or out. For admins.
+    """
+    PayRakeback: _aio.UnaryUnaryMultiCallable[_wallet_pb2.PayRakebackRequest, _wallet_pb2.PayRakebackResponse]  # type: ignore[assignment]
+    """Pays players a share of their rake in a period that has ended, or previews that. Call it until
+    there is no `next_page_token`. It takes no request id: no moment is paid for twice, and a
+    repeat finishes what is left. For admins.
+    """
+    GetEarnings: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetEarningsRequest, _wallet_pb2.GetEarningsResponse]  # type: ignore[assignment]
+    """What the house has earned and not taken out. For admins and auditors."""
+    WithdrawEarnings: _aio.UnaryUnaryMultiCallable[_wallet_pb2.WithdrawEarningsRequest, _wallet_pb2.WithdrawEarningsResponse]  # type: ignore[assignment]
+    """Takes some of that out of the room, and never more than is available. For admins."""
     GetTransaction: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetTransactionRequest, _wallet_pb2.GetTransactionResponse]  # type: ignore[assignment]
     """One posted transaction with its entries. For admins and auditors. A cashier gets only deposits,
-    withdrawals and reversals.
+    withdrawals and their reversals.
     """
     GetReport: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetReportRequest, _wallet_pb2.GetReportResponse]  # type: ignore[assignment]
     """The house's statement, players' results and balances, rake and a trial balance for a period.
@@ -142,8 +172,8 @@ class WalletServiceAsyncStub(WalletServiceStub):
     ListWalletActions: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ListWalletActionsRequest, _wallet_pb2.ListWalletActionsResponse]  # type: ignore[assignment]
     """What admins did to money, newest first. For admins and auditors."""
     ListLostTransactions: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ListLostTransactionsRequest, _wallet_pb2.ListLostTransactionsResponse]  # type: ignore[assignment]
-    """When the ledger went back in time, and the deposits, withdrawals and reversals that it lost
-    and has not been sent again. For admins and auditors.
+    """When the ledger went back in time, and what admins and cashiers had posted that it lost and
+    has not been sent again. For admins and auditors.
     """
     AuditLedger: _aio.UnaryUnaryMultiCallable[_wallet_pb2.AuditLedgerRequest, _wallet_pb2.AuditLedgerResponse]  # type: ignore[assignment]
     """Checks the whole ledger, at once or in parts, also during play. For admins and auditors."""
@@ -255,7 +285,9 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _wallet_pb2.ReverseTransactionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.ReverseTransactionResponse, _abc.Awaitable[_wallet_pb2.ReverseTransactionResponse]]:
-        """Undoes a deposit or a withdrawal, once. For admins and cashiers."""
+        """Undoes a deposit or a withdrawal, once. For admins and cashiers. An admin may also undo an
+        adjustment or a house withdrawal.
+        """
 
     @_abc_1.abstractmethod
     def FreezePlayer(
@@ -290,13 +322,50 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         """The ids that have ever held money. For admins, auditors and cashiers."""
 
     @_abc_1.abstractmethod
+    def AdjustBalance(
+        self,
+        request: _wallet_pb2.AdjustBalanceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.AdjustBalanceResponse, _abc.Awaitable[_wallet_pb2.AdjustBalanceResponse]]:
+        """Moves money between the house and a player, as amends. No bar, freeze or limit holds it up, and
+        it is not cash paid in or out. For admins.
+        """
+
+    @_abc_1.abstractmethod
+    def PayRakeback(
+        self,
+        request: _wallet_pb2.PayRakebackRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.PayRakebackResponse, _abc.Awaitable[_wallet_pb2.PayRakebackResponse]]:
+        """Pays players a share of their rake in a period that has ended, or previews that. Call it until
+        there is no `next_page_token`. It takes no request id: no moment is paid for twice, and a
+        repeat finishes what is left. For admins.
+        """
+
+    @_abc_1.abstractmethod
+    def GetEarnings(
+        self,
+        request: _wallet_pb2.GetEarningsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.GetEarningsResponse, _abc.Awaitable[_wallet_pb2.GetEarningsResponse]]:
+        """What the house has earned and not taken out. For admins and auditors."""
+
+    @_abc_1.abstractmethod
+    def WithdrawEarnings(
+        self,
+        request: _wallet_pb2.WithdrawEarningsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.WithdrawEarningsResponse, _abc.Awaitable[_wallet_pb2.WithdrawEarningsResponse]]:
+        """Takes some of that out of the room, and never more than is available. For admins."""
+
+    @_abc_1.abstractmethod
     def GetTransaction(
         self,
         request: _wallet_pb2.GetTransactionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.GetTransactionResponse, _abc.Awaitable[_wallet_pb2.GetTransactionResponse]]:
         """One posted transaction with its entries. For admins and auditors. A cashier gets only deposits,
-        withdrawals and reversals.
+        withdrawals and their reversals.
         """
 
     @_abc_1.abstractmethod
@@ -323,8 +392,8 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _wallet_pb2.ListLostTransactionsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.ListLostTransactionsResponse, _abc.Awaitable[_wallet_pb2.ListLostTransactionsResponse]]:
-        """When the ledger went back in time, and the deposits, withdrawals and reversals that it lost
-        and has not been sent again. For admins and auditors.
+        """When the ledger went back in time, and what admins and cashiers had posted that it lost and
+        has not been sent again. For admins and auditors.
         """
 
     @_abc_1.abstractmethod

@@ -29,10 +29,12 @@ from dealerd_services.cli.common.players import (
     player_labels,
     resolve_player,
 )
+from dealerd_services.cli.operating import house
 from dealerd_services.cli.operating.limit_words import describe_limits
 from dealerd_services.cli.operating.wallet_calls import WalletCalls, open_wallet
 
 app = typer.Typer(no_args_is_help=True, help="Move and look at players' money.")
+app.add_typer(house.app)
 
 Amount = Annotated[str, typer.Argument(metavar="AMOUNT", help="Such as 1,000 or 2.50.")]
 TransactionId = Annotated[
@@ -167,7 +169,7 @@ async def reverse(
     request_id: RequestId = None,
     as_json: Json = False,
 ) -> None:
-    """Undo a deposit or a withdrawal. Both stay in the ledger."""
+    """Undo a deposit, a withdrawal or an adjustment. Both stay in the ledger."""
     async with open_wallet(room) as wallet:
         request = pb.ReverseTransactionRequest(transaction_id=transaction, reason=reason)
         answer = await wallet.change(wallet.stub.ReverseTransaction, request, request_id)

@@ -84,7 +84,8 @@ class LiveHand:
 
         self.end_time = 0.0
         self.stacks = dict(began.setup.stacks)
-        self.awarded = 0
+        self.won: dict[int, int] = {}
+        """What each seat took from the pots."""
         self.rake = 0
         self.showdown = False
         self.voided = False
@@ -95,7 +96,7 @@ class LiveHand:
     @property
     def pot(self) -> int:
         """All that was won and raked, once the hand is over."""
-        return self.awarded + self.rake
+        return sum(self.won.values()) + self.rake
 
     def is_withheld_from(self, player_id: str, cards_from: float) -> bool:
         """Whether the player was dealt in before the session began that calls in their name."""

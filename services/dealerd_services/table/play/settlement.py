@@ -2,8 +2,10 @@
 
 from typing import Final
 
+from dealerd_services.table import formats
 from dealerd_services.table.play import cuts, facts
 from dealerd_services.table.play.live_hand import LiveHand
+from dealerd_services.table.play.rake_shares import rake_by_player
 from dealerd_services.table.play.state import (
     HostedTable,
     Intent,
@@ -48,6 +50,9 @@ def _open_transaction(step: Step, hand: LiveHand) -> str:
         if stack != seat.stack:
             stakes.append(SeatGain(seat.player_id, seat.sitting, stack - seat.stack))
     name = f"hand/{table.id}/{hand.number}"
-    intent = Intent(name, IntentKind.HAND, tuple(stakes), step.now, rake=hand.rake)
+    shares = rake_by_player(hand) if hand.rake and step.format >= formats.RAKE_SHARES else None
+    intent = Intent(
+        name, IntentKind.HAND, tuple(stakes), step.now, rake=hand.rake, rake_shares=shares
+    )
     step.record(facts.IntentOpened(intent))
     return name

@@ -141,6 +141,8 @@ class Intent(Stored, frozen=True, omit_defaults=True):
     rake: int = 0
     request: Request | None = None
     """The command that waits for the answer."""
+    rake_shares: dict[str, int] | None = None
+    """By player id, from format 2 on."""
 
 
 class Permit(Stored, frozen=True):

@@ -214,4 +214,6 @@ def transaction_of(table_id: str, currency: str, intent: Intent) -> ledger_pb2.L
             )
     if intent.rake:
         add(account=ledger_pb2.ACCOUNT_KIND_RAKE, amount=intent.rake)
+    if intent.rake_shares:
+        transaction.rake_shares.update(intent.rake_shares)
     return transaction

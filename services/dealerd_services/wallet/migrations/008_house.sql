@@ -33,6 +33,9 @@ CREATE TABLE wallet.guarantee_sums (
     amount numeric NOT NULL
 );
 
+-- Whatever may spend no more than the house's earnings raises this number: see earnings.py.
+CREATE TABLE wallet.earnings_turns (currency text COLLATE "C" PRIMARY KEY, number bigint NOT NULL);
+
 -- A period whose rake is being counted, has been previewed, or has had its rakeback granted.
 CREATE TABLE wallet.rakeback_periods (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
