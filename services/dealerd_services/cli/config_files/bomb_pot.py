@@ -19,4 +19,5 @@ def read_bomb_pot(table: ConfigReader, currency: Currency) -> BombPot | None:
     boards = reader.count("boards") if "boards" in reader else 1
     if not boards:
         raise reader.fault("boards", "must be 1 or 2")
-    return BombPot(every=reader.count("every"), ante=reader.amount("ante", currency), boards=boards)
+    ante = reader.amount("ante", currency) or 0
+    return BombPot(every=reader.count("every"), ante=ante, boards=boards)
