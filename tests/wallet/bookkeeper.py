@@ -5,7 +5,8 @@ from itertools import groupby
 
 _ENTRIES = """
     SELECT t.sequence, t.id, t.posted_at, t.kind::text AS cause, t.reverses, t.currency,
-        t.tournament_id, a.kind::text AS account, a.player_id, e.amount
+        t.tournament_id, wallet.kind_of(a.kind, a.sitting_id)::text AS account, a.player_id,
+        e.amount
     FROM wallet.transactions t JOIN wallet.entries e USING (sequence)
     JOIN wallet.accounts a ON a.id = e.account_id ORDER BY t.sequence
 """

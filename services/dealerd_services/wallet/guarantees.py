@@ -24,7 +24,7 @@ _SUMS: Final = """
             ORDER BY sequence LIMIT $2
         ) e
     ) later
-    WHERE a.player_id = '' AND a.kind = 'outside' AND $1 IN ('', a.currency)
+    WHERE a.player_id = '' AND a.kind = 'outside' AND a.sitting_id = '' AND $1 IN ('', a.currency)
 """
 
 # Only a whole slice is stored, so a report on a small ledger writes nothing.

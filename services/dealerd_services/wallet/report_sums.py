@@ -51,7 +51,8 @@ _POSTED: Final = """
 """
 _ENTRIES: Final = """
     posted t, LATERAL (
-        SELECT e.amount, e.balance, e.account_id, a.kind, a.player_id, a.table_id
+        SELECT e.amount, e.balance, e.account_id, a.player_id, a.table_id,
+            wallet.kind_of(a.kind, a.sitting_id) AS kind
         FROM wallet.entries e JOIN wallet.accounts a ON a.id = e.account_id
         WHERE e.sequence = t.sequence OFFSET 0
     ) e
@@ -156,7 +157,7 @@ _NTH_HOLDER: Final = """
 _AFTER_ALL_IDS: Final = "\U0010ffff" * 129
 
 _HOLDINGS: Final = """
-    SELECT currency, kind::text, sum(balance) FROM wallet.accounts
+    SELECT currency, wallet.kind_of(kind, sitting_id)::text, sum(balance) FROM wallet.accounts
     WHERE funded AND $1 IN ('', currency) GROUP BY 1, 2
 """
 _FLOWS: Final = f"""
