@@ -524,7 +524,8 @@ async def test_the_audit_names_what_the_outside_wallet_has_forgotten_or_changed(
     outside.faults = {}
     problems = (await audit(wallet)).problems
     assert len(problems) == 4
-    for words in (*(f"of {n} EUR for 'ann', which it had confirmed" for n in (3, 6, 7)), "of 40"):
+    forgotten = (f"of 0.0{n} EUR for 'ann', which it had confirmed" for n in (3, 6, 7))
+    for words in (*forgotten, "of 0.40 EUR"):
         assert any(words in each for each in problems), (words, problems)
 
 

@@ -57,3 +57,15 @@ async def test_the_periodic_check_finds_old_damage_and_clears_when_it_is_mended(
     imbalance, account = await wallet.problems()
     assert imbalance == "the PLAY accounts add up to 1, not to 0"
     assert account.endswith('("ann PLAY") holds 21, but its entries come to 20')
+
+
+async def test_a_problem_gives_its_amounts_with_the_currencys_decimals(wallet, sql):
+    await wallet.deposit("ann", 500)
+    await sql.execute("SET session_replication_role = replica")
+    await sql.execute("UPDATE currencies SET decimal_places = 2")
+    await sql.execute("UPDATE entries SET amount = 507 WHERE amount = 500")
+    await sql.execute("UPDATE accounts SET balance = 510 WHERE kind = 'player'")
+    problems = "\n".join(await wallet.problems())
+    assert "accounts add up to 0.10 PLAY, not to 0" in problems
+    assert "its entries add up to 0.07 PLAY" in problems
+    assert "holds 5.10 PLAY, but its entries come to 5.00 PLAY" in problems

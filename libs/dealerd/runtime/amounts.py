@@ -21,6 +21,10 @@ class Units(NamedTuple):
         """Such as `1,234.50 EUR`."""
         return f"{self.number(amount)} {self.currency}".rstrip()
 
+    def figure(self, amount: int) -> str:
+        """For an audit's problem: as `money`, or the bare number where there are no decimals."""
+        return self.money(amount) if self.decimal_places else str(amount)
+
     @property
     def metadata(self) -> dict[str, object]:
         """What a program needs, beside a refusal's amounts, to write them itself."""

@@ -5,6 +5,7 @@ from typing import Any, Final
 
 from dealerd.api.v1 import ledger_pb2 as api
 from dealerd.api.v1.ledger_pb2_grpc import LedgerServiceStub
+from dealerd.runtime.amounts import Units
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.incarnation_fence import IncarnationFence
 from dealerd.runtime.peers import Peer
@@ -88,6 +89,9 @@ class LedgerClient:
         """Whether that has begun."""
         request = api.PayOutEscrowRequest(id=venue_id, ask_only=True)
         return bool((await self._peer.call(self._stub.PayOutEscrow, request)).paid_out)
+
+    async def units(self, currency: str) -> Units:
+        return Units(currency, await self.decimal_places(currency))
 
     async def decimal_places(self, currency: str) -> int:
         """Refuses a currency that the room does not have."""

@@ -3,6 +3,7 @@
 import asyncio
 from typing import Final
 
+from dealerd.runtime.amounts import Units
 from dealerd.runtime.errors import Unavailable
 from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.stored import Unreadable
@@ -22,11 +23,11 @@ async def audit_tournament(
         try:
             found = await repository.try_read(tournament_id)
         except TournamentNotFound as missing:
-            held = await _held(ledger, tournament_id)
-            return [f"{missing.message}, and its prize pool holds {held}"] if held else []
+            pool = await _pool_in_words(ledger, tournament_id)
+            return [f"{missing.message}, and its prize pool holds {pool}"] if pool else []
         if isinstance(found, Unreadable):
-            held = await _held(ledger, tournament_id)
-            return [f"{tournament_id} cannot be read, and its prize pool holds {held}: {found}"]
+            pool = await _pool_in_words(ledger, tournament_id) or "0"
+            return [f"{tournament_id} cannot be read, and its prize pool holds {pool}: {found}"]
         before = found.tournament
         if before.faulted:
             return [_fault(before, await _held(ledger, tournament_id))]
@@ -44,10 +45,22 @@ async def _held(ledger: LedgerClient, tournament_id: str) -> int:
     return sum(balance.amount for balance in balances)
 
 
+async def _pool_in_words(ledger: LedgerClient, tournament_id: str) -> str:
+    """Of a tournament whose currency only the ledger knows. Empty if it holds nothing."""
+    balances = await ledger.escrow_balances(tournament_ids=[tournament_id])
+    figures = [(await ledger.units(each.currency)).figure(each.amount) for each in balances]
+    return " and ".join(figures)
+
+
+def _figure(tournament: Tournament, amount: int) -> str:
+    return Units(tournament.terms.currency, tournament.terms.currency_decimals).figure(amount)
+
+
 def _fault(tournament: Tournament, held: int) -> str:
     return (
-        f"{tournament.id} has a fault: {tournament.note}. Its prize pool holds {held},"
-        f" and it has counted {tournament.pool}"
+        f"{tournament.id} has a fault: {tournament.note}."
+        f" Its prize pool holds {_figure(tournament, held)},"
+        f" and it has counted {_figure(tournament, tournament.pool)}"
     )
 
 
@@ -57,7 +70,10 @@ def _problems(tournament: Tournament, held: int) -> list[str]:
     chips = sum(entry.stack + entry.chips_owed for entry in entries)
     problems = []
     if not held == tournament.pool == owed:
-        problems.append(f"the prize pool of {tournament.id} holds {held}, and should hold {owed}")
+        problems.append(
+            f"the prize pool of {tournament.id} holds {_figure(tournament, held)},"
+            f" and should hold {_figure(tournament, owed)}"
+        )
     if chips != tournament.chips:
         problems.append(f"{tournament.id} gave out {tournament.chips} chips, and has {chips}")
     if tournament.stage is TournamentStage.ENDED and not tournament.paid_out:

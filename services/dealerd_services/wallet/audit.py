@@ -8,6 +8,7 @@ from dealerd.runtime.checks import MAX_AMOUNT
 from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.figures import as_fields
 from dealerd.runtime.paging import decode_page_token, encode_page_token
+from dealerd_services.wallet.figures import figure_sql, units_by_code
 from dealerd_services.wallet.parts import await_postings, current_generation, part_snapshot
 from dealerd_services.wallet.store import LONG_SECONDS, snapshot
 from dealerd_services.wallet.transactions import Account
@@ -17,13 +18,14 @@ _BELOW_ALL = -MAX_AMOUNT
 
 _SEQUENCES = "SELECT sequence AS key FROM wallet.transactions"
 _ACCOUNT_IDS = "SELECT id AS key FROM wallet.accounts"
+_CURRENCY_OF = "(SELECT currency FROM wallet.transactions t WHERE t.sequence = {}.sequence)"
 
 # Each query finds one sort of problem between the keys $1 and $2, and words it.
 _TRANSACTION_CHECKS = (
-    """
+    f"""
     SELECT format('transaction %s does not balance: its entries add up to %s',
                   (SELECT to_json(id) FROM wallet.transactions t WHERE t.sequence = e.sequence),
-                  sum(amount))
+                  {figure_sql("sum(e.amount)", _CURRENCY_OF.format("e"))})
     FROM wallet.entries e WHERE sequence BETWEEN $1 AND $2
     GROUP BY sequence HAVING sum(amount) <> 0
     """,
@@ -45,9 +47,9 @@ _TRANSACTION_CHECKS = (
         ORDER BY sequence DESC LIMIT 1
     ), 0)
     """,
-    """
+    f"""
     SELECT format('the rake shares at sequence %s add up to %s, which is not its rake',
-                  sequence, sum(amount))
+                  sequence, {figure_sql("sum(s.amount)", _CURRENCY_OF.format("s"))})
     FROM wallet.attributed_rake s WHERE sequence BETWEEN $1 AND $2
     GROUP BY sequence HAVING sum(amount) IS DISTINCT FROM (
         SELECT sum(e.amount) FROM wallet.entries e
@@ -59,11 +61,12 @@ _TRANSACTION_CHECKS = (
 
 # With unbroken running balances, the last entry's is the sum of all the account's entries.
 _ACCOUNT_CHECKS = (
-    """
+    f"""
     SELECT format('%s account %s (%s) holds %s, but its entries come to %s', kind, id,
                   to_json(concat_ws(' ', nullif(table_id || tournament_id, ''),
                                     nullif(player_id, ''), currency)),
-                  a.balance, coalesce(last.balance, 0))
+                  {figure_sql("a.balance", "a.currency")},
+                  {figure_sql("coalesce(last.balance, 0)", "a.currency")})
     FROM wallet.accounts a
     LEFT JOIN LATERAL (
         SELECT balance FROM wallet.entries WHERE account_id = a.id ORDER BY sequence DESC LIMIT 1
@@ -194,7 +197,7 @@ async def _audit(
     """Checks these rows. The totals and the count of transactions end at the sequence `last`."""
     holdings = await (_holdings(connection, last) if with_holdings else _no_holdings(connection))
     escrows = await connection.fetch(_ESCROWS) if with_holdings else []
-    problems = _imbalances(holdings)
+    problems = await _imbalances(connection, holdings)
     for checks, keys in ((_TRANSACTION_CHECKS, sequences), (_ACCOUNT_CHECKS, accounts)):
         problems += await _problems(connection, checks, keys.after + 1, keys.top)
 
@@ -238,7 +241,7 @@ class RollingAudit:
         """The next slice's problems, and what each kind of account holds now."""
         async with snapshot(self._pool) as connection:
             holdings = await _holdings(connection)
-            problems = _imbalances(holdings)
+            problems = await _imbalances(connection, holdings)
             for scan in self._scans:
                 problems += await scan.check_next(connection, self._size)
         return problems, holdings
@@ -289,9 +292,10 @@ async def _holdings(connection: Connection, last: int = MAX_AMOUNT) -> Holdings:
     return holdings
 
 
-def _imbalances(holdings: Holdings) -> list[str]:
+async def _imbalances(connection: Connection, holdings: Holdings) -> list[str]:
+    units = await units_by_code(connection)
     return [
-        f"the {code} accounts add up to {total}, not to 0"
+        f"the {code} accounts add up to {units[code].figure(total)}, not to 0"
         for code, held in holdings.items()
         if (total := sum(held.values()))
     ]

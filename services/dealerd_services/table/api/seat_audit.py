@@ -5,6 +5,7 @@ from collections import Counter
 from dealerd.api.v1.ledger_pb2 import EscrowBalance
 from dealerd.api.v1.tables_pb2 import TABLE_STATUS_FROZEN
 from dealerd.api.v1.updates_pb2 import TableSnapshot
+from dealerd.runtime.amounts import Units
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.ledger import LedgerClient
 from dealerd.runtime.repeats import is_final
@@ -28,7 +29,8 @@ async def audit_seats(router: Router, ledger: LedgerClient, table_id: str) -> An
         if not is_final(refused):
             raise
         is_nowhere = refused.reason == TableNotFound.reason and not held
-        problems = [] if is_nowhere else [refused.message, *map(_unaccounted, held)]
+        unaccounted = [await _unaccounted(ledger, balance) for balance in held]
+        problems = [] if is_nowhere else [refused.message, *unaccounted]
     else:
         snapshot = TableSnapshot.FromString(looked.snapshot)
         if snapshot.table.status != TABLE_STATUS_FROZEN:
@@ -37,9 +39,10 @@ async def audit_seats(router: Router, ledger: LedgerClient, table_id: str) -> An
     return Answer(seats_checked=len(held), problems=tuple(problems))
 
 
-def _unaccounted(balance: EscrowBalance) -> str:
+async def _unaccounted(ledger: LedgerClient, balance: EscrowBalance) -> str:
+    amount = (await ledger.units(balance.currency)).figure(balance.amount)
     return (
-        f"at {balance.table_id}, the ledger holds {balance.amount} for {balance.player_id},"
+        f"at {balance.table_id}, the ledger holds {amount} for {balance.player_id},"
         " and no seat is known"
     )
 
@@ -54,10 +57,14 @@ def _of_frozen(snapshot: TableSnapshot, balances: list[EscrowBalance]) -> list[s
     held = Counter[str]()
     for balance in balances:
         held[balance.player_id] += balance.amount
-    totals = f"the ledger holds {held.total()} for its seats, and they have {seated.total()}"
+    figure = Units(snapshot.table.config.currency, snapshot.table.currency_decimals).figure
+    totals = (
+        f"the ledger holds {figure(held.total())} for its seats,"
+        f" and they have {figure(seated.total())}"
+    )
     return [f"{table_id} is frozen: {totals}"] + [
-        f"at {table_id}, the ledger holds {held[player]} for {player},"
-        f" whose seat has {seated[player]}"
+        f"at {table_id}, the ledger holds {figure(held[player])} for {player},"
+        f" whose seat has {figure(seated[player])}"
         for player in sorted(held.keys() | seated.keys())
         if held[player] != seated[player]
     ]

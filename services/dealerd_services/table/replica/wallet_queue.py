@@ -50,6 +50,7 @@ class WalletQueue:
         self._wallet = wallet
         self._table_id = loaded.table.id
         self._currency = loaded.table.config.currency
+        self._units = loaded.table.units
         self._booked_early = loaded.booked_early
         self._on_answer = on_answer
         self._wake = wake
@@ -156,9 +157,11 @@ class WalletQueue:
             outcome = refused
         else:
             sittings = sorted(held.keys() | audit.expected.keys())
+            figure = self._units.figure
             problems = [
                 f"at {self._table_id}, the account of sitting {sitting} holds"
-                f" {held.get(sitting, 0)}, and its seat has {audit.expected.get(sitting, 0)}"
+                f" {figure(held.get(sitting, 0))},"
+                f" and its seat has {figure(audit.expected.get(sitting, 0))}"
                 for sitting in sittings
                 if held.get(sitting, 0) != audit.expected.get(sitting, 0)
             ]

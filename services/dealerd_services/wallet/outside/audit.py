@@ -11,11 +11,13 @@ import asyncpg
 
 from dealerd.api.v1 import outside_wallet_pb2 as pb
 from dealerd.api.v1.wallet_pb2 import AuditOutsideWalletResponse
+from dealerd.runtime.amounts import Units
 from dealerd.runtime.database import Pool
 from dealerd.runtime.errors import Unavailable
 from dealerd.runtime.figures import as_fields
 from dealerd.runtime.outages import is_outage
 from dealerd.runtime.paging import decode_page_token, encode_page_token
+from dealerd_services.wallet.figures import figure_sql, units_by_code
 from dealerd_services.wallet.outside import metrics
 from dealerd_services.wallet.outside.client import OutsideWallet
 from dealerd_services.wallet.outside.follower import CannotCompare, Follower
@@ -49,9 +51,10 @@ FROM (
 GROUP BY 1, 2 ORDER BY 1, 2 LIMIT 1000
 """
 
-_STRANDED: Final = """
-SELECT format('the account of %s holds %s %s, and the credits on their way come to %s',
-              to_json(player_id), sum(held), currency, sum(booked))
+_STRANDED: Final = f"""
+SELECT format('the account of %s holds %s, and the credits on their way come to %s',
+              to_json(player_id), {figure_sql("sum(parts.held)", "parts.currency")},
+              {figure_sql("sum(parts.booked)", "parts.currency")})
 FROM (
     SELECT player_id, currency, balance AS held, 0 AS booked FROM accounts
     WHERE funded AND kind = 'player' AND currency IN (TABLE outside_currencies)
@@ -123,7 +126,9 @@ class OutsideAudit:
         if hindrance:
             part.problems.append(f"the transfers cannot be compared: {hindrance}")
             return None
-        part.problems.extend(map(_missing, await self._pool.fetch(_NEVER_LISTED, began_at)))
+        units = await units_by_code(self._pool)
+        never_listed = await self._pool.fetch(_NEVER_LISTED, began_at)
+        part.problems.extend(_missing(row, units) for row in never_listed)
         last_place = await self._pool.fetchval("SELECT last_place FROM outside_wallet")
         return _Position(generation, last_place)
 
@@ -149,6 +154,7 @@ class OutsideAudit:
             return
         ids = [each.transfer.id for each in page.transfers]
         rows = {row["id"]: row for row in await self._pool.fetch(_LISTED, ids)}
+        units = await units_by_code(self._pool)
 
         place, is_last = position.place, not page.transfers
         for listed in page.transfers:
@@ -157,14 +163,13 @@ class OutsideAudit:
                 is_last = True
                 break
             part.transfers += 1
-            if problem := _difference(listed, row, place):
+            if problem := _difference(listed, row, place, units):
                 part.problems.append(problem)
             place = max(place, (row and row["place"]) or 0)
 
         end = position.last_place if is_last else place
-        part.problems.extend(
-            map(_missing, await self._pool.fetch(_BETWEEN, position.place, end, ids))
-        )
+        unlisted = await self._pool.fetch(_BETWEEN, position.place, end, ids)
+        part.problems.extend(_missing(row, units) for row in unlisted)
         if await current_generation(self._pool) != position.generation:
             raise LedgerRewound("the ledger has gone back in time meanwhile: start again")
         if not is_last:
@@ -172,14 +177,16 @@ class OutsideAudit:
             part.next_page_token = encode_page_token(*following)
 
 
-def _difference(listed: pb.ListedTransfer, row: asyncpg.Record | None, place: int) -> str:
+def _difference(
+    listed: pb.ListedTransfer, row: asyncpg.Record | None, place: int, units: dict[str, Units]
+) -> str:
     """`place` is the highest among those that were listed before it."""
     transfer = listed.transfer
-    theirs = _describe(listed.credit, transfer.amount, transfer.currency, transfer.player_id)
+    theirs = _describe(listed.credit, transfer.amount, transfer.currency, transfer.player_id, units)
     said = f"the outside wallet lists {transfer.id[:128]!r}, {theirs}"
     if row is None:
         return f"{said}, which the room does not know"
-    ours = _describe(row["credit"], row["amount"], row["currency"], row["player_id"])
+    ours = _describe(row["credit"], row["amount"], row["currency"], row["player_id"], units)
     if ours != theirs:
         return f"{said}, which the room sent as {ours}"
     if row["state"] == "void":
@@ -189,11 +196,14 @@ def _difference(listed: pb.ListedTransfer, row: asyncpg.Record | None, place: in
     return ""
 
 
-def _missing(row: asyncpg.Record) -> str:
-    ours = _describe(row["credit"], row["amount"], row["currency"], row["player_id"])
+def _missing(row: asyncpg.Record, units: dict[str, Units]) -> str:
+    ours = _describe(row["credit"], row["amount"], row["currency"], row["player_id"], units)
     return f"the outside wallet does not list {row['id']!r}, {ours}, which it had confirmed"
 
 
-def _describe(credit: bool, amount: int, currency: str, player_id: str) -> str:
+def _describe(
+    credit: bool, amount: int, currency: str, player_id: str, units: dict[str, Units]
+) -> str:
     kind = "credit" if credit else "debit"
-    return f"a {kind} of {amount} {currency[:12]} for {player_id[:128]!r}"
+    money = units.get(currency, Units(currency[:12])).money(amount)
+    return f"a {kind} of {money} for {player_id[:128]!r}"
