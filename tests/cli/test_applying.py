@@ -17,6 +17,7 @@ from dealerd.client.bots import Bot
 from dealerd_services.cli.operating.tables import admin_log
 from tests.support.club import refused, table_config
 from tests.support.commands import DEALERD
+from tests.support.tools import ROOT
 from tests.support.waiting import wait_until
 
 
@@ -197,3 +198,14 @@ async def test_at_dealerd_play_only_a_person_agrees(cli, club, room, is_terminal
             await playing.wait()
         os.close(keyboard)
         os.close(terminal)
+
+
+async def test_the_manuals_example_is_what_a_dry_run_prints(cli, declare, table_id, currency):
+    await cli(
+        "table", "apply", declare(f'currency = "{currency}"', 'stakes = "0.50/1"', 'rake = "5%"')
+    )
+    file = declare(f'currency = "{currency}"', 'stakes = "5/10"', 'rake = "10%"')
+    printed = (await cli("table", "apply", file, "--ask-players", "--dry-run")).stdout
+    example = (ROOT / "docs/tables.md").read_text().split("--dry-run\n")[1].split("```")[0]
+    unseated = re.sub(r"\nSeated at .*\n", "", example)
+    assert rows(printed.replace(table_id, "main").replace(currency, "EUR")) == rows(unseated)

@@ -6,6 +6,7 @@ import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 from dealerd.api.v1.admin_pb2 import CreateTableRequest, UpdateTableRequest
+from dealerd.api.v1.seating_pb2 import Direction
 from dealerd.api.v1.tables_pb2 import TableConfig
 from dealerd.runtime import first_release
 from dealerd.runtime.first_release import check_format, new_in_request
@@ -13,12 +14,13 @@ from dealerd_services.cli.common.amounts import PLAY
 from dealerd_services.cli.config_files.reader import ConfigReader
 from dealerd_services.cli.config_files.table import KEYS, declared_table
 from dealerd_services.table import formats
+from dealerd_services.table.api import seating_handlers
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.config_messages import cash_config_from, config_message
 from tests.stored.places import walk
 from tests.stored.recorder import plain
 from tests.stored.releases import schema_at
-from tests.support.club import refused
+from tests.support.club import refused, table_config
 from tests.support.contract_fields import leaves, with_only
 from tests.support.tools import ROOT
 
@@ -87,3 +89,12 @@ def test_what_is_new_is_refused_by_name_until_the_format_has_risen(config, words
     ):
         check_format(new, first_release.FORMAT)
     check_format(new, formats.NEWEST)
+
+
+def test_a_tournament_cannot_open_a_table_that_an_old_replica_may_have_to_load(monkeypatch):
+    monkeypatch.setattr(seating_handlers, "identity", lambda _: ("tournament", "1"))
+    config = table_config("holdem", options={"showdown": "all"})
+    direction = Direction(table_id="t--1", open={"tournament_id": "t", "config": config})
+    with refused("UPGRADE_INCOMPLETE", "the option showdown = all"):
+        seating_handlers._command_from(direction, first_release.FORMAT)
+    assert seating_handlers._command_from(direction, formats.NEWEST).config.options

@@ -15,7 +15,7 @@ from dealerd.client import Client, Refused
 from tests.support.club import table_config
 from tests.support.commands import dealerd_in_process
 
-NEW_OPTION = {"straddle": "button"}
+NEW_OPTION = {"showdown": "all"}
 
 
 async def answer(call):

@@ -37,6 +37,7 @@ from dealerd_services.cli.operating.tables.upgrade_check import check_room_knows
 from dealerd_services.table.play.config_messages import cash_config_from, config_message
 from dealerd_services.table.play.setting_words import setting_changes
 from dealerd_services.table.play.terms import changed_terms, check_may_change
+from dealerd_services.table.refusals import WrongKindOfTable
 
 
 @reaches_room
@@ -131,6 +132,8 @@ class _Applier:
         if not self.dry_run:
             updated: TableInfo = (await self.staff.admin.UpdateTable(request)).table
             return updated.config
+        if owner := before.tournament_id or before.template_id:
+            raise WrongKindOfTable(f"{before.id} takes its settings from {owner}")
         after = config_message(cash_config_from(table.table_id, table.config))
         check_may_change(before.config, after)
         return after
