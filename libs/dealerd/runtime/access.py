@@ -55,7 +55,7 @@ _RULES: dict[str, dict[frozenset[Role] | None, str]] = {
     "SeatingService": {TOURNAMENT: "DirectTable ReadResults"},
     "WebReportService": {WEB: "ReportWeb"},
     "WalletService": {
-        USERS: "ListCurrencies GetBalance GetStatement GetPlayerLimits",
+        USERS: "ListCurrencies GetBalance GetStatement ListRakeShares GetPlayerLimits",
         PLAYER: "ExcludeSelf SetDepositLimit SetLossLimit SetSessionReminder",
         ADMIN: "CreateCurrency FreezePlayer BanPlayer ExcludePlayer ReconcileOutsideWallet"
         " AdjustBalance PayRakeback WithdrawEarnings",

@@ -180,6 +180,11 @@ export interface Calls {
     request: GetStatementRequest;
     response: GetStatementResponse;
   };
+  /** A player's share of the rake of each hand. A player sees only their own. */
+  "WalletService/ListRakeShares": {
+    request: ListRakeSharesRequest;
+    response: ListRakeSharesResponse;
+  };
   /** A player's freeze, ban, self-exclusion, limits and reminder. A player sees only their own. */
   "WalletService/GetPlayerLimits": {
     request: GetPlayerLimitsRequest;
@@ -1505,6 +1510,24 @@ export interface ListPlayerActionsResponse {
   nextPageToken?: string;
 }
 
+/** Whose rake to list. */
+export interface ListRakeSharesRequest {
+  /** The player; empty for the caller. */
+  playerId?: string;
+  /** The most shares wanted: 100 if 0, and at most 1,000. */
+  pageSize?: number;
+  /** The previous page's `next_page_token`. */
+  pageToken?: string;
+}
+
+/** A page of a player's rake. */
+export interface ListRakeSharesResponse {
+  /** By sitting, oldest first. */
+  shares?: RakeShare[];
+  /** Empty on the last page. An earlier page may have no shares. */
+  nextPageToken?: string;
+}
+
 /** Asks for a table's receipts. */
 export interface ListReceiptsRequest {
   /** The table. One that does not exist has no receipts. */
@@ -2043,6 +2066,20 @@ export interface Rake {
    * which is by default the highest of these. A `HandStarted` has none: its `cap` is that hand's.
    */
   caps?: Record<string, Int64>;
+}
+
+/** What one player paid of one hand's rake. */
+export interface RakeShare {
+  /** The hand's transaction. */
+  transactionId?: string;
+  /** When it was posted. */
+  time?: Timestamp;
+  /** The table. */
+  tableId?: string;
+  /** The currency's code. */
+  currency?: string;
+  /** Above 0. */
+  amount?: Int64;
 }
 
 /** A showdown. */

@@ -45,6 +45,7 @@ from dealerd_services.wallet.messages import KINDS, posted_message
 from dealerd_services.wallet.outside.audit import OutsideAudit
 from dealerd_services.wallet.outside.follower import confirm_sole_room
 from dealerd_services.wallet.parts import check_part_size
+from dealerd_services.wallet.rake_shares import shares_page
 from dealerd_services.wallet.rakeback import Rakeback
 from dealerd_services.wallet.refusals import HeldOutside, NoOutsideWallet
 from dealerd_services.wallet.reports import PageCursor, PartCursor, Question, report, report_part
@@ -146,6 +147,16 @@ class WalletHandlers(HouseHandlers):
                 tournament_id=row["tournament_id"],
             )
         return response
+
+    async def ListRakeShares(
+        self, request: pb.ListRakeSharesRequest, context: Context
+    ) -> pb.ListRakeSharesResponse:
+        # A cashier sees no more of a table than any user does.
+        caller = current_caller()
+        if request.player_id not in ("", caller.id) and not caller.is_staff:
+            raise PermissionDenied("only staff see another's rake: leave player_id empty")
+        player_id = check_player_id(request.player_id or caller.id)
+        return await shares_page(self._pool, player_id, _page_size(request), request.page_token)
 
     async def GetPlayerLimits(
         self, request: pb.GetPlayerLimitsRequest, context: Context
@@ -400,6 +411,7 @@ def _visible_player(player_id: str) -> str:
 
 def _page_size(
     request: pb.GetStatementRequest
+    | pb.ListRakeSharesRequest
     | pb.ListAccountHoldersRequest
     | pb.ListWalletActionsRequest
     | pb.ListLostTransactionsRequest,

@@ -68,7 +68,7 @@ async def wire(server: Server, settings: WalletSettings) -> None:
     server.spawn(bar_feed(standings, partial(list_own_bars, pool, standings)).run())
     server.spawn(LostEventSearch(pool, bus, generations, LEDGER_STREAM).run())
     audit = RollingAudit(pool, settings.ledger_check_rows)
-    server.spawn(check_periodically(audit, settings.ledger_check_seconds))
+    server.spawn(check_periodically(pool, audit, settings.ledger_check_seconds))
 
 
 async def _wire_outside(

@@ -5,6 +5,7 @@ import asyncio
 import structlog
 from prometheus_client import Counter, Gauge, Histogram
 
+from dealerd.runtime.database import Pool
 from dealerd.runtime.metrics import LATENCY_BUCKETS
 from dealerd.runtime.outages import is_outage
 from dealerd_services.wallet.audit import RollingAudit
@@ -32,13 +33,28 @@ BALANCE = Gauge(
 )
 CHIPS_IN_PLAY = Gauge("dealerd_chips_in_play", "Money in seats at cash tables.", ("currency",))
 RAKE = Gauge("dealerd_rake_collected", "All rake and tournament fees so far.", ("currency",))
+RAKEBACK_OWED = Gauge(
+    "dealerd_rakeback_owed",
+    "Rakeback that is granted and not yet paid. If it stays above 0, run that rakeback again.",
+    ("currency",),
+)
 PROBLEMS = Gauge("dealerd_ledger_problems", "Problems that the last ledger check found.")
 CHECKED_AT = Gauge("dealerd_ledger_checked_timestamp_seconds", "When the ledger was last checked.")
 
+# The house's own account is stored under another kind, so what it has paid does not count.
+_HOUSE = """
+    SELECT code, (
+        SELECT coalesce(sum(balance), 0) FROM accounts
+        WHERE funded AND kind = 'rake' AND currency = code
+    ), (SELECT coalesce(sum(owed), 0) FROM rakeback_periods WHERE currency = code)
+    FROM currencies
+"""
 
-async def check_periodically(audit: RollingAudit, seconds: float) -> None:
+
+async def check_periodically(pool: Pool, audit: RollingAudit, seconds: float) -> None:
     while True:
         try:
+            await _measure_house(pool)
             await _check(audit)
         except Exception as error:
             if not is_outage(error):
@@ -47,13 +63,18 @@ async def check_periodically(audit: RollingAudit, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
 
+async def _measure_house(pool: Pool) -> None:
+    for currency, collected, owed in await pool.fetch(_HOUSE):
+        RAKE.labels(currency).set(collected)
+        RAKEBACK_OWED.labels(currency).set(owed)
+
+
 async def _check(audit: RollingAudit) -> None:
     problems, holdings = await audit.check_next()
     if problems:
         log.error("the ledger is unsound", problems=len(problems), first=problems[0])
     for currency, held in holdings.items():
         CHIPS_IN_PLAY.labels(currency).set(held[Account.SEAT])
-        RAKE.labels(currency).set(held[Account.RAKE])
         for account, amount in held.items():
             BALANCE.labels(currency, account).set(amount)
     PROBLEMS.set(len(problems))

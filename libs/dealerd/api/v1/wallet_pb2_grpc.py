@@ -56,6 +56,11 @@ class WalletServiceStub:
                 request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.GetStatementRequest.SerializeToString,
                 response_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.GetStatementResponse.FromString,
                 _registered_method=True)
+        self.ListRakeShares = channel.unary_unary(
+                '/dealerd.api.v1.WalletService/ListRakeShares',
+                request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListRakeSharesRequest.SerializeToString,
+                response_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListRakeSharesResponse.FromString,
+                _registered_method=True)
         self.GetPlayerLimits = channel.unary_unary(
                 '/dealerd.api.v1.WalletService/GetPlayerLimits',
                 request_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.GetPlayerLimitsRequest.SerializeToString,
@@ -201,6 +206,13 @@ class WalletServiceServicer:
 
     def GetStatement(self, request, context):
         """What went into and out of a player's free money, newest first. A player sees only their own.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRakeShares(self, request, context):
+        """A player's share of the rake of each hand. A player sees only their own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -398,6 +410,11 @@ def add_WalletServiceServicer_to_server(servicer, server):
                     servicer.GetStatement,
                     request_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.GetStatementRequest.FromString,
                     response_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.GetStatementResponse.SerializeToString,
+            ),
+            'ListRakeShares': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRakeShares,
+                    request_deserializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListRakeSharesRequest.FromString,
+                    response_serializer=dealerd_dot_api_dot_v1_dot_wallet__pb2.ListRakeSharesResponse.SerializeToString,
             ),
             'GetPlayerLimits': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPlayerLimits,
@@ -625,6 +642,33 @@ class WalletService:
             '/dealerd.api.v1.WalletService/GetStatement',
             dealerd_dot_api_dot_v1_dot_wallet__pb2.GetStatementRequest.SerializeToString,
             dealerd_dot_api_dot_v1_dot_wallet__pb2.GetStatementResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRakeShares(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/dealerd.api.v1.WalletService/ListRakeShares',
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.ListRakeSharesRequest.SerializeToString,
+            dealerd_dot_api_dot_v1_dot_wallet__pb2.ListRakeSharesResponse.FromString,
             options,
             channel_credentials,
             insecure,

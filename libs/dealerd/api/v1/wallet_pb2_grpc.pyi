@@ -43,6 +43,8 @@ class WalletServiceStub:
     """A player's money. A player sees only their own."""
     GetStatement: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetStatementRequest, _wallet_pb2.GetStatementResponse]
     """What went into and out of a player's free money, newest first. A player sees only their own."""
+    ListRakeShares: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ListRakeSharesRequest, _wallet_pb2.ListRakeSharesResponse]
+    """A player's share of the rake of each hand. A player sees only their own."""
     GetPlayerLimits: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.GetPlayerLimitsRequest, _wallet_pb2.GetPlayerLimitsResponse]
     """A player's freeze, ban, self-exclusion, limits and reminder. A player sees only their own."""
     ExcludeSelf: _grpc.UnaryUnaryMultiCallable[_wallet_pb2.ExcludeSelfRequest, _wallet_pb2.ExcludeSelfResponse]
@@ -122,6 +124,8 @@ class WalletServiceAsyncStub(WalletServiceStub):
     """A player's money. A player sees only their own."""
     GetStatement: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetStatementRequest, _wallet_pb2.GetStatementResponse]  # type: ignore[assignment]
     """What went into and out of a player's free money, newest first. A player sees only their own."""
+    ListRakeShares: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ListRakeSharesRequest, _wallet_pb2.ListRakeSharesResponse]  # type: ignore[assignment]
+    """A player's share of the rake of each hand. A player sees only their own."""
     GetPlayerLimits: _aio.UnaryUnaryMultiCallable[_wallet_pb2.GetPlayerLimitsRequest, _wallet_pb2.GetPlayerLimitsResponse]  # type: ignore[assignment]
     """A player's freeze, ban, self-exclusion, limits and reminder. A player sees only their own."""
     ExcludeSelf: _aio.UnaryUnaryMultiCallable[_wallet_pb2.ExcludeSelfRequest, _wallet_pb2.ExcludeSelfResponse]  # type: ignore[assignment]
@@ -222,6 +226,14 @@ class WalletServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_wallet_pb2.GetStatementResponse, _abc.Awaitable[_wallet_pb2.GetStatementResponse]]:
         """What went into and out of a player's free money, newest first. A player sees only their own."""
+
+    @_abc_1.abstractmethod
+    def ListRakeShares(
+        self,
+        request: _wallet_pb2.ListRakeSharesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_wallet_pb2.ListRakeSharesResponse, _abc.Awaitable[_wallet_pb2.ListRakeSharesResponse]]:
+        """A player's share of the rake of each hand. A player sees only their own."""
 
     @_abc_1.abstractmethod
     def GetPlayerLimits(

@@ -7,7 +7,12 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from dealerd.api.v1.admin_pb2 import GetRoomStatusRequest
 from dealerd.api.v1.common_pb2 import Rewind
-from dealerd.api.v1.ledger_pb2 import ACCOUNT_KIND_PLAYER, Currency, PostedTransaction
+from dealerd.api.v1.ledger_pb2 import (
+    TRANSACTION_KIND_ADJUSTMENT,
+    TRANSACTION_KIND_RAKEBACK,
+    Currency,
+    PostedTransaction,
+)
 from dealerd.api.v1.wallet_pb2 import ListLostTransactionsRequest
 from dealerd.client import pages
 from dealerd_services.cli.common.amounts import format_amount
@@ -26,13 +31,17 @@ _LOST_LIMITS = (
     " player with `dealerd player show`. Repeat what is missing, exclusions first, and ask players"
     " to set their limits again."
 )
+_LOST_RAKEBACK = (
+    "A rakeback's id has its currency, start, end and rate in hundredths of a percent: run `dealerd"
+    " wallet rakeback` with those, once for all its players."
+)
 
 
 @app.command()
 @reaches_room
 async def rewinds(room: RoomConnection, as_json: Json = False) -> None:
-    """Show when the tables, the ledger and the players went back in time, and the deposits,
-    withdrawals and reversals that were lost and have not been repeated.
+    """Show when the tables, the ledger and the players went back in time, and what staff had
+    posted that was lost and has not been repeated.
     """
     lost: list[PostedTransaction] = []
     async with open_operator(room) as staff:
@@ -87,17 +96,21 @@ def _print_lost(lost: Sequence[PostedTransaction], currencies: Mapping[str, Curr
         say("Lost, and not yet repeated:")
         heads = ("Time", "Kind", "Player", "Amount", "Currency", "Request id", "Undid")
         print_table(heads, [_row(each, currencies) for each in lost], right=("Amount",))
+        if any(each.transaction.kind == TRANSACTION_KIND_RAKEBACK for each in lost):
+            say(_LOST_RAKEBACK)
     else:
-        say("JetStream shows no lost deposit, withdrawal or reversal that is still to be repeated.")
+        say("JetStream shows no lost transaction of staff's that is still to be repeated.")
     say("Check your cashier's own records too, from the time until which the ledger was kept.")
 
 
 def _row(posted: PostedTransaction, currencies: Mapping[str, Currency]) -> Sequence[str]:
     transaction = posted.transaction
     kind, _, request_id = transaction.id.partition("/")
-    [entry] = [each for each in transaction.entries if each.account == ACCOUNT_KIND_PLAYER]
+    # The house's own withdrawal names no player.
+    entry = max(transaction.entries, key=lambda each: each.player_id)
+    is_signed = transaction.kind == TRANSACTION_KIND_ADJUSTMENT
     # The currency may be lost too, and its amounts are then in its smallest unit.
     currency = currencies.get(transaction.currency, Currency(code=transaction.currency))
-    amount = format_amount(abs(entry.amount), currency)
+    amount = format_amount(entry.amount if is_signed else abs(entry.amount), currency)
     when = clock_time(posted.time)
     return when, kind, entry.player_id, amount, currency.code, request_id, posted.reverses

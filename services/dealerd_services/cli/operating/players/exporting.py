@@ -12,7 +12,7 @@ from dealerd.api.v1.events_pb2 import HandSummary
 from dealerd.api.v1.hands_pb2 import GetHandRequest, ListHandsRequest
 from dealerd.api.v1.lobby_pb2 import NEWS_KIND_SEAT_HELD, NEWS_KIND_TURN, News
 from dealerd.api.v1.tournament_service_pb2 import GetTournamentRequest
-from dealerd.api.v1.wallet_pb2 import GetStatementRequest
+from dealerd.api.v1.wallet_pb2 import GetStatementRequest, ListRakeSharesRequest, RakeShare
 from dealerd.client import Client, InvalidArgument
 from dealerd.formats.phh import write_hand
 from dealerd_services.cli.common.clients import open_patient_operator
@@ -54,6 +54,7 @@ async def export(
         news = await _news(client, found.id, gaps)
         of_money = GetStatementRequest(player_id=found.id)
         lines = await collect(client.wallet.GetStatement, of_money, "lines")
+        rake = await _rake(client, found.id, gaps)
         hands = await _hands(client, found.id, decimals, own)
         tournaments = await _tournaments(client, found.id)
         chat = await _chat(client, found.id, gaps)
@@ -66,6 +67,7 @@ async def export(
         "balances": standing.balances,
         "limits": standing.limits,
         "statement": lines,
+        "rake": rake,
         "hands": hands,
         "tournaments": tournaments,
         "news": news,
@@ -112,6 +114,13 @@ async def _hands(
         }
 
     return await for_each(summaries, read)
+
+
+async def _rake(client: Client, player_id: str, gaps: Gaps) -> list[RakeShare]:
+    with gaps.noting("Their shares of rake"):
+        request = ListRakeSharesRequest(player_id=player_id)
+        return await collect(client.wallet.ListRakeShares, request, "shares")
+    return []
 
 
 async def _news(client: Client, player_id: str, gaps: Gaps) -> list[News]:

@@ -23,10 +23,12 @@ const MINUTE_MS = 60_000;
 // A tab in the background may be woken only once a minute.
 const LONGEST_TICK_MS = 1.5 * MINUTE_MS;
 const BREAK_MS = 60 * MINUTE_MS;
-const OUTSIDE_MONEY = new Set([
+const NOT_FROM_PLAY = new Set([
   "TRANSACTION_KIND_DEPOSIT",
   "TRANSACTION_KIND_WITHDRAWAL",
   "TRANSACTION_KIND_REVERSAL",
+  "TRANSACTION_KIND_RAKEBACK",
+  "TRANSACTION_KIND_ADJUSTMENT",
 ]);
 
 export class Reminder {
@@ -123,7 +125,7 @@ export class Reminder {
     const results = currencies.map(({ code = "", decimalPlaces }) => {
       let result = big(now.inPlay[code]) - big(sitting.inPlay[code]);
       for (const { currency, kind = "", amount } of lines) {
-        result += currency === code && !OUTSIDE_MONEY.has(kind) ? big(amount) : 0n;
+        result += currency === code && !NOT_FROM_PLAY.has(kind) ? big(amount) : 0n;
       }
       const size = formatChips(result < 0n ? -result : result, decimalPlaces);
       return result && `${result < 0n ? "a loss" : "a gain"} of ${size} ${code}`;
