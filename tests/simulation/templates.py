@@ -1,22 +1,26 @@
 """An evening at a template with opening hours, under the faults of `scenario.py`."""
 
 import asyncio
+import contextlib
 from collections import Counter
 from random import Random
 
 from msgspec.structs import replace
 
 from dealerd.api.v1.tables_pb2 import TABLE_STATUS_OPEN, TableInfo
+from dealerd.api.v1.updates_pb2 import TableUpdate
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd_services.table.play import commands, facts
 from dealerd_services.table.play.config import Opening
 from dealerd_services.table.play.state import Status
 from dealerd_services.table.play.twin_ids import twin_id
+from dealerd_services.table.refusals import TableNotFound
 from dealerd_services.table.replica.twin_keeper import TwinKeeper
 from tests.simulation import rewinds, scenario
 from tests.simulation.clock import START, FakeTimeLoop, clock
 from tests.simulation.people import Admin, Player
 from tests.simulation.room import Room
+from tests.support.club import told
 
 TEMPLATE = "main"
 TABLES = (TEMPLATE, twin_id(TEMPLATE, 2), twin_id(TEMPLATE, 3))
@@ -35,6 +39,12 @@ class RoomWithTwins(Room):
     def listed(self, table_ids=TABLES):
         rows = [self.database.tables[name].listing for name in table_ids if name in TABLES]
         return [TableInfo.FromString(row.info) for row in rows if row]
+
+    async def send(self, table_id, command):
+        outcome = await super().send(table_id, command)
+        if isinstance(outcome, TableNotFound):
+            raise outcome
+        return outcome
 
     def _new_replica(self):
         replica = super()._new_replica()
@@ -69,7 +79,9 @@ class _Regular(Player):
     async def _stay(self, seconds):
         over = asyncio.Event()
         asyncio.get_running_loop().call_later(seconds, over.set)
-        await super().live(over)
+        # A rewind may lose a twin altogether.
+        with contextlib.suppress(TableNotFound):
+            await super().live(over)
 
 
 class _Owner(Admin):
@@ -99,12 +111,15 @@ async def _evening(rng):
     owner = _Owner(room, "admin", TEMPLATE)
     owner.config = replace(_heads_up(rng), name="Main", opening=OPENING)
     await owner.send(commands.Create(*owner.signed(), "", owner.config))
+    # The standby can lose only the tables that it has heard of.
+    room.listed()
     async with asyncio.TaskGroup() as tasks:
-        faults = tasks.create_task(room.lose_owners())
+        faults = [tasks.create_task(lose()) for lose in (room.lose_owners, room.lose_databases)]
         for person in [owner, *(_Regular(room, name, TEMPLATE) for name in deposits)]:
             tasks.create_task(person.live(done))
         await asyncio.sleep(SECONDS)
-        faults.cancel()
+        for fault in faults:
+            fault.cancel()
         room.calm_down()
         done.set()
     await asyncio.sleep(START + 400 - clock())
@@ -123,17 +138,26 @@ def _judge(room, deposits):
     counts, results = Counter(twins=len(used) - 1), Counter(deposits)
     rewinds.check_transaction_ids(room)
     for table_id in used:
-        journal = rewinds.whole_history(room, table_id)
-        rewinds.check_nothing_comes_twice(journal)
+        entries = room.database.tables[table_id].entries.items()
+        journal = {n: room.sealer.open_entry(table_id, n, blob) for n, blob in entries}
+        history = rewinds.whole_history(room, table_id)
+        rewinds.check_nothing_comes_twice(history)
         scenario._check_answers(room, table_id, journal)
-        counts += scenario._check_hands(room, table_id, journal, results)
-        scenario.check_verdicts(room, table_id, journal)
+        counts += scenario._check_hands(room, table_id, _with_its_generation(journal), results)
+        scenario.check_verdicts(room, table_id, history)
         kind = "template" if table_id == TEMPLATE else "twin"
         counts[f"reopened {kind}"] += _check_hours(journal)
         assert room.database.tables[table_id].listing.closed, "a table is open after its hours"
     held = {key[1]: amount for key, amount in room.ledger.balances.items() if key[0] == "player"}
     assert held == dict(results), "a balance is not its deposit plus its hands"
     return counts
+
+
+def _with_its_generation(journal):
+    """A twin that opens after a rewind numbers its hands as a table that went through it."""
+    first = journal[min(journal)]
+    [created] = told([TableUpdate.FromString(first.view.public)], "table_changed")
+    return {0: replace(first, facts=[facts.GenerationBegan(created.generation)])} | journal
 
 
 def _check_hours(journal):

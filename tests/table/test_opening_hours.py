@@ -80,6 +80,14 @@ def test_reopening_lifts_no_pause(memory_table):
     assert standing(table) == ("paused", None, None)
 
 
+def test_a_tournaments_table_is_not_reopened(memory_table):
+    table = memory_table(players=0)
+    table.manage(commands.Close)
+    table.loaded.table.tournament_id = "sunday"
+    with refused("WRONG_KIND_OF_TABLE"):
+        table.manage(commands.Reopen)
+
+
 def test_the_hand_finishes_and_everyone_is_cashed_out(memory_table):
     table = memory_table(**HOURS)
     counted = by_hours("close"), by_hours("reopen")

@@ -152,6 +152,22 @@ def test_changes_and_invitations_reach_a_twin_also_across_a_failover(family):
             tables.manage(SECOND, *command)
 
 
+def test_an_invitation_is_taken_back_at_a_closed_twin_too(family):
+    tables = family(invitation_only=True)
+    for player in ("ann", "bob", "cy"):
+        tables.manage(MAIN, commands.Invite, player)
+    tables.sit(MAIN, "ann", "bob")
+    tables.manage(MAIN, commands.Close)
+    tables.let_pass(10)
+    tables.manage(MAIN, commands.Invite, "cy", True)
+    assert (tables.open, tables.room.database.tables[SECOND].listing.admitted) == (
+        [],
+        ("ann", "bob"),
+    )
+    tables.let_pass(10)
+    assert tables.room.replicas[-1].host.actors == {}
+
+
 def test_closing_the_template_closes_its_twins(family):
     tables = family()
     tables.sit(MAIN, "ann", "bob")

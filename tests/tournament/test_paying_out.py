@@ -135,6 +135,8 @@ async def test_a_frozen_table_is_audited_paid_out_and_recorded(club, post):
     assert not any(each.caught for each in game.hands)
     assert await pay_out_table(club, game.id) == held
     assert await post(buy_in("late", ann.id, 7, table_id=game.id)) == "PAID_OUT"
+    with refused("TABLE_CLOSED", "was paid out"):
+        await club.manage("ReopenTable", game.id)
     assert await gains(club, game.players) == [0, 0]
 
     request = admin.ListAdminActionsRequest(table_id=game.id)

@@ -37,6 +37,10 @@ class Family:
         """The id of the first, if there is one."""
         return self._tables[self._with_room[0]].id if self._with_room else ""
 
+    @property
+    def closed_twins(self) -> list[int]:
+        return [n for n, table in self._tables.items() if n > 1 and table.status in _ENDING]
+
     def next_twin(self) -> int | None:
         """The lowest that may open. Whoever reads the same lobby picks the same, so one opens."""
         for number in range(2, self.template.config.max_tables + 1):

@@ -31,6 +31,8 @@ class LoadedTable:
     """Since when a twin has been empty while another of its template's tables has had room."""
     table_with_room: str = ""
     """One of the same template that lately had a free seat."""
+    closed_twins_know: object = None
+    """What a template's closed twins were last told of it."""
 
     @property
     def live_hand(self) -> LiveHand:

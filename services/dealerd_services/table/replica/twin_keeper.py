@@ -1,6 +1,6 @@
 """Keeps twins in line with their templates, and opens one when the others are full (C12).
 
-It remembers nothing. Each round reads the lobby and says what follows, so whatever an outage or a
+Each round reads the lobby and says what follows from it, so whatever an outage or a
 failover has cost is made up in the next. A full template and an open twin are always loaded, so a
 replica looks only at its own tables, and reads nothing if none of them is either.
 """
@@ -16,6 +16,7 @@ from dealerd.api.v1.admin_pb2 import ListInvitationsResponse
 from dealerd.api.v1.tables_pb2 import TableInfo
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.outages import is_outage
+from dealerd.runtime.repeats import is_final
 from dealerd_services.table import metrics
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.answers import Answer
@@ -56,7 +57,7 @@ class TwinKeeper:
                 continue
             loaded = actor.session.loaded
             table = loaded.table
-            if (table.template_id or table.config.opening.max_tables) and not table.is_ending:
+            if table.config.opening.max_tables or (table.template_id and not table.is_ending):
                 families[table.template_id or table.id].append(loaded)
         return sum(await asyncio.gather(*map(self._try, families, families.values())))
 
@@ -76,15 +77,24 @@ class TwinKeeper:
     async def _keep(self, family: Family, ours: list[LoadedTable]) -> bool:
         for loaded in ours:
             loaded.table_with_room = family.table_with_room
-        twins = [each.table for each in ours if each.table.template_id]
-        needs_twin = family.is_full and len(twins) < len(ours)
-        opening = family.next_twin() if needs_twin else None
-        numbers = [number_of(twin.id) for twin in twins if not twin.frozen]
-        if numbers or opening:
-            await self._tell(family, numbers, opening)
-        return needs_twin and opening is None
+        numbers = [number_of(each.table.id) for each in ours if each.table.template_id]
+        template = next((each for each in ours if not each.table.template_id), None)
+        if template is None:
+            await self._tell(family, numbers, None)
+            return False
+        # A closed twin's invitations still say who may read its chat. It is told only of changes.
+        news = family.template.config, frozenset(template.table.invited), family.closed_twins
+        if news != template.closed_twins_know:
+            numbers += family.closed_twins
+        opening = family.next_twin() if family.is_full else None
+        if await self._tell(family, numbers, opening):
+            template.closed_twins_know = news
+        return family.is_full and opening is None
 
-    async def _tell(self, family: Family, numbers: list[int], opening: int | None) -> None:
+    async def _tell(self, family: Family, numbers: list[int], opening: int | None) -> bool:
+        """Gives whether it need not be said again."""
+        if not numbers and not opening:
+            return True
         template_id, invited = family.template.id, await self._invitations(family.template)
         orders: dict[int, commands.Command] = {
             n: commands.FollowTemplate(family.template_for(n, invited), family.is_spare(n))
@@ -93,9 +103,13 @@ class TwinKeeper:
         if opening:
             orders[opening] = commands.OpenTwin(family.template_for(opening, invited))
         # One twin's trouble is not the others'.
-        await asyncio.gather(
+        outcomes = await asyncio.gather(
             *(self._ask(twin_id(template_id, n), order) for n, order in orders.items()),
             return_exceptions=True,
+        )
+        return all(
+            isinstance(each, Answer) or (isinstance(each, Refused) and is_final(each))
+            for each in outcomes
         )
 
     async def _invitations(self, template: TableInfo) -> Sequence[str]:

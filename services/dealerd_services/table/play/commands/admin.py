@@ -149,7 +149,8 @@ def void(step: Step, command: commands.Void) -> Answer:
 def invite(step: Step, command: commands.Invite) -> Answer:
     table = step.table
     seats.check_cash_table(table)
-    _check_no_twin(table)
+    if not (command.revoke and table.is_ending):
+        _check_no_twin(table)
     if (command.player_id in table.invited) == command.revoke:
         if not command.revoke and len(table.invited) >= _MOST_INVITATIONS:
             raise ListFull("the table has all the invitations it can", limit=_MOST_INVITATIONS)

@@ -16,6 +16,7 @@ def open_twin(step: Step, command: commands.OpenTwin) -> Answer:
         if is_new:
             step.record(facts.Configured(command.template.config))
         _take_over(step, command.template)
+        hours.open_until(step, command.template.closes_at)
         step.loaded.spare_since = math.inf
         reason = f"every table of {table.template_id} was full"
         hours.log(step, "create_table" if is_new else "reopen_table", reason)
@@ -24,19 +25,24 @@ def open_twin(step: Step, command: commands.OpenTwin) -> Answer:
 
 def follow_template(step: Step, command: commands.FollowTemplate) -> Answer:
     table, loaded = step.table, step.loaded
-    if table.is_ending:
-        return step.done()
     is_spare = command.spare and not table.seats
     loaded.spare_since = min(loaded.spare_since, step.now) if is_spare else math.inf
-    if command.template.is_ending:
+    if table.is_ending:
+        _update(step, command.template)
+    elif command.template.is_ending:
         _close(step, f"{table.template_id} has closed")
     elif step.now >= loaded.spare_since + table.config.timing.seat_hold:
         _close(step, "it was empty")
     else:
-        _take_over(step, command.template)
-        if step.facts:
-            hours.log(step, "update_table", f"{table.template_id} has changed")
+        hours.open_until(step, command.template.closes_at)
+        _update(step, command.template)
     return step.done()
+
+
+def _update(step: Step, template: commands.Template) -> None:
+    _take_over(step, template)
+    if step.facts:
+        hours.log(step, "update_table", f"{template.id} has changed")
 
 
 def _close(step: Step, reason: str) -> None:
@@ -45,7 +51,7 @@ def _close(step: Step, reason: str) -> None:
 
 
 def _take_over(step: Step, template: commands.Template) -> None:
-    """The template's settings, invitations and closing time."""
+    """The template's settings and invitations."""
     table = step.table
     if template.config != (before := table.config):
         step.record(facts.Configured(template.config))
@@ -56,4 +62,3 @@ def _take_over(step: Step, template: commands.Template) -> None:
         if revoked and table.config.invitation_only:
             seats.stop_waiting(step, player_id, LeaveCause.KICKED)
         step.record(facts.InvitationSet(player_id, not revoked))
-    hours.open_until(step, template.closes_at)
