@@ -56,6 +56,10 @@ def room():
         graph("Hands a minute, by game", {"{{game}}": f"60 * {rate('hands_total', 'game')}"}),
         graph("How hands end", {"{{outcome}}": f"60 * {rate('hands_total', 'outcome')}"}),
         graph("Cuts a minute", {"{{outcome}}": f"60 * {rate('cuts_total', 'outcome')}"}),
+        graph(
+            "Tables opened and closed, an hour",
+            {"{{action}} by {{by}}": f"3600 * {rate('table_openings_total', 'action, by')}"},
+        ),
         graph("Action to update", percentiles("action_duration_seconds"), "s"),
         graph(
             "Actions and timeouts",

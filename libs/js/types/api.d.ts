@@ -307,7 +307,7 @@ export interface Streams {
   };
   /**
    * The tables that `ListTables` would give, and then their changes. A table that closes leaves the
-   * list.
+   * list, but see `include_scheduled`.
    */
   "LobbyService/WatchLobby": {
     request: WatchLobbyRequest;

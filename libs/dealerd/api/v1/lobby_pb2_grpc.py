@@ -55,7 +55,7 @@ class LobbyServiceServicer:
 
     def WatchLobby(self, request, context):
         """The tables that `ListTables` would give, and then their changes. A table that closes leaves
-        the list.
+        the list, but see `include_scheduled`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -37,7 +37,7 @@ class LobbyServiceStub:
     def __new__(cls, channel: _aio.Channel) -> LobbyServiceAsyncStub: ...
     WatchLobby: _grpc.UnaryStreamMultiCallable[_lobby_pb2.WatchLobbyRequest, _lobby_pb2.WatchLobbyResponse]
     """The tables that `ListTables` would give, and then their changes. A table that closes leaves
-    the list.
+    the list, but see `include_scheduled`.
     """
     WatchNews: _grpc.UnaryStreamMultiCallable[_lobby_pb2.WatchNewsRequest, _lobby_pb2.WatchNewsResponse]
     """Where the caller sits or waits, and what happens to them there. It tells no card and nothing
@@ -53,7 +53,7 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     WatchLobby: _aio.UnaryStreamMultiCallable[_lobby_pb2.WatchLobbyRequest, _lobby_pb2.WatchLobbyResponse]  # type: ignore[assignment]
     """The tables that `ListTables` would give, and then their changes. A table that closes leaves
-    the list.
+    the list, but see `include_scheduled`.
     """
     WatchNews: _aio.UnaryStreamMultiCallable[_lobby_pb2.WatchNewsRequest, _lobby_pb2.WatchNewsResponse]  # type: ignore[assignment]
     """Where the caller sits or waits, and what happens to them there. It tells no card and nothing
@@ -72,7 +72,7 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_lobby_pb2.WatchLobbyResponse], _abc.AsyncIterator[_lobby_pb2.WatchLobbyResponse]]:
         """The tables that `ListTables` would give, and then their changes. A table that closes leaves
-        the list.
+        the list, but see `include_scheduled`.
         """
 
     @_abc_1.abstractmethod

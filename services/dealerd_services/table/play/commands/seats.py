@@ -66,8 +66,8 @@ def sit(step: Step, command: commands.Sit) -> None:
 
 
 def _point_to_twin(step: Step) -> None:
-    other = step.loaded.table_with_room
-    if other not in ("", step.table.id):
+    table, other = step.table, step.loaded.table_with_room
+    if (table.template_id or table.config.opening.max_tables) and other not in ("", table.id):
         message = f"every seat is taken: sit at {other}, or join the waiting list"
         raise TableFull(message, table_id=other)
 
