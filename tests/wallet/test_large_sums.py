@@ -1,5 +1,7 @@
 """A balance fits in 64 bits. Sums of what has moved need not, and stay exact."""
 
+import pytest
+
 from dealerd.api.v1.wallet_pb2 import GetReportRequest
 from dealerd.runtime.figures import figures_of
 from dealerd_services.ledger_parts import audit_in_parts, report_in_parts
@@ -20,6 +22,7 @@ async def test_the_largest_deposit_and_its_reversal_leave_the_report_exact(walle
     assert figures_of(players) == exact
 
 
+@pytest.mark.long
 async def test_turnover_is_exact_whole_and_in_parts_and_stops_no_other_call(wallet):
     for name in "abc":
         await wallet.deposit("ann", LARGEST)

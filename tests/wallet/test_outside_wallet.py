@@ -24,7 +24,9 @@ from tests.support.in_process_room import in_process
 from tests.support.unreliable_wallet import Mishap
 from tests.support.waiting import wait_until
 from tests.wallet import wallet_client
+from tests.wallet.bookkeeper import check_ties
 from tests.wallet.outside import audit, is_settled, operators_wallet
+from tests.wallet.test_books import now_in, read
 from tests.wallet.wallet_client import Wallet, entry, hand, refused, transaction
 
 EUR = Currency(code="EUR", decimal_places=2, held_outside=True)
@@ -338,6 +340,48 @@ async def test_a_declined_correction_is_a_debt_that_later_credits_pay(wallet, ou
     await answer_to(wallet, cash_out("b", "ann", 300))
     await settle(wallet)
     assert (outside.moved()[-1], outside.balance("ann")) == (("cash_out", 100), 1000)
+
+
+@pytest.mark.long
+async def test_the_books_show_credits_on_their_way_and_no_correction(wallet, outside, sql):
+    start = await now_in(sql)
+    for player in ("ann", "bob"):
+        await answer_to(wallet, buy_in(player, player, 300))
+    lost = await lost_transfer(sql, "bob", 200, credit=True)
+    await rewind(sql)
+    outside.books.credit(lost)
+    await wait_until(lambda: ("correction", -200) in outside.moved())
+    outside.faults["Credit"] = Mishap.LOST_REQUEST
+    await wallet.post(hand("h", {"ann": 90, "bob": -100}, rake=10, currency="EUR"))
+    await answer_to(wallet, cash_out("c", "ann", 390))
+    middle = await now_in(sql)
+    outside.faults = {}
+    await settle(wallet)
+
+    reports = [await read(wallet, *ends) for ends in ((start, middle), (middle, await now_in(sql)))]
+    columns = ("deposits", "withdrawals", "closing", "closing_in_play")
+    assert [[row[name] for name in columns] for each in reports for row in each["players"]] == [
+        [300, 0, 390, 0],
+        [300, 0, 200, 200],
+        [0, 390, 0, 0],
+        [0, 0, 200, 200],
+    ]
+    for each in reports:
+        check_ties(each)
+
+
+@pytest.mark.long
+async def test_debits_in_doubt_may_come_to_more_than_64_bits(wallet, outside):
+    outside.faults = dict.fromkeys(("Debit", "ResolveDebit"), Mishap.SLOW_REQUEST)
+    purchases = [buy_in(name, "ann", wallet_client.LARGEST) for name in "ab"]
+
+    async def both_in_doubt():
+        await wallet.ledger("PostTransactions", transactions=purchases, debit_wait_millis=100)
+        return len(outside.sent("Debit")) == 2
+
+    await wait_until(both_in_doubt)
+    [unsettled] = (await audit(wallet)).unsettled
+    assert unsettled.exact == {"in_doubt": str(2 * wallet_client.LARGEST)}
 
 
 @pytest.mark.long
