@@ -179,7 +179,7 @@ class CannotStart(Exception):
     """A process cannot run as it is set up. The message is one sentence, with the cure."""
 
 
-_BY_CODE = {kind.code: kind for kind in Refused.__subclasses__()}
+_BY_CODE = {kind.code: kind for kind in Refused.__subclasses__() if kind.code is not Refused.code}
 _BY_REASON = {
     kind.reason: kind
     for kind in (
@@ -190,5 +190,6 @@ _BY_REASON = {
         RateLimited,
         TooLarge,
         TooManyStreams,
+        UpgradeIncomplete,
     )
 }
