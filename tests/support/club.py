@@ -34,7 +34,10 @@ def refused(reason, text=""):
 
 
 def table_config(game, limit=None, size=10, timing=None, **config):
-    stakes = stakes_of_size(game, limit, size, options=config.get("options", {}))
+    if game == "mix":
+        stakes = stakes_of_size("holdem", limit, size)
+    else:
+        stakes = stakes_of_size(game, limit, size, options=config.get("options", {}))
     return TableConfig(
         game_id=game,
         limit=LIMIT_NUMBERS[limit],

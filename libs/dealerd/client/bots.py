@@ -10,6 +10,7 @@ from random import Random
 from typing import TypeAlias
 
 from dealerd.api.v1.events_pb2 import HandStarted
+from dealerd.api.v1.games_pb2 import ROTATION_DEALERS_CHOICE
 from dealerd.api.v1.prompts_pb2 import Action, Prompt
 from dealerd.api.v1.table_service_pb2 import GetTableRequest
 from dealerd.api.v1.tables_pb2 import (
@@ -107,10 +108,13 @@ class Bot:
         self._strategy = strategy
         self._think_seconds = think_seconds
         self._agrees = agrees
+        self._game_rng = Random(f"{seed}/{player.id}/games")
+        self._would_choose = True
         self._held = False
         self._refused: tuple[Prompt, BaseException] | None = None
         self._needed = asyncio.Event()
         table.on_hand(self._hand_ended)
+        table.on_hand_start(self._hand_started)
         table.on_new_terms(lambda _: self._needed.set())
         table.on_prompt(self._prompted)
 
@@ -125,6 +129,8 @@ class Bot:
             while not closing.done():
                 self._needed.clear()
                 await self._maintain_seat()
+                if self._should_choose():
+                    await self._choose_game()
                 await self._needed.wait()
             closing.result()
         finally:
@@ -165,10 +171,28 @@ class Bot:
             self._refused = (prompt, error)
             self._needed.set()
 
+    def _hand_started(self, started: HandStarted) -> None:
+        seat, turn = self.table.seat, started.mix_turn
+        if seat and turn.hand == 1 and turn.chooser_seat == seat.seat:
+            self._would_choose = True
+
     def _hand_ended(self, hand: FinishedHand) -> None:
         self.tally.count(hand)
-        if self._is_sidelined():
+        if self._should_choose() or self._is_sidelined():
             self._needed.set()
+
+    def _should_choose(self) -> bool:
+        """In dealer's choice it draws a game when it sits down, and after each of its turns."""
+        if not (self._would_choose and self.table.seat):
+            return False
+        return self.table.state.info.config.rotation == ROTATION_DEALERS_CHOICE
+
+    async def _choose_game(self) -> None:
+        self._would_choose = False
+        game = self._game_rng.choice(self.table.state.info.config.games)
+        # The seat or the list may have gone meanwhile. The table then has its default.
+        with contextlib.suppress(Refused):
+            await self.table.choose_game(game.game_id, game.limit)
 
     def _is_sidelined(self) -> bool:
         seat = self.table.seat

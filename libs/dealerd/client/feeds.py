@@ -135,6 +135,8 @@ class TableFeeds:
                     in_hand = in_hand or kind == "hand_started"
         if update.HasField("turns"):
             state.turns = update.turns.turns
+        if update.HasField("next_game"):
+            state.next_game = update.next_game
         if in_hand:
             feed.hand.append(update)
 

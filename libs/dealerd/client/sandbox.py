@@ -58,6 +58,8 @@ class Sandbox:
         """Gives its id. `config` has fields of `TableConfig`. The big blind is by default 10."""
         scope = await self._open()
         table = TableConfig(game_id=game_id, **config)
+        if table.games and game_id == "holdem":
+            table.ClearField("game_id")
         request = api.AddTableRequest(scope_id=scope.id, config=table)
         return (await scope.controls.AddTable(request)).table_id
 

@@ -9,9 +9,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from dealerd.api.v1 import events_pb2 as events
+from dealerd.api.v1.games_pb2 import MixGame
 from dealerd.api.v1.prompts_pb2 import Turn
 from dealerd.api.v1.tables_pb2 import NewTerms, Seat, SeatStatus, TableInfo
-from dealerd.api.v1.updates_pb2 import TableSnapshot
+from dealerd.api.v1.updates_pb2 import NextGame, TableSnapshot
 
 _HIDDEN = ""
 _MOST_OF_ANYTHING = 52
@@ -36,6 +37,8 @@ class SeatState:
     """When a seat that is held for the waiting list goes to the next in line."""
     new_terms: NewTerms | None = None
     """What its player has yet to agree to, with `Table.sit_in` (rule C9)."""
+    chosen_game: MixGame | None = None
+    """In dealer's choice, the game for this player's turns."""
 
 
 class TableState:
@@ -46,6 +49,10 @@ class TableState:
         self.sequence: int = snapshot.sequence
         self.seats = {seat.seat: _seat_state(seat) for seat in snapshot.seats}
         self.turns: Sequence[Turn] = snapshot.turns
+        self.next_game: NextGame | None = None
+        """In a table's own mix, the next turn as things stand."""
+        if snapshot.HasField("next_game"):
+            self.next_game = snapshot.next_game
         self.hand: events.HandStarted | None = None
         """How the hand in play started. None between hands."""
         self.boards: list[list[str]] = []
@@ -89,11 +96,16 @@ def _seat_state(seat: Seat) -> SeatState:
         seat.owes_blinds,
         held_until=_held_until(seat),
         new_terms=_new_terms(seat),
+        chosen_game=_chosen_game(seat),
     )
 
 
 def _new_terms(seat: Seat) -> NewTerms | None:
     return seat.new_terms if seat.HasField("new_terms") else None
+
+
+def _chosen_game(seat: Seat) -> MixGame | None:
+    return seat.chosen_game if seat.HasField("chosen_game") else None
 
 
 def _held_until(seat: Seat) -> datetime | None:
@@ -218,6 +230,7 @@ def _seat_changed(state: TableState, changed: Seat) -> None:
     seat.stack = changed.stack
     seat.held_until = _held_until(changed)
     seat.new_terms = _new_terms(changed)
+    seat.chosen_game = _chosen_game(changed)
 
 
 def _player_left(state: TableState, left: events.PlayerLeft) -> None:
@@ -226,6 +239,8 @@ def _player_left(state: TableState, left: events.PlayerLeft) -> None:
 
 def _table_changed(state: TableState, info: TableInfo) -> None:
     state.info = info
+    if not info.config.games:
+        state.next_game = None
 
 
 _Effect = Callable[[TableState, Any], object]

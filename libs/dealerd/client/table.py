@@ -12,6 +12,7 @@ from dealerd.api.v1.chat_pb2 import ChatLine
 from dealerd.api.v1.chat_service_pb2 import SayRequest
 from dealerd.api.v1.chat_service_pb2_grpc import ChatServiceStub
 from dealerd.api.v1.events_pb2 import HandStarted
+from dealerd.api.v1.games_pb2 import LIMIT_UNSPECIFIED, Limit
 from dealerd.api.v1.prompts_pb2 import Action, AdvanceAction, CardNames, Prompt
 from dealerd.api.v1.table_service_pb2_grpc import TableServiceStub
 from dealerd.api.v1.tables_pb2 import NewTerms, Preferences
@@ -293,6 +294,11 @@ class Table:
     async def set_preferences(self, preferences: Preferences) -> None:
         request = api.SetPreferencesRequest(table_id=self.id, preferences=preferences)
         await self._shown(self._service.SetPreferences(request))
+
+    async def choose_game(self, game_id: str, limit: "Limit.ValueType" = LIMIT_UNSPECIFIED) -> None:
+        """In dealer's choice, name the game for the player's turns. An empty id withdraws it."""
+        request = api.ChooseGameRequest(table_id=self.id, game_id=game_id, limit=limit)
+        await self._shown(self._service.ChooseGame(request))
 
     async def leave_after_hand(self) -> None:
         """Play this hand to its end, and no other. The table closes once the chips are paid."""

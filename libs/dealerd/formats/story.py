@@ -150,6 +150,8 @@ class Story:
         if cap := hand_cap_of(started.options):
             game += f", cap {self._chips(cap)}"
         yield f"Hand {started.number} at {printable(started.statement.table_id)}: {game}"
+        if started.mix_turn.chooser_seat and started.mix_turn.hand == 1:
+            yield f"  It is {self._who(started.mix_turn.chooser_seat)}'s turn to name the game"
         for player in started.players:
             button = " (button)" if player.seat == started.button else ""
             stack = self._chips(player.starting_stack)

@@ -33,7 +33,8 @@ export class Sandbox {
    * @returns {Promise<string>}
    */
   async addTable(config = {}) {
-    const request = { requestId: newRequestId(), config: { gameId: "holdem", ...config } };
+    const gameId = config.games ? "mix" : "holdem";
+    const request = { requestId: newRequestId(), config: { gameId, ...config } };
     return (await this.#callInScope("AddTable", request)).tableId;
   }
 

@@ -181,7 +181,10 @@ class SandboxHandlers(SandboxServiceServicer):
 
 def _with_stakes(config: TableConfig) -> TableConfig:
     """A game that cannot be set up is left for `CreateTable` to refuse."""
-    if not config.HasField("stakes"):
+    if config.games:
+        if not any(each.HasField("stakes") for each in (config, *config.games)):
+            config.stakes.big_blind = _USUAL_STAKE
+    elif not config.HasField("stakes"):
         with contextlib.suppress(BadConfiguration):
             limit = LIMITS.get(config.limit)
             stakes = stakes_of_size(config.game_id, limit, _USUAL_STAKE, options=config.options)

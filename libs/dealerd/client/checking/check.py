@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dealerd.api.v1.events_pb2 import RESHUFFLE_CAUSE_REDEAL
-from dealerd.client.checking import bomb_pots, own_actions, terms
+from dealerd.client.checking import bomb_pots, mix_turns, own_actions, terms
 from dealerd.client.checking.cuts import is_same_start
 from dealerd.client.checking.keys import DealerKeys
 from dealerd.client.checking.memory import OwnStack, TableMemory
@@ -182,6 +182,7 @@ class _Check:
             raise BadProof("play", "the game, the stakes or the rake were not the table's")
         else:
             bomb_pots.check_start(hand, rules)
+            mix_turns.check_turn(hand, self._memory.last_played)
             setup = terms.set_up(rules, hand.started, self._told("posted"), last_two=False)
             yield from self._check_rotation(setup)
             yield from own_actions.doubts_about(self._replay(setup), hand, self._memory)

@@ -10,7 +10,7 @@ from dealerd.fairness import CUT_BYTES, seal_cut
 _SEALS_KEPT: Final = 8
 _START_FIELDS: Final = (
     "number", "game_id", "limit", "stakes", "options", "rake", "button", "small_blind_seat",
-    "big_blind_seat", "players", "statement", "commitment", "pledge", "boards",
+    "big_blind_seat", "players", "statement", "commitment", "pledge", "mix_turn", "boards",
 )  # fmt: skip
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Final
 
 from dealerd.api.v1.events_pb2 import HandStarted, HandSummary
+from dealerd.api.v1.games_pb2 import MixGame
 from dealerd.api.v1.tables_pb2 import TableConfig
 from dealerd.api.v1.updates_pb2 import PrivateUpdate, TableUpdate
 
@@ -29,6 +30,8 @@ class SeenHand:
     """Whether the stream has had no snapshot since the hand before."""
     has_newcomers: bool = False
     """Whether one of its players was not in the hand before, or was seen to leave after it."""
+    choices: dict[int, MixGame | None] | None = None
+    """Each seat's choice of game when the hand started, if that moment was seen."""
     updates: list[TableUpdate] = field(default_factory=list)
     replaced: dict[int, TableUpdate] = field(default_factory=dict)
     """By sequence number, the updates that a snapshot or a fetch has sent again."""

@@ -4,15 +4,18 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from dealerd.api.v1 import events_pb2 as events
+from dealerd.api.v1 import games_pb2
 from dealerd.api.v1.tables_pb2 import Rake as RakeMessage
 from dealerd.api.v1.tables_pb2 import TableConfig
 from dealerd.client.checking.seen_hand import SeenHand
 from dealerd.fairness import BadProof
 from dealerd.formats.game_messages import LIMITS, rake_from, stakes_from
+from dealerd.formats.mix_messages import mix_game_from
 from dealerd.poker import (
     BadConfiguration,
     HandSetup,
     Rake,
+    Rotation,
     Rules,
     configure,
     set_up_hand,
@@ -25,14 +28,21 @@ from dealerd.poker.rules import Forced
 
 def games_of(config: TableConfig) -> tuple[Rules, ...]:
     """The games that a table deals. There are none if this client does not know them."""
-    return _games_of(config.SerializeToString(deterministic=True))
+    rotation = rotation_of(config)
+    return rotation.games if rotation else ()
+
+
+def rotation_of(config: TableConfig) -> Rotation | None:
+    return _rotation_of(config.SerializeToString(deterministic=True))
 
 
 @lru_cache(maxsize=4096)
-def _games_of(encoded: bytes) -> tuple[Rules, ...]:
+def _rotation_of(encoded: bytes) -> Rotation | None:
     config = TableConfig.FromString(encoded)
-    if config.limit not in LIMITS:
-        return ()
+    if any(each.limit not in LIMITS for each in (config, *config.games)):
+        return None
+    if config.rotation not in games_pb2.Rotation.values():
+        return None
     try:
         return configure(
             config.game_id,
@@ -42,9 +52,11 @@ def _games_of(encoded: bytes) -> tuple[Rules, ...]:
             seats=config.seats,
             tournament=not config.currency,
             rake=_rake_from(config.rake),
-        ).games
+            mix=[mix_game_from(each) for each in config.games],
+            dealers_choice=config.rotation == games_pb2.ROTATION_DEALERS_CHOICE,
+        )
     except BadConfiguration:
-        return ()
+        return None
 
 
 def _rake_from(message: RakeMessage) -> Rake:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from dealerd.api.v1 import events_pb2 as events
+from dealerd.api.v1.games_pb2 import MixGame
 from dealerd.api.v1.tables_pb2 import Seat, TableInfo
 from dealerd.api.v1.updates_pb2 import TableSnapshot, TableUpdate
 from dealerd.client.checking.cuts import is_same_start
@@ -34,6 +35,7 @@ class Witness:
         self._clock = OwnClock(clock)
         self._table = TableInfo()
         self._seated: dict[str, _Seated] = {}
+        self._choices: dict[int, MixGame | None] = {}
         self._number = 0
         """Of the last hand that started."""
         self._unbroken = False
@@ -52,6 +54,7 @@ class Witness:
         self._take_table(snapshot.table)
         self._unbroken = False
         self._seated = {seat.player_id: _Seated(seat.seat, seat.stack) for seat in snapshot.seats}
+        self._choices = {seat.seat: _choice_of(seat) for seat in snapshot.seats}
 
         own = [part for part in snapshot.private if part.player_id == self._player_id]
         if started is not None:
@@ -131,6 +134,7 @@ class Witness:
         if unended:
             unended.faults.append("the hand was left unfinished, and another was started")
         last, hand = self._number, self._begin(started)
+        hand.choices = dict(self._choices)
         hand.updates.append(update)
         if unended and unended.started.number == started.number:
             self._catch(_RESTARTED)
@@ -200,6 +204,7 @@ class Witness:
 
     def _take_seat(self, seat: Seat) -> None:
         """In a hand, the replay checks the stack. Outside one, it can only be added to (C1)."""
+        self._choices[seat.seat] = _choice_of(seat)
         players = self.hand.started.players if self.hand else ()
         if any(player.player_id == seat.player_id for player in players):
             return
@@ -211,6 +216,7 @@ class Witness:
     def _take_leaver(self, left: events.PlayerLeft) -> None:
         before = self._seated.pop(left.player_id, None)
         self._staying.discard(left.player_id)
+        self._choices.pop(left.seat, None)
         if before and left.chips != before.stack:
             self._catch(f"seat {left.seat} had {before.stack} chips, and left with {left.chips}")
 
@@ -224,3 +230,7 @@ class Witness:
             self._fault = self._fault or fault
         elif fault not in self.hand.faults:
             self.hand.faults.append(fault)
+
+
+def _choice_of(seat: Seat) -> MixGame | None:
+    return seat.chosen_game if seat.HasField("chosen_game") else None

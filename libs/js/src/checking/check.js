@@ -17,6 +17,7 @@ import { RuleRefusal, UnknownRules, WrongTerms } from "../poker/errors.js";
 import { rulesOf } from "../poker/rules.js";
 import { checkStart, positionsAfter } from "./bomb-pots.js";
 import { isSameStart } from "./cuts.js";
+import { faultInTurn } from "./mix-turns.js";
 import { doubtsAbout } from "./own-actions.js";
 import { replay } from "./replay.js";
 import {
@@ -163,7 +164,7 @@ class Check {
     await this.#checkDecks(opened);
     await this.#checkReceipt();
     // A test may put the button anywhere.
-    this.#checkResult(this.#hasTestKey ? null : previous);
+    this.#checkResult(previous);
     if (fall) {
       this.doubts.add(fall);
     }
@@ -324,7 +325,11 @@ class Check {
     }
     checkStart(hand, rules);
     const setup = setUp(rules, hand.started, eventsOf(hand.updates, "posted"));
-    const fault = previous && !isBombPot(rules.game) && faultInRotation(previous, hand, setup);
+    const wrongGame = faultInTurn(hand, previous);
+    demand(!wrongGame, wrongGame);
+    // A test may put the button anywhere.
+    const movesOn = previous && !this.#hasTestKey && !isBombPot(rules.game);
+    const fault = movesOn && faultInRotation(previous, hand, setup);
     if (fault) {
       demand(!hand.unbroken, fault);
       this.doubts.add(`${fault}, unless somebody left and came back while you were not watching`);

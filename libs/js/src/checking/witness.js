@@ -29,6 +29,8 @@ export class Witness {
   #table = null;
   /** @type {Map<string | undefined, {seat: number | undefined, stack: bigint}>} */
   #seated = new Map();
+  /** @type {Record<number, api.MixGame | null>} */
+  #choices = {};
   /** Of the last hand that started. */
   #number = "0";
   /** Whether every update since that hand has come. */
@@ -67,8 +69,10 @@ export class Witness {
     this.#takeTable(snapshot.table ?? {});
     this.#unbroken = false;
     this.#seated.clear();
+    this.#choices = {};
     for (const seat of snapshot.seats ?? []) {
       this.#seat(seat, seat.stack);
+      this.#choices[seat.seat ?? 0] = seat.chosenGame ?? null;
     }
 
     if (started) {
@@ -164,6 +168,7 @@ export class Witness {
       yield unended;
     }
     const hand = this.#begin(started);
+    hand.choices = { ...this.#choices };
     hand.updates.push(update);
     if (unended && unended.started.number === started.number) {
       this.#catch(RESTARTED);
@@ -276,6 +281,7 @@ export class Witness {
    * @param {api.Seat} seat
    */
   #takeSeat(seat) {
+    this.#choices[seat.seat ?? 0] = seat.chosenGame ?? null;
     if (this.hand?.started.players?.some((player) => player.playerId === seat.playerId)) {
       return;
     }
@@ -290,6 +296,7 @@ export class Witness {
   #takeLeaver({ seat, playerId, chips = "0" }) {
     const before = this.#seated.get(playerId);
     this.#staying?.delete(playerId);
+    delete this.#choices[seat ?? 0];
     this.#seated.delete(playerId);
     if (before && before.stack !== BigInt(chips)) {
       this.#catch(`seat ${seat} had ${before.stack} chips, and left with ${chips}`);

@@ -27,6 +27,16 @@ export function isBombPot(gameId = "") {
 }
 
 /**
+ * The game that a bomb pot is made from. Any other is itself.
+ * @param {string} [gameId]
+ */
+export function usualGame(gameId = "") {
+  return (
+    Object.keys(GAMES).find((id) => KINDS.some((kind) => gameId === `${id}-${kind}`)) ?? gameId
+  );
+}
+
+/**
  * The rules of a hand whose game, but for bomb pots, would have these (C6).
  * @param {Rules} rules
  * @param {api.BombPot | undefined} bombPot

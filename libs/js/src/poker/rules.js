@@ -4,10 +4,14 @@ import { rulesOfHand } from "./bomb-pots.js";
 import { UnknownRules, WrongTerms } from "./errors.js";
 import { GAMES, HOUSE_OPTIONS, HOUSE_RULES, MIX_OPTIONS, MIXES } from "./games.js";
 import { applies, applyOption, readOption } from "./options.js";
+import { withOwnStakes } from "./own-mixes.js";
 import { NO_STAKES, SIZES, withMixedStakes, withStakes } from "./stakes.js";
 
 /** @import * as api from "dealerd/api" */
 /** @import { Limit, Rake, Rules, Stakes } from "./declarations.js" */
+
+const OWN_MIX = "mix";
+const ROTATIONS = ["ROTATION_IN_ORDER", "ROTATION_DEALERS_CHOICE"];
 
 /** @type {Record<Limit, api.Limit>} */
 const LIMITS = { nl: "LIMIT_NO_LIMIT", pl: "LIMIT_POT_LIMIT", fl: "LIMIT_FIXED_LIMIT" };
@@ -44,6 +48,9 @@ export function rulesOf(config, started) {
 /** @param {api.TableConfig} config */
 function rotationOf(config) {
   const id = config.gameId ?? "";
+  if (id === OWN_MIX) {
+    return ownMixOf(config);
+  }
   const isMix = Object.hasOwn(MIXES, id);
   /** @type {[game: string, limit: Limit][]} */
   const members = isMix ? MIXES[id] : [[id, limitOf(id, config.limit)]];
@@ -51,6 +58,25 @@ function rotationOf(config) {
   checkKnown(config, games, isMix);
   const sizes = readStakes(config.stakes);
   return isMix ? withMixedStakes(games, sizes) : [withStakes(games[0], sizes)];
+}
+
+/**
+ * The games that a table lists (V8).
+ * @param {api.TableConfig} config
+ */
+function ownMixOf(config) {
+  const { games: listed = [], rotation = "" } = config;
+  if (listed.length < 2 || !config.currency || !ROTATIONS.includes(rotation)) {
+    throw new UnknownRules("this client does not know such a mix");
+  }
+  const games = listed.map(({ gameId = "", limit }) =>
+    gameAt(config, gameId, limitOf(gameId, limit)),
+  );
+  for (const { stakes } of [config, ...listed]) {
+    checkKnown({ ...config, stakes }, games, true);
+  }
+  const own = listed.map(({ stakes }) => readStakes(stakes));
+  return withOwnStakes(games, own, readStakes(config.stakes));
 }
 
 /**

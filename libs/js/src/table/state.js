@@ -21,6 +21,7 @@ const MOST_OF_ANYTHING = 52;
  * @property {boolean} inHand Whether it was dealt in to the hand in play and has not folded.
  * @property {bigint} wager
  * @property {string[]} cards In the order in which they came. One that is face down is "".
+ * @property {api.MixGame | null} chosenGame In dealer's choice, the game for this player's turns.
  * @property {api.Timestamp | null} heldUntil When a seat held for the waiting list is given up.
  * @property {api.NewTerms | null} newTerms What its player has yet to agree to, with `SitIn`.
  */
@@ -28,7 +29,7 @@ const MOST_OF_ANYTHING = 52;
 /** What everybody at a table can see. The client changes it in place; do not. */
 export class TableState {
   /** @param {api.TableSnapshot} snapshot */
-  constructor({ table = {}, sequence, seats = [], turns = [], hand }) {
+  constructor({ table = {}, sequence, seats = [], turns = [], hand, nextGame }) {
     /** @type {api.TableInfo} */
     this.info = table;
     /** The last update that this includes. */
@@ -37,6 +38,11 @@ export class TableState {
     this.seats = new Map(seats.map(seatState).map((seat) => [seat.seat, seat]));
     /** @type {api.Turn[]} */
     this.turns = turns;
+    /**
+     * In a table's own mix, the next turn as things stand.
+     * @type {api.NextGame | null}
+     */
+    this.nextGame = nextGame ?? null;
     /**
      * How the hand in play started. Null between hands.
      * @type {api.HandStarted | null}
@@ -235,6 +241,9 @@ const EFFECTS = {
 
   tableChanged(state, info) {
     state.info = info;
+    if (!info.config?.games) {
+      state.nextGame = null;
+    }
   },
 };
 
@@ -255,6 +264,7 @@ function seatState(seat) {
     wager: 0n,
     cards: [],
     heldUntil: seat.heldUntil ?? null,
+    chosenGame: seat.chosenGame ?? null,
     newTerms: seat.newTerms ?? null,
   };
 }

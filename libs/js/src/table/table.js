@@ -267,6 +267,15 @@ export class Table {
   }
 
   /**
+   * In dealer's choice, names the game for the player's turns. An empty id withdraws it.
+   * @param {string} gameId
+   * @param {api.Limit} [limit] Needed only if the table lists the game at several.
+   */
+  async chooseGame(gameId, limit) {
+    await this.#client.command("TableService/ChooseGame", { tableId: this.id, gameId, limit });
+  }
+
+  /**
    * Answers a prompt. Name it if deciding takes time, so that a late answer is refused rather
    * than applied to a later turn.
    * @param {api.Action} action
@@ -418,6 +427,7 @@ export class Table {
     if (turns) {
       state.turns = turns.turns ?? [];
     }
+    state.nextGame = update.nextGame ?? state.nextGame;
     this.#takePrivate(update.private);
     this.#takeQuietChoice();
 

@@ -36,6 +36,11 @@ export type SeenHand = {
      */
     hasNewcomers: boolean;
     /**
+     * Each seat's choice of game when the hand
+     * started, if that moment was seen.
+     */
+    choices?: Record<number, api.MixGame | null>;
+    /**
      * With no private parts but the player's.
      */
     updates: api.TableUpdate[];
@@ -86,6 +91,8 @@ export type SeenHand = {
  * @property {boolean} unbroken Whether the stream has had no snapshot since the hand before.
  * @property {boolean} hasNewcomers Whether one of its players was not in the hand before, or was
  *   seen to leave after it.
+ * @property {Record<number, api.MixGame | null>} [choices] Each seat's choice of game when the hand
+ *   started, if that moment was seen.
  * @property {api.TableUpdate[]} updates With no private parts but the player's.
  * @property {Record<string, api.TableUpdate>} replaced By sequence number, the updates that a
  *   snapshot or a fetch has sent again.

@@ -7,6 +7,11 @@ export declare const DEALT_GAMES: {
 /** @param {string} [gameId] */
 export declare function isBombPot(gameId?: string): boolean;
 /**
+ * The game that a bomb pot is made from. Any other is itself.
+ * @param {string} [gameId]
+ */
+export declare function usualGame(gameId?: string): string;
+/**
  * The rules of a hand whose game, but for bomb pots, would have these (C6).
  * @param {Rules} rules
  * @param {api.BombPot | undefined} bombPot

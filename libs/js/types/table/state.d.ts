@@ -17,6 +17,10 @@ export type SeatState = {
      */
     cards: string[];
     /**
+     * In dealer's choice, the game for this player's turns.
+     */
+    chosenGame: api.MixGame | null;
+    /**
      * When a seat held for the waiting list is given up.
      */
     heldUntil: api.Timestamp | null;
@@ -38,6 +42,7 @@ export type SeatState = {
  * @property {boolean} inHand Whether it was dealt in to the hand in play and has not folded.
  * @property {bigint} wager
  * @property {string[]} cards In the order in which they came. One that is face down is "".
+ * @property {api.MixGame | null} chosenGame In dealer's choice, the game for this player's turns.
  * @property {api.Timestamp | null} heldUntil When a seat held for the waiting list is given up.
  * @property {api.NewTerms | null} newTerms What its player has yet to agree to, with `SitIn`.
  */
@@ -52,6 +57,11 @@ export declare class TableState {
     /** @type {api.Turn[]} */
     turns: api.Turn[];
     /**
+     * In a table's own mix, the next turn as things stand.
+     * @type {api.NextGame | null}
+     */
+    nextGame: api.NextGame | null;
+    /**
      * How the hand in play started. Null between hands.
      * @type {api.HandStarted | null}
      */
@@ -61,7 +71,7 @@ export declare class TableState {
     /** All the chips in the middle, this round's wagers included. */
     pot: bigint;
     /** @param {api.TableSnapshot} snapshot */
-    constructor({ table, sequence, seats, turns, hand }: api.TableSnapshot);
+    constructor({ table, sequence, seats, turns, hand, nextGame }: api.TableSnapshot);
     /** @param {string} playerId */
     seatOf(playerId: string): SeatState | null;
 }

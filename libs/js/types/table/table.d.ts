@@ -205,6 +205,12 @@ export declare class Table {
         seenSequence?: bigint | number | string;
     }): Promise<void>;
     /**
+     * In dealer's choice, names the game for the player's turns. An empty id withdraws it.
+     * @param {string} gameId
+     * @param {api.Limit} [limit] Needed only if the table lists the game at several.
+     */
+    chooseGame(gameId: string, limit?: api.Limit): Promise<void>;
+    /**
      * Answers a prompt. Name it if deciding takes time, so that a late answer is refused rather
      * than applied to a later turn.
      * @param {api.Action} action

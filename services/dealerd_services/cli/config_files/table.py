@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.tables_pb2 import Rake, TableConfig
 from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
-from dealerd.poker import BadConfiguration, Limit, Stakes, stakes_of_size
+from dealerd.formats.mix_messages import mix_game_message
+from dealerd.poker import BadConfiguration, Limit, MixGame, Stakes, game_info, stakes_of_size
+from dealerd.poker.rules import OWN_MIX
 from dealerd.runtime.amounts import Units
 from dealerd.runtime.checks import check_slug
 from dealerd.runtime.errors import InvalidArgument
@@ -19,12 +21,19 @@ from dealerd_services.cli.common.datetimes import parse_zone
 from dealerd_services.cli.common.ids import slug, trimmed
 from dealerd_services.cli.config_files.bomb_pot import read_bomb_pot
 from dealerd_services.cli.config_files.caps import read_rake_caps, with_hand_cap
+from dealerd_services.cli.config_files.mix import (
+    WrittenGame,
+    limits_of,
+    read_rotation,
+    written_games,
+)
 from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
 from dealerd_services.table.play.config_messages import cash_config_from
 
 KEYS: Final = (
     *("id", "name", "game", "limit", "stakes", "ante", "bring_in", "seats", "currency"),
     *("min_buy_in", "max_buy_in", "rake", "rake_cap", "rake_caps", "no_flop_no_drop", "hand_cap"),
+    *("games", "rotation"),
     *("hours", "zone", "max_tables"),
     *("private", "invite", "options", "timing", "bomb_pot"),
 )
@@ -54,13 +63,23 @@ def read_tables(path: Path, currencies: Sequence[Currency]) -> list[DeclaredTabl
 
 def declared_table(reader: ConfigReader, currencies: Sequence[Currency]) -> DeclaredTable:
     currency = reader.currency(currencies, "stakes")
-    game, limit = reader.game()
+    mix = written_games(reader)
+    game, limit = (OWN_MIX, reader.limit()) if mix else reader.game()
     options = with_hand_cap(reader.part("options", None).texts(), reader, currency)
+    if mix:
+        games, stakes = _mix(reader, mix, options, currency)
+    else:
+        games, stakes = (
+            [],
+            _stakes(reader, reader.text("stakes", None), game, limit, options, currency),
+        )
     config = TableConfig(
         name=reader.text("name"),
         game_id=game,
         limit=LIMIT_NUMBERS[limit],
-        stakes=stakes_message(_stakes(reader, game, limit, options, currency)),
+        stakes=stakes_message(replace(stakes, **_named_sizes(reader, currency))),
+        games=map(mix_game_message, games),
+        rotation=read_rotation(reader),
         options=options,
         seats=reader.count("seats"),
         currency=currency.code,
@@ -103,15 +122,45 @@ def _rake(reader: ConfigReader, currency: Currency) -> Rake:
     )
 
 
+def _mix(
+    reader: ConfigReader, mix: Sequence[WrittenGame], options: dict[str, str], currency: Currency
+) -> tuple[list[MixGame], Stakes]:
+    """The games, and the table's stakes, which are read as for the first game that follows them."""
+    games, followed = [], []
+    for written, limit in zip(mix, limits_of(reader, mix), strict=True):
+        own = Stakes()
+        if written.stakes:
+            its_options = {"forced": options["forced"]} if _may_force(written.game, options) else {}
+            own = _stakes(reader, written.stakes, written.game, limit, its_options, currency)
+        else:
+            followed.append(limit)
+        games.append(MixGame(written.game, written.limit, own))
+    if not followed and "stakes" in reader:
+        raise reader.fault("stakes", "are for no game, since each names its own")
+    if not followed:
+        return games, Stakes()
+    # Two sizes are two blinds or two bets, whatever starts the pot in that game.
+    return games, _stakes(reader, reader.text("stakes", None), "holdem", followed[0], {}, currency)
+
+
+def _may_force(game: str, options: dict[str, str]) -> bool:
+    return "forced" in options and any(each.name == "forced" for each in game_info(game).options)
+
+
+def _named_sizes(reader: ConfigReader, currency: Currency) -> dict[str, int | None]:
+    return {name: reader.amount(name, currency) for name in ("ante", "bring_in") if name in reader}
+
+
 def _stakes(
     reader: ConfigReader,
+    written: str,
     game: str,
     limit: Limit | None,
     options: dict[str, str],
     currency: Currency,
 ) -> Stakes:
     """`5/10` names the blinds, or at fixed limit the small and the big bet (F1)."""
-    parts = reader.text("stakes", None).split("/")
+    parts = written.split("/")
     sizes = [parse_amount(part, currency, f"{reader.place}stakes") for part in parts]
     try:
         stakes = stakes_of_size(game, limit, sizes[0], options=options)
@@ -126,5 +175,4 @@ def _stakes(
             "the ante" if stakes.ante else "the smallest bet" if stakes.min_bet else "one or two"
         )
         raise reader.fault("stakes", f"has {len(sizes)} sizes, and {game} takes {legal}")
-    named = {name: reader.amount(name, currency) for name in ("ante", "bring_in") if name in reader}
-    return replace(stakes, **named)
+    return stakes

@@ -11,9 +11,10 @@ from dealerd.api.v1.table_service_pb2 import GetTableRequest, ListTablesRequest
 from dealerd.api.v1.tables_pb2 import TableInfo
 from dealerd.api.v1.tournaments_pb2 import TournamentInfo
 from dealerd.client import NotFound, Player, Refused, pages
-from dealerd.formats.story import describe_game, format_chips, printable
+from dealerd.formats.story import format_chips, printable
 from dealerd_services.cli.common.amounts import PLAY
 from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
+from dealerd_services.cli.common.game_words import describe_table
 from dealerd_services.cli.common.opening_words import next_change
 from dealerd_services.cli.common.table_words import stakes_extras
 from dealerd_services.cli.playing.keyboard import Keyboard
@@ -106,7 +107,7 @@ def _draw_lobby(tables: Sequence[TableInfo], events: Sequence[TournamentInfo]) -
     rows = []
     for table in tables:
         config = table.config
-        game = describe_game(config.game_id, config.limit, config.stakes, table.currency_decimals)
+        game = describe_table(table)
         terms_in_words = f"{game}{stakes_extras(table)} {config.currency}{bomb_pot_words(table)}"
         rows.append((table.id, terms_in_words, table.seats_taken, config.seats))
     for event in events:

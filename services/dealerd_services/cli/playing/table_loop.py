@@ -12,6 +12,7 @@ from dealerd.api.v1.updates_pb2 import TableUpdate
 from dealerd.client import FinishedHand, Player, Refused, Table
 from dealerd.formats.story import Story, format_chips, printable
 from dealerd_services.cli.common.amounts import BadAmount, parse_amount
+from dealerd_services.cli.playing.game_choice import GameChoice
 from dealerd_services.cli.playing.keyboard import Keyboard
 from dealerd_services.cli.playing.limit_notices import LimitNotices
 from dealerd_services.cli.playing.prompts import BadReply, describe_prompt, parse_reply
@@ -28,6 +29,7 @@ At any time:
   cf          check or fold next        show        show your cards when the hand ends
   away, back  sit out, come back        quit        leave with your chips
   say TEXT    chat with the table       ignore NAME hide their chat; unignore NAME
+  games       list a mix's games        game NAME   choose one, in dealer's choice
   agree       accept the table's new terms, when you are asked
   rebuy, decline, addon                 in a tournament that offers them"""
 _WITHHELD = (
@@ -58,6 +60,7 @@ class TableLoop:
         self._tournament_id = tournament_id
         self._story = Story()
         self._talk = TableTalk(table, screen)
+        self._games = GameChoice(table, screen)
         self._told_table = ""
         self._answered: Prompt | None = None
         self._rebuy_offered = False
@@ -108,10 +111,13 @@ class TableLoop:
                 self._screen.tell(draw_table(table))
         for update in table.hand_updates:
             self._tell(update)
+        self._games.tell_news()
 
     def _tell(self, update: TableUpdate) -> None:
         lines = self._story.lines(update)
         self._screen.tell(lines)
+        if update.HasField("next_game"):
+            self._games.tell_news()
         if any(part.hand_withheld and part.player_id == self._player.id for part in update.private):
             self._screen.tell([_WITHHELD], "yellow")
         if lines and self._open_prompt():
@@ -211,6 +217,10 @@ class TableLoop:
                     await self._talk.wait_sent()
             case ["ignore" | "unignore" as verb, _]:
                 self._talk.ignore(line.split(maxsplit=1)[1], ignoring=verb == "ignore")
+            case ["games" | "game"]:
+                self._games.tell_games()
+            case ["game", name]:
+                await self._games.choose(name)
             case ["cf"]:
                 await table.act_in_advance(AdvanceAction(check_or_fold=True))
             case ["show"]:

@@ -33,6 +33,7 @@ class LobbyHandlers(LobbyServiceServicer):
             viewer=caller.id,
             is_staff=caller.is_staff,
             game_id=request.game_id,
+            include_mixes=request.include_mixes,
             limit=request.limit,
             currency=request.currency,
             min_stake=request.min_stake,

@@ -112,6 +112,7 @@ def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
     if message.rotation not in games_pb2.Rotation.values():
         raise BadConfig("rotation must be in order or dealer's choice", field="rotation")
     games = tuple(map(mix_game_from, message.games))
+    dealers_choice = message.rotation == _DEALERS_CHOICE
     game_id = message.game_id or (OWN_MIX if games else "")
     check_batch(message.options, "options", largest=_MOST_OPTIONS)
     try:
@@ -126,7 +127,7 @@ def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
         options=tuple(sorted(message.options.items())),
         seats=message.seats or min(_USUAL_SEATS, game.seats),
         timing=_timing_from(message.timing),
-        own_mix=OwnMix(games, message.rotation == _DEALERS_CHOICE) if games else None,
+        own_mix=OwnMix(games, dealers_choice) if games or dealers_choice else None,
         bomb_pot=bomb_pot_from(message),
     )
 

@@ -10,6 +10,7 @@ from dealerd.api.v1.table_service_pb2 import ListTablesRequest
 from dealerd.runtime.auth import Caller
 from dealerd.runtime.database import Pool
 from dealerd.runtime.generations import list_rewinds
+from dealerd_services.table.store.lobby_games import mixed_games, mixes_that_may_have
 
 SCHEDULED: Final = "(closed AND busy AND NOT frozen)"
 """A closed table has nothing to do but wait for its hours."""
@@ -18,6 +19,25 @@ SCHEDULED: Final = "(closed AND busy AND NOT frozen)"
 async def list_tables(
     pool: Pool, wanted: ListTablesRequest, caller: Caller, after: str, limit: int
 ) -> list[tables_pb2.TableInfo]:
+    """A row does not say which games a table lists, so those are sifted here."""
+    found: list[tables_pb2.TableInfo] = []
+    while len(found) < limit:
+        tables = await _read_tables(pool, wanted, caller, after, limit)
+        found += [table for table in tables if _deals(table.config, wanted.game_id)]
+        if len(tables) < limit:
+            break
+        after = tables[-1].id
+    return found[:limit]
+
+
+def _deals(config: tables_pb2.TableConfig, game_id: str) -> bool:
+    return game_id in ("", config.game_id) or game_id in mixed_games(config)
+
+
+async def _read_tables(
+    pool: Pool, wanted: ListTablesRequest, caller: Caller, after: str, limit: int
+) -> list[tables_pb2.TableInfo]:
+    mixes = mixes_that_may_have(wanted.game_id) if wanted.include_mixes else []
     rows = await pool.fetch(
         f"""
         SELECT info, hands, average_pot, unreadable
@@ -28,7 +48,8 @@ async def list_tables(
             AND (NOT $5 OR $2 = ANY(seated))
             AND ($14 = '' OR $14 = ANY(seated) OR $14 = ANY(waiting))
             AND ($6 OR NOT closed OR ($15 AND {SCHEDULED}))
-            AND $7 IN ('', game_id) AND $8 IN (0, betting_limit) AND $9 IN ('', currency)
+            AND (cardinality($7::text[]) = 0 OR game_id = ANY($7))
+            AND $8 IN (0, betting_limit) AND $9 IN ('', currency)
             AND stake >= $10 AND ($11::bigint = 0 OR stake <= $11)
             AND (NOT $12 OR seats_taken < seats)
         ORDER BY table_id LIMIT $13
@@ -39,7 +60,7 @@ async def list_tables(
         wanted.tournament_id,
         wanted.mine,
         wanted.include_closed,
-        wanted.game_id,
+        [wanted.game_id, *mixes] if wanted.game_id else [],
         wanted.limit,
         wanted.currency,
         wanted.min_stake,

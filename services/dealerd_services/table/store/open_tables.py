@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from dealerd.runtime.database import Pool
 from dealerd_services.table.store.lobby import SCHEDULED, table_info
+from dealerd_services.table.store.lobby_games import mixed_games
 
 _OPEN = (
     "FROM lobby JOIN snapshots USING (table_id) JOIN heads USING (table_id)"
@@ -34,6 +35,7 @@ class OpenTable(Struct, frozen=True, gc=False):
     seated: list[str]
     waiting: list[str]
     admitted: frozenset[str] | None
+    mixed_games: frozenset[str] = frozenset()
     closed: bool = False
 
 
@@ -55,9 +57,10 @@ async def read_open_tables(pool: Pool, known: Mapping[str, OpenTable]) -> dict[s
         changed,
     )
     for row in rows:
+        info = table_info(row)
         tables[row["table_id"]] = OpenTable(
             version=row[:5],
-            info=table_info(row).SerializeToString(deterministic=True),
+            info=info.SerializeToString(deterministic=True),
             tournament_id=row["tournament_id"],
             game_id=row["game_id"],
             betting_limit=row["betting_limit"],
@@ -67,6 +70,7 @@ async def read_open_tables(pool: Pool, known: Mapping[str, OpenTable]) -> dict[s
             seated=row["seated"],
             waiting=row["waiting"],
             admitted=None if row["admitted"] is None else frozenset(row["admitted"]),
+            mixed_games=mixed_games(info.config),
             closed=row["closed"],
         )
     return tables

@@ -76,6 +76,7 @@ async function show(signal) {
   limitsWatch ??= new LimitsWatch(client);
   limitsWatch.notePage();
   const gameNames = new Map([...games, ...bombPots].map((game) => [game.id, game.name]));
+  gameNames.set("mix", "Mixed games");
   const context = { client, limitsWatch, gameNames, signal };
   const table = (TABLE_ROUTE.exec(location.hash) ?? TOURNAMENT_ROUTE.exec(location.hash))?.groups;
   if (table) {

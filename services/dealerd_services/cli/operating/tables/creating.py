@@ -7,7 +7,7 @@ import typer
 from dealerd.api.v1 import admin_pb2 as admin
 from dealerd_services.cli.common.clients import open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
-from dealerd_services.cli.common.game_options import Game, Options, read_options
+from dealerd_services.cli.common.game_options import Options, read_options
 from dealerd_services.cli.common.lists import currencies_of
 from dealerd_services.cli.common.options import NO_REASON, Json, Reason, text_option
 from dealerd_services.cli.config_files.reader import ConfigReader
@@ -22,9 +22,15 @@ async def create(
     room: RoomConnection,
     table_id: TableId,
     stakes: Annotated[
-        str, text_option("A/B", "The blinds; at fixed limit, the small and big bet.")
-    ],
-    game: Game = "holdem",
+        str | None, text_option("A/B", "The blinds; at fixed limit, the small and big bet.")
+    ] = None,
+    game: Annotated[str | None, text_option("ID", "The game. By default holdem.")] = None,
+    games: Annotated[
+        list[str] | None, text_option("LIST", "A mix, such as 'holdem, plo, razz 4/8'. Repeatable.")
+    ] = None,
+    rotation: Annotated[
+        str | None, text_option("in-order|dealers-choice", "Of --games. By default in order.")
+    ] = None,
     limit: Annotated[str | None, text_option("nl|pl|fl", "By default the game's own.")] = None,
     name: Annotated[str | None, text_option("TEXT", "The name in the lobby.")] = None,
     seats: Annotated[str | None, text_option("N", "By default 6.")] = None,
@@ -68,6 +74,8 @@ async def create(
         "id": table_id,
         "name": name,
         "game": game,
+        "games": games or None,
+        "rotation": rotation,
         "limit": limit,
         "stakes": stakes,
         "seats": seats,

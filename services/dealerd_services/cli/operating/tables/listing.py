@@ -15,6 +15,7 @@ from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
 from dealerd_services.cli.common.clients import open_operator, open_patient_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.game_names import game_id
+from dealerd_services.cli.common.game_words import next_game_words
 from dealerd_services.cli.common.ids import slug, trimmed
 from dealerd_services.cli.common.lists import collect
 from dealerd_services.cli.common.opening_words import next_change
@@ -39,6 +40,9 @@ from dealerd_services.cli.operating.tables.summary import game_of, print_summary
 async def list_tables(
     room: RoomConnection,
     game: Annotated[str, text_option("ID", "Only this game.")] = "",
+    mixes: Annotated[
+        bool, typer.Option("--mixes", help="Also the mixes that have --game.")
+    ] = False,
     tournament: Annotated[str, text_option("ID", "This tournament's tables instead.")] = "",
     player: Annotated[
         str, text_option("PLAYER", "Only where this player sits or waits, in a tournament too.")
@@ -56,6 +60,7 @@ async def list_tables(
         raise InvalidArgument("--follow drops a table when it closes, so it goes with no --all")
     request = ListTablesRequest(
         game_id=game_id(game),
+        include_mixes=mixes,
         tournament_id=slug(tournament),
         include_closed=closed,
         include_scheduled=True,
@@ -75,6 +80,7 @@ async def list_tables(
 async def _follow(room: RoomConnection, wanted: ListTablesRequest, as_json: bool) -> None:
     request = WatchLobbyRequest(
         game_id=wanted.game_id,
+        include_mixes=wanted.include_mixes,
         tournament_id=wanted.tournament_id,
         player_id=wanted.player_id,
         include_scheduled=True,
@@ -138,6 +144,9 @@ async def show(room: RoomConnection, table_id: TableId, as_json: Json = False) -
     decimals = snapshot.table.currency_decimals
     seated = [seat.player_id for seat in snapshot.seats]
     labels = await player_labels(room, [*seated, *snapshot.waitlist, *invited])
+    if snapshot.HasField("next_game"):
+        chooser = [seat for seat in snapshot.seats if seat.seat == snapshot.next_game.chooser_seat]
+        say(next_game_words(snapshot.next_game, labels[chooser[0].player_id] if chooser else ""))
     rows = [
         (
             seat.seat,

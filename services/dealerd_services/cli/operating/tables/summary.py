@@ -1,8 +1,9 @@
 """A table in one line, as a command reports it."""
 
 from dealerd.api.v1.tables_pb2 import TableInfo
-from dealerd.formats.story import describe_game, format_chips
+from dealerd.formats.story import format_chips
 from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
+from dealerd_services.cli.common.game_words import describe_table, listed_games
 from dealerd_services.cli.common.opening_words import next_change
 from dealerd_services.cli.common.output import (
     plain,
@@ -24,11 +25,11 @@ def print_summary(table: TableInfo, as_json: bool, sentence: str = "") -> None:
         terms += lower_rake_caps(rake, table.currency_decimals)
     terms += bomb_pot_words(table)
     say(sentence or f"{table.id} is {plain(table)['status']}: {terms}.")
+    if not sentence and table.config.games:
+        say(f"Its games: {'; '.join(listed_games(table))}.")
     if not sentence and (change := next_change(table)):
         say(f"It {change}.")
 
 
 def game_of(table: TableInfo) -> str:
-    config = table.config
-    game = describe_game(config.game_id, config.limit, config.stakes, table.currency_decimals)
-    return game + stakes_extras(table)
+    return describe_table(table) + stakes_extras(table)

@@ -36,9 +36,11 @@ class Selection(NamedTuple):
     mine: bool = False
     tournament_id: str = ""
     player_id: str = ""
+    include_mixes: bool = False
     include_scheduled: bool = False
 
     def has(self, table: OpenTable) -> bool:
+        in_its_mix = self.include_mixes and self.game_id in table.mixed_games
         of_any_kind = not self.tournament_id and (self.mine or bool(self.player_id))
         return (
             (table.admitted is None or self.is_staff or self.viewer in table.admitted)
@@ -46,7 +48,7 @@ class Selection(NamedTuple):
             and (self.include_scheduled or not table.closed)
             and (not self.mine or self.viewer in table.seated)
             and (not self.player_id or self.player_id in (*table.seated, *table.waiting))
-            and self.game_id in ("", table.game_id)
+            and (self.game_id in ("", table.game_id) or in_its_mix)
             and self.limit in (0, table.betting_limit)
             and self.currency in ("", table.currency)
             and self.min_stake <= table.stake <= (self.max_stake or table.stake)
