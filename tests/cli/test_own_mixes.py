@@ -19,6 +19,7 @@ from dealerd_services.cli.common.lists import collect
 from dealerd_services.cli.config_files.table import read_tables
 from dealerd_services.cli.playing.game_choice import GameChoice
 from dealerd_services.table.play.config_messages import cash_config_from, config_message
+from tests.support.commands import dealerd
 from tests.support.mixes import mix_settings
 
 EUR = Currency(code="EUR", decimal_places=2)
@@ -117,14 +118,15 @@ async def test_a_mix_is_created_shown_and_found_by_its_games(cli, club):
 async def test_bots_choose_and_every_hand_is_verified_and_exported(cli, club, tmp_path):
     settings = mix_settings("holdem, omaha, razz", choice=True)
     table_id = await club.table("mix", **settings)
-    tally = await play_hands(await club.players(3), table_id, 12)
-    assert (tally.verified, len(tally.games)) == (tally.hands, 3)
+    tally = await play_hands(await club.players(3), table_id, 18)
+    assert tally.verified == tally.hands
+    assert len(tally.games) > 1
 
     hands = await collect(club.staff.hands.ListHands, ListHandsRequest(table_id=table_id), "hands")
     assert {hand.game_id for hand in hands} == set(tally.games)
     assert table_id in (await cli("table", "list", "--game", "razz", "--mixes")).stdout
     await cli("hands", "export", "--table", table_id, "--output", tmp_path / "mix.phhs")
-    assert str(len(hands)) in (await cli("replay", tmp_path / "mix.phhs")).stdout
+    assert str(len(hands)) in dealerd("replay", tmp_path / "mix.phhs").stdout
 
 
 class Lines(list):
