@@ -323,8 +323,3 @@ Event: TypeAlias = (
     | HandEnded
     | HandVoided
 )
-
-
-def row_of(event: BoardDealt | HandRanked | PotAwarded) -> int:
-    """The place of the event's board in `Hand.boards`. Only a lone board is run twice (P6)."""
-    return event.run + event.board_number

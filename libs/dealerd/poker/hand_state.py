@@ -119,6 +119,11 @@ class HandState:
         return sorted(live, key=lambda player: (player.seat < seat, player.seat))
 
 
+def row_of(event: ev.BoardDealt | ev.HandRanked | ev.PotAwarded) -> int:
+    """The place of the event's board in `Hand.boards`. Only a lone board is run twice (P6)."""
+    return event.run + event.board_number
+
+
 def _started(state: HandState, event: ev.HandStarted) -> None:
     state.started = True
 
@@ -181,7 +186,7 @@ def _dealt(state: HandState, event: ev.CardsDealt) -> None:
 def _board_dealt(state: HandState, event: ev.BoardDealt) -> None:
     state.position += len(event.cards)
     state.undealt.difference_update(event.cards)
-    state.boards[ev.row_of(event)] += event.cards
+    state.boards[row_of(event)] += event.cards
 
 
 def _discarded(state: HandState, event: ev.Drew | ev.CardsDiscarded) -> None:

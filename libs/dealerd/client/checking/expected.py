@@ -8,6 +8,7 @@ from dealerd.formats.transcript import Line
 from dealerd.poker import events
 from dealerd.poker.cards import UNKNOWN, Cards, card_name
 from dealerd.poker.events import Half, Move, PostKind, ReshuffleCause
+from dealerd.poker.hand_state import row_of
 
 UNSEEN: Final = "??"
 """A face-up card that the engine cannot name, since this viewer had not seen it."""
@@ -47,18 +48,18 @@ def _lines_of(event: events.Event) -> Iterator[Line]:
         case events.Burned():
             yield ("card_burned",)
         case events.BoardDealt():
-            yield "board_dealt", events.row_of(event), _names(event.cards)
+            yield "board_dealt", row_of(event), _names(event.cards)
         case events.UncalledReturned():
             yield "bet_returned", event.seat, event.amount, event.stack
         case events.PotAwarded():
             low = event.half is Half.LOW
-            yield "pot_awarded", event.seat, event.pot, events.row_of(event), low, event.amount
+            yield "pot_awarded", event.seat, event.pot, row_of(event), low, event.amount
         case events.HandShown():
             yield "hand_shown", event.seat, _names(event.cards)
         case events.HandMucked():
             yield "hand_mucked", event.seat
         case events.HandRanked():
-            yield "hand_ranked", event.seat, events.row_of(event), event.half is Half.LOW
+            yield "hand_ranked", event.seat, row_of(event), event.half is Half.LOW
         case events.CardsChosen() | events.RunItTwiceAnswered():
             yield "choice_made", event.seat
         case events.Drew() | events.CardsDiscarded():

@@ -10,6 +10,7 @@ from dealerd.formats.pledge_messages import pledge_to_proto
 from dealerd.poker import events
 from dealerd.poker.cards import Card, Cards, card_name
 from dealerd.poker.events import Half, ReshuffleCause
+from dealerd.poker.hand_state import row_of
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.views.update import UpdateBuilder
 
@@ -33,7 +34,7 @@ def dealt(update: UpdateBuilder, hand: LiveHand, event: events.CardsDealt) -> No
 
 def board_dealt(update: UpdateBuilder, hand: LiveHand, event: events.BoardDealt) -> None:
     message = update.add_event().board_dealt
-    message.run = events.row_of(event)
+    message.run = row_of(event)
     for card in event.cards:
         _fill_face_up(message.cards.add(), hand, card)
 
@@ -83,7 +84,7 @@ def ranked(update: UpdateBuilder, hand: LiveHand, event: events.HandRanked) -> N
     message = update.add_event().hand_ranked
     message.seat = event.seat
     message.low = event.half is Half.LOW
-    message.run = events.row_of(event)
+    message.run = row_of(event)
     message.best_cards[:] = map(card_name, event.cards)
     message.description = event.description
 

@@ -9,6 +9,7 @@ from typing import Any, Final
 from dealerd.api.v1 import events_pb2
 from dealerd.poker import events
 from dealerd.poker.events import Half, Move, PostKind
+from dealerd.poker.hand_state import row_of
 from dealerd_services.table.play.apply.effects import Effects
 from dealerd_services.table.play.live_hand import LiveHand
 from dealerd_services.table.play.views import cards, messages
@@ -95,7 +96,7 @@ def _awarded(update: UpdateBuilder, hand: LiveHand, event: events.PotAwarded) ->
     awarded.amount = event.amount
     awarded.pot = event.pot
     awarded.low = event.half is Half.LOW
-    awarded.run = events.row_of(event)
+    awarded.run = row_of(event)
 
 
 _PROJECTIONS: Final[dict[type, Callable[[UpdateBuilder, LiveHand, Any], None]]] = {
