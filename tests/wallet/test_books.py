@@ -370,3 +370,10 @@ async def test_an_older_wallet_is_not_taken_to_say_that_all_balances_are_0(
     assert (found["house"], found["players"][0]["deposits"]) == (None, 5)
     assert "closing" not in found["players"][0]
     assert ["ann", "PLAY", "5", "0", "0", "0", "0"] in map(str.split, text.stdout.splitlines())
+
+
+@pytest.mark.long
+async def test_a_period_may_start_in_a_year_that_its_zone_cannot_name(run, tmp_path):
+    for start, zone in (("0001-01-01T00:00Z", "America/Lima"), ("9999-12-31T23:00Z", "Asia/Tokyo")):
+        said = await run("--from", start, "--zone", zone, "--xlsx", tmp_path / "a.xlsx")
+        assert f"From {start[:10]} {start[11:16]}+00:00 until" in said.stdout

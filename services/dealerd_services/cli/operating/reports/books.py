@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, tzinfo
 from typing import Any, Final, NamedTuple
 
 from dealerd.api.v1.ledger_pb2 import Currency
@@ -78,6 +78,10 @@ class Books:
         """The columns that say what players are called, if their rows have them."""
         players = self.rows[PLAYERS]
         return tuple(column for column in CALLED if players and column in players[0])
+
+    def zone_for(self, moment: datetime) -> tzinfo | None:
+        """In the first and the last year there is, the local date may not exist."""
+        return self.period.zone if MINYEAR < moment.year < MAXYEAR else UTC
 
     def totals(self, table: Table) -> list[Row]:
         """A row for each currency."""

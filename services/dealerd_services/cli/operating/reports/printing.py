@@ -41,9 +41,9 @@ _CSV_SUMS: Final = {
 
 def period_words(books: Books) -> str:
     """To the microsecond, so that the end can be the next report's --from."""
-    start, _, zone = books.period
-    since = format_datetime(start, zone) if start else "the beginning"
-    return f"From {since} until {format_datetime(books.end, zone)}"
+    start, end = books.period.start, books.end
+    since = format_datetime(start, books.zone_for(start)) if start else "the beginning"
+    return f"From {since} until {format_datetime(end, books.zone_for(end))}"
 
 
 def print_text(books: Books) -> None:

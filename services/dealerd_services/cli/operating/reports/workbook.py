@@ -82,7 +82,7 @@ class _Writer:
             self._text(sheet, 4, 0, _TOO_LONG)
 
     def _moment(self, sheet: Any, line: int, label: str, moment: datetime | None) -> None:
-        zone = self._books.period.zone
+        zone = self._books.zone_for(moment) if moment else None
         self._text(sheet, line, 0, label)
         self._text(sheet, line, 2, format_datetime(moment, zone) if moment else "the beginning")
         if moment and moment.year >= _FIRST_YEAR:
