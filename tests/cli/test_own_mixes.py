@@ -19,6 +19,7 @@ from dealerd_services.cli.common.lists import collect
 from dealerd_services.cli.config_files.table import read_tables
 from dealerd_services.cli.playing.game_choice import GameChoice
 from dealerd_services.table.play.config_messages import cash_config_from, config_message
+from tests.support.club import passive_action
 from tests.support.commands import dealerd
 from tests.support.mixes import mix_settings
 
@@ -126,7 +127,8 @@ async def test_bots_choose_and_every_hand_is_verified_and_exported(cli, club, tm
     assert {hand.game_id for hand in hands} == set(tally.games)
     assert table_id in (await cli("table", "list", "--game", "razz", "--mixes")).stdout
     await cli("hands", "export", "--table", table_id, "--output", tmp_path / "mix.phhs")
-    assert str(len(hands)) in dealerd("replay", tmp_path / "mix.phhs").stdout
+    replayed = await dealerd("replay", tmp_path / "mix.phhs")
+    assert (replayed.returncode, str(len(hands)) in replayed.stdout) == (0, True)
 
 
 class Lines(list):
@@ -148,3 +150,17 @@ async def test_the_person_at_the_terminal_is_told_of_their_turn_and_chooses(club
     with pytest.raises(Refused, match="choose one of nl holdem, pl omaha, fl razz"):
         await games.choose("badugi")
     await table.leave()
+
+
+@pytest.mark.long
+async def test_a_game_that_is_typed_at_dealerd_play_is_dealt(cli, club, room, cleanup):
+    table_id = await club.table("mix", **mix_settings("holdem, omaha", choice=True))
+    ann, bob = await club.players(2)
+    cleanup.push_async_callback(club.manage, "CloseTable", table_id)
+    table = await bob.sit(table_id, 1000)
+    table.on_prompt(lambda prompt: table.act(passive_action(prompt), prompt))
+    words = cli.words(("play", table_id, "--hands", 2), room.token(ann.id, name="Ann"))
+    done = await dealerd(*words, stdin="games\ngame PLO\n" + "c\n" * 20)
+    assert (done.returncode, done.stderr) == (0, "")
+    for text in ("2. pot-limit omaha 5/10", "Ann's turn to name", ": pot-limit omaha 5/10"):
+        assert text in done.stdout

@@ -1,5 +1,6 @@
 """The JavaScript rules and reducer at a table's own mix, held to the Python ones."""
 
+import asyncio
 import json
 from pathlib import Path
 from random import Random
@@ -13,7 +14,8 @@ from tests.js.recording import RecordingTable
 from tests.js.scripted_hands import camel_case, plain, terms_of
 from tests.js.test_poker import sizes
 from tests.js.test_reducers import check
-from tests.support.mixes import choose, mix_table, random_mix
+from tests.support.mixes import choose, mix_settings, mix_table, random_mix
+from tests.support.tools import ROOT, run
 from tests.table.test_own_mixes import update
 
 SIZES = [camel_case(name) for name in Stakes.__struct_fields__]
@@ -58,3 +60,25 @@ def test_both_reducers_and_the_snapshots_agree_on_choices_and_the_next_game():
         table.finish(folding=True)
         with node_serving(Path(__file__).with_name("reducers.js")) as reducers:
             check(reducers, table)
+
+
+CHOOSING = """
+import { Client, Table } from "dealerd";
+const [baseUrl, token, tableId] = process.argv.slice(1);
+const table = new Table(new Client({ baseUrl, token }), { tableId });
+await table.sit(1000);
+await table.chooseGame("razz");
+const stop = new AbortController();
+await table.watch({ signal: stop.signal, onChange: () => stop.abort() }).catch(() => {});
+console.log(table.seat.chosenGame.gameId, table.state.nextGame.game.gameId);
+"""
+
+
+@pytest.mark.long
+async def test_a_program_chooses_through_the_gateway(room, club, cleanup):
+    table_id = await club.table("mix", **mix_settings("holdem, razz", choice=True))
+    cleanup.push_async_callback(club.manage, "CloseTable", table_id)
+    arguments = (room.web, room.token((await club.player()).id), table_id)
+    script = ("--input-type=module", "--eval", CHOOSING)
+    output = await asyncio.to_thread(run, "node", *script, *arguments, cwd=ROOT / "libs/js")
+    assert output.split() == ["razz", "razz"]

@@ -39,7 +39,7 @@ def rotation_of(config: TableConfig) -> Rotation | None:
 @lru_cache(maxsize=4096)
 def _rotation_of(encoded: bytes) -> Rotation | None:
     config = TableConfig.FromString(encoded)
-    if any(each.limit not in LIMITS for each in (config, *config.games)):
+    if not LIMITS.keys() >= {config.limit, *(each.limit for each in config.games)}:
         return None
     if config.rotation not in games_pb2.Rotation.values():
         return None

@@ -4,7 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
-from dealerd.api.v1.games_pb2 import ROTATION_DEALERS_CHOICE, ROTATION_IN_ORDER, Rotation
+from dealerd.api.v1.games_pb2 import (
+    ROTATION_DEALERS_CHOICE,
+    ROTATION_IN_ORDER,
+    ROTATION_UNSPECIFIED,
+    Rotation,
+)
 from dealerd.poker import BadConfiguration, Limit, MixGame
 from dealerd.poker.configuration import find_table_game
 from dealerd.poker.games import Mix
@@ -29,7 +34,7 @@ class WrittenGame(NamedTuple):
 
 
 def written_games(reader: ConfigReader) -> list[WrittenGame]:
-    """None at a table without `games`."""
+    """Empty at a table without `games`."""
     if "games" not in reader:
         return []
     if "game" in reader:
@@ -59,9 +64,9 @@ def limits_of(reader: ConfigReader, games: Sequence[WrittenGame]) -> list[Limit]
     return [limit for _, limit in mix.games]
 
 
-def read_rotation(reader: ConfigReader) -> "Rotation.ValueType | None":
+def read_rotation(reader: ConfigReader) -> "Rotation.ValueType":
     if "rotation" not in reader:
-        return None
+        return ROTATION_UNSPECIFIED
     written = reader.text("rotation")
     rotation = _ROTATIONS.get(re.sub(r"[\s'’_-]", "", written.lower()))
     if rotation is None:

@@ -107,7 +107,7 @@ def cash_config_from(
 
 
 def _common(table_id: str, message: tables_pb2.TableConfig) -> Config:
-    if any(each.limit not in LIMITS for each in (message, *message.games)):
+    if not LIMITS.keys() >= {message.limit, *(each.limit for each in message.games)}:
         raise BadConfig("limit must be no-limit, pot-limit or fixed-limit", field="limit")
     if message.rotation not in games_pb2.Rotation.values():
         raise BadConfig("rotation must be in order or dealer's choice", field="rotation")

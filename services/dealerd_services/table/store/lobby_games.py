@@ -6,7 +6,7 @@ from dealerd.poker.variants import MIXES
 
 
 def mixed_games(config: TableConfig) -> frozenset[str]:
-    """The ids of the games in a table's mix. None if it has no mix."""
+    """The ids of the games in a table's mix. Empty if it has no mix."""
     if mix := MIXES.get(config.game_id):
         return frozenset(game.id for game, _ in mix.games)
     return frozenset(each.game_id for each in config.games)
