@@ -89,7 +89,7 @@ async def test_a_dry_run_shows_what_applying_then_does_and_logs(
 
 
 async def test_what_the_release_logged_is_shown_in_the_currency_too(club, currency):
-    detail = f'name: "A" stakes {{ big_blind: 500 }} currency: "{currency}" max_buy_in: 50000'
+    detail = f'name: "A" stakes {{ ante: 500 }} currency: "{currency}" max_buy_in: 50000'
     actions = [
         AdminAction(action="update_table", detail=detail),
         AdminAction(action="create_table", detail='name: "cut sh'),
@@ -97,7 +97,7 @@ async def test_what_the_release_logged_is_shown_in_the_currency_too(club, curren
     ]
     await admin_log._reword_settings(club.staff, actions)
     assert [each.detail for each in actions] == [
-        f"name A; stakes 5.00 {currency}; currency {currency}; max_buy_in 500.00 {currency}",
+        f"name A; ante 5.00 {currency}; currency {currency}; max_buy_in 500.00 {currency}",
         'name: "cut sh',
         detail,
     ]

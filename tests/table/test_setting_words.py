@@ -1,8 +1,11 @@
 """No setting can change unseen, whenever it was added, and no amount is told in smallest units."""
 
+import itertools
+
 import pytest
 from google.protobuf.descriptor import FieldDescriptor
 
+from dealerd.api.v1 import games_pb2
 from dealerd.api.v1.tables_pb2 import TableConfig
 from dealerd.poker import Limit, catalogue
 from dealerd.runtime.amounts import Units
@@ -52,6 +55,18 @@ def test_every_amount_is_in_the_currency(path):
 def test_the_stakes_are_as_a_file_names_them(game, limit, stakes):
     config = config_message(cash_config_from("t", table_config(game, limit, 100)))
     assert setting_words(config, EUR)["stakes"] == stakes
+
+
+@pytest.mark.parametrize("limit", games_pb2.Limit.values())
+def test_no_two_stakes_read_the_same(limit):
+    names = list(games_pb2.Stakes.DESCRIPTOR.fields_by_name)
+    some = [*itertools.combinations(names, 1), *itertools.combinations(names, 2)]
+    games = [{"limit": limit, "stakes": dict.fromkeys(named, 100)} for named in some]
+    for configs in (
+        [TableConfig(**each) for each in games],
+        [TableConfig(games=[g]) for g in games],
+    ):
+        assert len({str(setting_words(config, EUR)) for config in configs}) == len(some)
 
 
 def test_every_option_that_changes_a_game_is_a_term():

@@ -9,7 +9,7 @@ from typing import Any, Final
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
-from dealerd.api.v1.games_pb2 import MixGame
+from dealerd.api.v1.games_pb2 import LIMIT_NO_LIMIT, LIMIT_POT_LIMIT, MixGame
 from dealerd.api.v1.tables_pb2 import SettingChange, TableConfig
 from dealerd.runtime.amounts import Units
 
@@ -29,7 +29,8 @@ _KEYS: Final = {
 
 _LIMITS: Final = {"no-limit": "nl", "pot-limit": "pl", "fixed-limit": "fl"}
 _AMOUNT_OPTIONS: Final = ("ante", "bring_in", "hand_cap")
-_HEADLINES: Final = (("small_bet", "big_bet"), ("small_blind", "big_blind"), ("min_bet",))
+_BIG_BET_STAKES: Final = (("small_blind", "big_blind"), ("min_bet",))
+_FIXED_STAKES: Final = (("small_bet", "big_bet"),)
 
 _WORDS: Final[dict[str, Callable[[Any, Units], str]]] = {
     "rake.basis_points": lambda points, _: f"{points / 100:g}%",
@@ -77,14 +78,17 @@ def _unset(key: str) -> str:
 
 
 def _with_stakes(words: dict[str, str], config: TableConfig, units: Units) -> dict[str, str]:
-    """The sizes that name the game become `stakes`, as in `5/10` (F1)."""
-    for names in _HEADLINES:
-        keys = [f"stakes.{name}" for name in names if f"stakes.{name}" in words]
-        if not keys:
+    """The sizes that name the game become `stakes`, as in `5/10` (F1).
+
+    A mix may name others, which keep their own keys, so that no two stakes read the same.
+    """
+    is_big_bet = config.limit in (LIMIT_NO_LIMIT, LIMIT_POT_LIMIT)
+    for names in _BIG_BET_STAKES if is_big_bet else _FIXED_STAKES:
+        keys = [f"stakes.{name}" for name in names]
+        if not all(key in words for key in keys):
             continue
-        sizes = [getattr(config.stakes, key.removeprefix("stakes.")) for key in keys]
-        headline = "/".join([*map(units.number, sizes[:-1]), units.money(sizes[-1])])
-        words[keys[0]] = headline
+        *smaller, largest = (getattr(config.stakes, name) for name in names)
+        words[keys[0]] = "/".join([*map(units.number, smaller), units.money(largest)])
         return {
             "stakes" if key == keys[0] else key: text
             for key, text in words.items()
