@@ -17,7 +17,7 @@ from dealerd_services.table.signer import ReceiptSigner
 from dealerd_services.table.store.rows import Fenced, FirstAnswer, LoadedRows, Outline
 from dealerd_services.wallet.messages import transaction_from
 from dealerd_services.wallet.refusals import InsufficientFunds, PaidOut, TransactionIdReused
-from dealerd_services.wallet.shapes import check_shape
+from dealerd_services.wallet.shapes import check_rake_shares, check_shape
 
 KEYS = "test:" + "k" * 40
 SIGNER = ReceiptSigner(Keyring(KEYS))
@@ -173,6 +173,8 @@ class Ledger:
     def post(self, table_id, currency, intent):
         transaction = transaction_of(table_id, currency, intent)
         check_shape(transaction_from(transaction))
+        if transaction.rake_shares:
+            check_rake_shares(transaction_from(transaction), transaction.rake_shares)
         if intent.id not in self.answers:
             self.answers[intent.id] = (transaction, self._book(transaction))
         first, refusal = self.answers[intent.id]

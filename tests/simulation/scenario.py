@@ -28,6 +28,7 @@ from tests.poker.random_play import random_rotation
 from tests.simulation import bars, new_terms, rewinds, stakes
 from tests.simulation.clock import FakeTimeLoop, clock
 from tests.simulation.people import Admin, Player
+from tests.simulation.rake_shares import check_rake_shares
 from tests.simulation.room import Room
 from tests.simulation.safeguards import taken_out
 
@@ -153,6 +154,7 @@ def _judge(room, deposits, asking=False):
                 room, table_id, journals[table_id]
             )
         counts += stakes.check_stakes(journals[table_id])
+        counts += check_rake_shares(journals[table_id])
         check_verdicts(room, table_id, histories[table_id])
     held = {
         account[1]: amount

@@ -18,6 +18,7 @@ def test_quick_seeds_pass_and_meet_every_kind_of_fault():
     faults += ("failover", "rewind", "lost steps", "voided by a rewind")
     faults += ("ban", "exclusion", "removed by a bar", "pending debit", "refused debit")
     assert all(totals[name] for name in (*faults, "hands", "voids", "raked", "quiet")), totals
+    assert totals["attributed"]
     assert totals["withdrawn"]
     assert totals["excused"]
 

@@ -1,0 +1,55 @@
+"""The release's commands and audit, on a ledger in which the house has paid and been paid."""
+
+import asyncio
+import json
+
+import pytest
+
+from tests.wallet.conftest import database_url, reused_database, sql, start_wallet, wallet
+from tests.wallet.house import adjust, earn, now, rakeback, take_out
+
+__all__ = ["database_url", "reused_database", "sql", "start_wallet", "wallet"]
+
+# An error in this check ends a replica.
+PERIODIC_CHECK = """
+import asyncio, sys, asyncpg
+from dealerd_services.wallet.audit import RollingAudit
+
+async def main():
+    settings = {"search_path": "wallet"}
+    async with asyncpg.create_pool(sys.argv[1], min_size=1, server_settings=settings) as pool:
+        print((await RollingAudit(pool, 1000).check_next())[0])
+
+asyncio.run(main())
+"""
+
+
+@pytest.mark.long
+async def test_the_release_reads_a_ledger_with_the_houses_transactions(
+    release, wallet, sql, token, database_url
+):
+    async def released(*arguments):
+        process = await asyncio.create_subprocess_exec(
+            release / ".venv/bin/python", "-I", *arguments, stdout=asyncio.subprocess.PIPE
+        )
+        printed, _ = await process.communicate()
+        assert process.returncode == 0
+        return printed.decode()
+
+    async def command(line):
+        remote = ("--address", wallet.address, "--token", token("boss", "admin"))
+        return await released("-m", "dealerd_services.cli", *line.split(), *remote)
+
+    await earn(wallet, ann=100)
+    await rakeback(wallet, 2500, await now(sql))
+    await take_out(wallet, 70, request_id="rent")
+    await adjust(wallet, "ann", 9, request_id="sorry")
+
+    assert await released("-c", PERIODIC_CHECK, database_url) == "[]\n"
+    statement = await command("wallet statement ann")
+    assert all(words in statement for words in ("+25", "rakeback/PLAY/", "+9", "adjustment/sorry"))
+    assert "-70" in await command("wallet show house_withdrawal/rent")
+    assert "trial_balance,,PLAY,,,rake," in await command("report --csv")
+    lines = json.loads(await command("report --json"))["trial_balance"]
+    closing = {line["account"]: line["closing"] for line in lines}
+    assert closing == {"outside": -930, "player": 34, "seat": 900, "rake": -4}
