@@ -13,12 +13,12 @@ __all__ = ["database_url", "reused_database", "sql", "start_wallet", "wallet"]
 # An error in this check ends a replica.
 PERIODIC_CHECK = """
 import asyncio, sys, asyncpg
-from dealerd_services.wallet.audit import RollingAudit
+from dealerd_services.wallet.audit import Patrol
 
 async def main():
     settings = {"search_path": "wallet"}
     async with asyncpg.create_pool(sys.argv[1], min_size=1, server_settings=settings) as pool:
-        print((await RollingAudit(pool, 1000).check_next())[0])
+        print((await Patrol(pool, 1000).check_next())[0])
 
 asyncio.run(main())
 """
