@@ -22,6 +22,7 @@ class LateTable:
         self._closed = asyncio.Event()
         self.wait_closed = self._closed.wait
         self.on_hand = self.on_prompt = lambda _listener: None
+        self.on_hand_start = self.on_new_terms = lambda _listener: None
 
     def act(self, _action, _prompt):
         answer = asyncio.Future()

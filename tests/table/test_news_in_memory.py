@@ -142,6 +142,8 @@ def test_news_has_no_field_for_a_card_or_a_player():
     assert set(texts(api.WatchNewsResponse.DESCRIPTOR)) == {
         "WatchNewsResponse.cursor",
         *(f"NewsTable.{name}" for name in ("id", "name", "tournament_id", "currency")),
+        # These are made from `TableConfig` alone.
+        *(f"SettingChange.{name}" for name in ("key", "before", "after")),
     }
 
 
