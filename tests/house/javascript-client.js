@@ -36,6 +36,8 @@ import { clientOf, skipShortWaits, streamBytes } from "../js/fake-room.js";
  */
 
 const STORAGE_QUOTA = 5_000_000;
+/** A script plays far faster than a person, and a client remembers only its last 256 actions. */
+const MOST_COMMANDS_AHEAD = 100;
 
 skipShortWaits();
 
@@ -78,6 +80,9 @@ class Playing {
   /** @type {Map<string, string>} */
   #stored = new Map();
   #onVerdict = () => {};
+  /** @type {unknown} */
+  #lastVerdict;
+  #commands = 0;
 
   /** @param {Script} script */
   constructor(script) {
@@ -118,6 +123,7 @@ class Playing {
     const watching = table.watch({
       signal: page.unload.signal,
       onHand: async ({ summary, verdict }) => {
+        this.#lastVerdict = verdict;
         const given = await verdict;
         if (!page.crashed) {
           this.verdicts.push({ number: summary.number ?? "0", ...given });
@@ -181,6 +187,9 @@ class Playing {
     while (true) {
       const step = this.#script.steps.shift();
       if (step?.method) {
+        if (++this.#commands % MOST_COMMANDS_AHEAD === 0) {
+          await this.#lastVerdict;
+        }
         await client.command(step.method, step.request ?? {});
       } else if (step?.cut) {
         await seal(client, step.tableId ?? "", step.cut);

@@ -25,7 +25,7 @@ from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import SeatStatus
 from dealerd_services.table.play.views.snapshot import encode_snapshot
 from tests.poker.random_play import random_rotation
-from tests.simulation import bars, new_terms, rewinds, stakes
+from tests.simulation import bars, home_rules, new_terms, rewinds, stakes
 from tests.simulation.clock import FakeTimeLoop, clock
 from tests.simulation.people import Admin, Player
 from tests.simulation.rake_shares import check_rake_shares
@@ -49,6 +49,7 @@ def simulate(seed, without=None):
                 seed % 3 == 2,
                 asking=seed in ASKING_SEEDS,
                 capped=seed in stakes.SEEDS,
+                home=seed in home_rules.SEEDS,
             )
             outcome = runner.run(_until_a_fault(evening))
         except Exception as error:
@@ -81,7 +82,7 @@ def random_config(rng, stakes_options=False):
     return Config("", game.id, limit, sizes, options, seats, TIMING, "PLAY", 30, 200, rules.rake)
 
 
-async def _evening(rng, without, held_outside, *, asking=False, capped=False):
+async def _evening(rng, without, held_outside, *, asking=False, capped=False, home=False):
     deposits = {f"p{number}": rng.choice([100, 1000, 5000]) for number in range(5)}
     room, done = Room(rng, deposits, without, held_outside), asyncio.Event()
     room.bars_may_change = True
@@ -89,10 +90,14 @@ async def _evening(rng, without, held_outside, *, asking=False, capped=False):
     player_kind = new_terms.AskedPlayer if asking else Player
     if capped:
         player_kind, room.format = stakes.Straddler, formats.NEWEST
+    if home:
+        room.format = formats.NEWEST
     admins = [admin_kind(room, "admin", table_id) for table_id in TABLES]
     room.network.trouble = rng.choice([0, 0.02, 0.05, 0.1])
     for admin in admins:
         admin.config = random_config(rng, capped)
+        if home:
+            admin.config = home_rules.with_home_rules(admin.config, rng, admin is admins[0])
         if capped and admin is admins[0]:
             admin.config = stakes.with_stakes(admin.config, rng)
         assert not isinstance(
@@ -154,6 +159,7 @@ def _judge(room, deposits, asking=False):
                 room, table_id, journals[table_id]
             )
         counts += stakes.check_stakes(journals[table_id])
+        counts += home_rules.check_showdowns(journals[table_id])
         counts += check_rake_shares(journals[table_id])
         check_verdicts(room, table_id, histories[table_id])
     held = {

@@ -11,6 +11,7 @@ from dealerd.api.v1.tournament_service_pb2 import CreateTournamentRequest
 from dealerd.api.v1.tournaments_pb2 import BlindLevel, BlindStructure, TournamentConfig
 from dealerd.client.bots import enter_tournament
 from dealerd.formats.pledge_messages import receipt_from_proto
+from tests.support.club import passive_action
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 expect.set_options(timeout=30_000)
@@ -191,6 +192,19 @@ async def test_a_guest_plays_to_a_verified_showdown_through_a_reload(
     await expect(page.locator(".result .five").first.locator(".card")).to_have_count(5)
     await expect(page.locator(".log")).to_contain_text("wins")
     assert (page.errors, page.hosts) == ([], {room.web.split("/")[2]})
+
+
+async def test_a_guest_mucks_in_turn(browser, room, club):
+    table_id = await club.table(paused=True, options={"showdown": "in-turn"})
+    other = await (await club.players(1))[0].sit(table_id, 1000)
+    other.on_prompt(lambda prompt: other.act(passive_action(prompt), prompt))
+    page = await sign_in(browser, room)
+    await sit(page, club, table_id)
+    await play_until(page, page.get_by_role("button", name="Muck"))
+    await page.keyboard.press("m")
+    await expect(page.locator(".mark.verified")).to_be_visible()
+    await expect(page.locator(".log")).to_contain_text("mucks")
+    assert page.errors == []
 
 
 async def play_a_hand(browser, room, club, seat_bots, script=None):

@@ -2,6 +2,8 @@
 
 from unittest.mock import patch
 
+from msgspec.structs import replace
+
 from dealerd.api.v1.prompts_pb2 import Action
 from dealerd.api.v1.table_service_pb2 import ActRequest
 from dealerd.poker import betting, showing
@@ -60,6 +62,20 @@ def shows_a_hand_that_was_mucked():
     *_, request = [step for step in script.steps if isinstance(step, ActRequest)]
     request.action.CopyFrom(Action(muck=True))
     return script
+
+
+@cheat("unchecked", "without asking")
+def counts_a_timeout_at_the_showdown_towards_absence():
+    with MemoryTable(options=IN_TURN) as table:
+        to_the_showdown(table)
+        while not table.has_ended(1):
+            table.let_time_out(table.turn())
+        table.play_until_turn_of(1)
+        table.let_time_out(1)
+        seats = table.loaded.table.seats
+        seats[1] = replace(seats[1], absent=True)
+        table.finish()
+        return script_of(table)
 
 
 @cheat("caught", "the button and the blinds are not where")

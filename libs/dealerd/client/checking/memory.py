@@ -91,6 +91,6 @@ class TableMemory:
     def note_answer(self) -> None:
         self._timeouts = 0
 
-    def note_timeout(self, prompt_id: int) -> None:
-        self._timeouts += 1
+    def note_timeout(self, prompt_id: int, *, counts: bool = True) -> None:
+        self._timeouts += counts
         self._timed_out_id = prompt_id

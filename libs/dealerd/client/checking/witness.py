@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 
 from dealerd.api.v1 import events_pb2 as events
 from dealerd.api.v1.games_pb2 import MixGame
+from dealerd.api.v1.prompts_pb2 import PROMPT_KIND_SHOW
 from dealerd.api.v1.tables_pb2 import Seat, TableInfo
 from dealerd.api.v1.updates_pb2 import TableSnapshot, TableUpdate
 from dealerd.client.checking.cuts import is_same_start
@@ -223,7 +224,10 @@ class Witness:
     def _note_timeout(self, hand: SeenHand) -> None:
         if self._clock.has_run(hand.config.timing.action_seconds):
             hand.waited_out.add(self._clock.prompt_id)
-            self.memory.note_timeout(self._clock.prompt_id)
+            parts = (part for update in hand.updates for part in hand.own_parts(update))
+            to_show = {part.prompt.id for part in parts if part.prompt.kind == PROMPT_KIND_SHOW}
+            prompt_id = self._clock.prompt_id
+            self.memory.note_timeout(prompt_id, counts=prompt_id not in to_show)  # S6
 
     def _catch(self, fault: str) -> None:
         if self.hand is None:

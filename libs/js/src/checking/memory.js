@@ -152,8 +152,8 @@ export class TableMemory {
   }
 
   /** @param {api.Int64} promptId */
-  noteTimeout(promptId) {
-    this.#change({ timeouts: this.#presence.timeouts + 1, timedOutId: promptId });
+  noteTimeout(promptId, { counts = true } = {}) {
+    this.#change({ timeouts: this.#presence.timeouts + Number(counts), timedOutId: promptId });
   }
 
   /** @returns {Presence} */

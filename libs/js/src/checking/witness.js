@@ -334,7 +334,9 @@ export class Witness {
     const { clock } = this.notes;
     if (hasRun(clock, hand.config.timing?.actionSeconds)) {
       hand.waitedOut.push(clock.promptId);
-      this.memory.noteTimeout(clock.promptId);
+      const parts = hand.updates.flatMap((update) => update.private ?? []);
+      const kind = parts.find((part) => part.prompt?.id === clock.promptId)?.prompt?.kind;
+      this.memory.noteTimeout(clock.promptId, { counts: kind !== "PROMPT_KIND_SHOW" }); // S6
     }
   }
 

@@ -75,5 +75,7 @@ export declare class TableMemory {
     noteStart(started: api.HandStarted): void;
     noteAnswer(): void;
     /** @param {api.Int64} promptId */
-    noteTimeout(promptId: api.Int64): void;
+    noteTimeout(promptId: api.Int64, { counts }?: {
+        counts?: boolean | undefined;
+    }): void;
 }
