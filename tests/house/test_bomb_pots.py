@@ -3,12 +3,13 @@
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 from dealerd.api.v1.tables_pb2 import BombPot, Rake
 from dealerd.poker import Limit
 from dealerd.poker.bomb_pots import BOMB_POTS, USUAL_GAMES
 from dealerd_services.table.play import commands
-from tests.house.script import script_of
+from tests.house.script import Script, script_of
 from tests.support.memory_table import MemoryTable
 
 SOME_KINDS = ("short-deck-bomb-pot", "omaha-hi-lo-double-bomb-pot", "pineapple-double-bomb-pot")
@@ -63,4 +64,16 @@ def test_c7_a_player_who_arrives_for_a_bomb_pot_posts_after_it(judge, game):
         for _ in range(5):
             table.finish()
         script = script_of(table)
+    assert verdicts(judge, script) == {("verified", "")}
+
+
+def test_a_client_that_joins_a_bomb_pot_after_its_settings_changed_verifies_it(judge):
+    with MemoryTable(players=3, bomb_pot=BombPot(every=2, ante=20)) as table:
+        table.finish(folding=True)
+        table.turn()
+        config = table.loaded.table.config
+        table.manage(commands.Update, replace(config, bomb_pot=replace(config.bomb_pot, every=1)))
+        joined = table.snapshot("spectator")
+        table.finish(folding=True)
+        script = Script(table.id, "spectator", [joined, *table.updates("", joined.sequence)])
     assert verdicts(judge, script) == {("verified", "")}

@@ -13,6 +13,7 @@ from dealerd_services.table.play import commands
 from dealerd_services.table.play.config_messages import tournament_config_from
 from dealerd_services.table.refusals import BadConfig
 from tests.support.club import table_config, told
+from tests.support.mixes import mix_table
 from tests.trackers.reading import export, finishing_stacks, stacks_by_the_text
 
 SOME_KINDS = ("short-deck-bomb-pot", "omaha-hi-lo-double-bomb-pot", "pineapple-double-bomb-pot")
@@ -38,6 +39,22 @@ def test_e60_the_blinds_wait_and_the_button_of_bomb_pots_goes_round(memory_table
     blinds = [start.big_blind_seat for start in dealt if start not in bombs]
     assert blinds == [(blinds[0] + hand - 1) % 4 + 1 for hand in range(10)]
     assert table.problems() == []
+
+
+def test_c7_the_button_goes_round_where_a_mix_leaves_bomb_pots_out(memory_table):
+    table = mix_table("holdem,razz", table=memory_table, bomb_pot=BombPot(every=1, ante=20))
+    assert [start.button for start in starts(table, 5)] == [1, 0, 2, 0, 1]
+
+
+def test_c7_the_button_goes_on_to_the_left_when_players_change_or_a_hand_is_void(memory_table):
+    table = memory_table(players=4, bomb_pot=BombPot(every=1, ante=20))
+    starts(table, 1)
+    table.turn()
+    table.ask("p1", commands.SitOut)
+    assert [start.button for start in starts(table, 1)] == [2]
+    assert table.start().button == 3
+    table.manage(commands.Void, 3)
+    assert table.start().button == 3
 
 
 def test_c7_who_sits_out_a_bomb_pot_owes_nothing(memory_table):

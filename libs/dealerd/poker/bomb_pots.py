@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from dealerd.poker.games import Game
 from dealerd.poker.options import ANTE, LARGEST_SIZE
 from dealerd.poker.phases import Bet, Deal, Phase
-from dealerd.poker.positions import Lineup, Positions, Seated
+from dealerd.poker.positions import Lineup, Positions, Seated, left_of
 from dealerd.poker.refusals import BadConfiguration
 from dealerd.poker.rules import Forced, Limit, Rules
 from dealerd.poker.variants import GAMES
@@ -35,10 +35,6 @@ class BombPot(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     def is_due(self, hand_number: int) -> bool:
         """Whether this hand is a bomb pot, if its game has a board (C6)."""
         return hand_number % self.every == 0
-
-    def button(self, hand_number: int, dealt_in: Sequence[int]) -> int:
-        """Who has the button in a bomb pot (C7). The seats rise."""
-        return dealt_in[(hand_number // self.every - 1) % len(dealt_in)]
 
 
 def _phases(usual: Sequence[Phase], boards: int) -> tuple[Phase, ...]:
@@ -138,8 +134,11 @@ def rules_of_hand(rules: Rules, bomb_pot: BombPot | None, hand_number: int) -> R
     return as_bomb_pot(rules, bomb_pot)
 
 
-def bomb_pot_lineup(bomb_pot: BombPot, hand_number: int, seated: Sequence[Seated]) -> Lineup:
-    """All who are ready, and no change to what anybody owes (C7). Its positions are not kept."""
+def bomb_pot_lineup(last_button: int, seated: Sequence[Seated]) -> Lineup:
+    """All who are ready, and no change to what anybody owes (C7).
+
+    `last_button` is that of the bomb pot before, or 0.
+    """
     ready = tuple(sorted(player.seat for player in seated if player.ready))
-    positions = Positions(bomb_pot.button(hand_number, ready), players=ready)
+    positions = Positions(left_of(last_button, ready), players=ready)
     return Lineup(positions, ready, {player.seat: player.debt for player in seated})

@@ -34,7 +34,9 @@ class Controls:
         if not (rules := next_rules(loaded)).has_button:
             raise CannotStack(f"{rules.game} has no button: the upcards say who acts first")
         if rules.game in BOMB_POTS:
-            raise CannotStack("the next hand is a bomb pot, whose number places its button (C7)")
+            raise CannotStack(
+                "the next hand is a bomb pot, whose button follows the last one's (C7)"
+            )
         scope.next_hands[table_id].button = _seated(scope, loaded, name)
 
     async def stack_deck(

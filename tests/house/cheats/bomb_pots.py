@@ -51,8 +51,11 @@ def deals_a_bomb_pot_one_board_short():
 
 @cheat("caught", "button of the bomb pot")
 def gives_a_shill_the_button_of_a_bomb_pot():
-    with patch.object(BombPot, "button", lambda _self, _number, dealt_in: dealt_in[-1]):
-        return played(2, players=3, bomb_pot=PROMISED)
+    with MemoryTable(players=3, bomb_pot=PROMISED) as table:
+        for _ in range(4):
+            table.loaded.table.bomb_pot_button = 2
+            table.finish(folding=True)
+        return script_of(table)
 
 
 @cheat("caught", "did not move on")

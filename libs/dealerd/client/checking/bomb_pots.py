@@ -2,11 +2,13 @@
 
 from dealerd.api.v1.events_pb2 import HandStarted
 from dealerd.api.v1.tables_pb2 import TableConfig
+from dealerd.client.checking.memory import TableMemory
 from dealerd.client.checking.seen_hand import SeenHand
 from dealerd.fairness import BadProof
 from dealerd.formats.game_messages import bomb_pot_from
 from dealerd.poker import BadConfiguration, Rules
 from dealerd.poker.bomb_pots import BOMB_POTS, check_bomb_pot, rules_of_hand
+from dealerd.poker.positions import left_of
 
 
 def games_due(games: tuple[Rules, ...], config: TableConfig, number: int) -> tuple[Rules, ...]:
@@ -21,15 +23,13 @@ def games_due(games: tuple[Rules, ...], config: TableConfig, number: int) -> tup
     return tuple(rules_of_hand(rules, bomb_pot, number) for rules in games)
 
 
-def check_start(hand: SeenHand, rules: Rules) -> None:
+def check_start(hand: SeenHand, rules: Rules, memory: TableMemory) -> None:
     """Of a hand that has the terms of `rules`. Raises `BadProof`."""
     started = hand.started
     if started.boards != (rules.board_count if rules.board_count > 1 else 0):
         raise BadProof("play", "the hand named another number of boards than its game has")
-    bomb_pot, seats = bomb_pot_from(hand.config), [player.seat for player in started.players]
-    if not (bomb_pot and seats and is_bomb_pot(started)):
-        return
-    if started.button != bomb_pot.button(started.number, seats):
+    last, seats = _last_button(memory, started), [player.seat for player in started.players]
+    if last and seats and is_bomb_pot(started) and started.button != left_of(last, seats):
         raise BadProof("play", "the button of the bomb pot is not where the rules put it")
 
 
@@ -37,7 +37,21 @@ def is_bomb_pot(started: HandStarted) -> bool:
     return started.game_id in BOMB_POTS
 
 
-def positions_after(previous: HandStarted | None, hand: SeenHand) -> HandStarted:
+def remember(hand: SeenHand, memory: TableMemory) -> None:
+    """Keep the buttons and blinds that follow from a hand which was not voided."""
+    started = hand.started
+    last = _last_button(memory, started)
+    memory.bomb_pot_button = started.button if is_bomb_pot(started) else last
+    memory.last_played = _positions_after(memory.last_played, hand)
+
+
+def _last_button(memory: TableMemory, started: HandStarted) -> int:
+    """Of the last bomb pot before this hand. 0 if one may have gone unseen."""
+    previous = memory.last_played
+    return memory.bomb_pot_button if previous and previous.number + 1 == started.number else 0
+
+
+def _positions_after(previous: HandStarted | None, hand: SeenHand) -> HandStarted:
     """The hand's start, with the button and blinds from which the next ones follow.
 
     After a bomb pot those are the ones of the hand before it, or none where they are not known.

@@ -77,7 +77,7 @@ class _Check:
             if player.player_id == memory.player_id and not is_late:
                 memory.stack = OwnStack(started.number, player.finishing_stack)
         if self.summary.players and not self.summary.voided:
-            memory.last_played = bomb_pots.positions_after(memory.last_played, self._hand)
+            bomb_pots.remember(self._hand, memory)
 
     def _told(self, kind: Any) -> list[Any]:
         return [getattr(event, kind) for event in self._events if event.HasField(kind)]
@@ -181,7 +181,7 @@ class _Check:
         elif rules is None:
             raise BadProof("play", "the game, the stakes or the rake were not the table's")
         else:
-            bomb_pots.check_start(hand, rules)
+            bomb_pots.check_start(hand, rules, self._memory)
             mix_turns.check_turn(hand, self._memory.last_played)
             setup = terms.set_up(rules, hand.started, self._told("posted"), last_two=False)
             yield from self._check_rotation(setup)

@@ -52,6 +52,8 @@ class TableMemory:
         self.stack: OwnStack | None = None
         self.last_played: HandStarted | None = None
         """The start of the last hand that was checked and not voided, since the player sat."""
+        self.bomb_pot_button = 0
+        """Of the last bomb pot up to that hand, or 0 if that is not known."""
         self._hand_number = 0
         self._timeouts = self._timed_out_id = 0
         self._excused = False

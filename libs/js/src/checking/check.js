@@ -15,7 +15,7 @@ import { eventsIn, eventsOf, kindOf } from "../messages/updates.js";
 import { isBombPot } from "../poker/bomb-pots.js";
 import { RuleRefusal, UnknownRules, WrongTerms } from "../poker/errors.js";
 import { rulesOf } from "../poker/rules.js";
-import { checkStart, positionsAfter } from "./bomb-pots.js";
+import { checkStart, lastBombPotButton, remember } from "./bomb-pots.js";
 import { isSameStart } from "./cuts.js";
 import { faultInTurn } from "./mix-turns.js";
 import { doubtsAbout } from "./own-actions.js";
@@ -145,8 +145,9 @@ class Check {
     const { updates, playerId } = this.#hand;
     const fall = this.#carryStack();
     const previous = this.#memory.lastPlayed;
+    const bombPotButton = lastBombPotButton(this.#memory, this.#hand.started);
     if (this.#summary.players && !this.#summary.voided) {
-      this.#memory.lastPlayed = positionsAfter(previous, this.#hand);
+      remember(this.#hand, this.#memory);
     }
     this.#checkBinding();
     this.#checkTestKey();
@@ -164,7 +165,7 @@ class Check {
     await this.#checkDecks(opened);
     await this.#checkReceipt();
     // A test may put the button anywhere.
-    this.#checkResult(previous);
+    this.#checkResult(previous, bombPotButton);
     if (fall) {
       this.doubts.add(fall);
     }
@@ -316,14 +317,17 @@ class Check {
     }
   }
 
-  /** @param {api.HandStarted | null} previous */
-  #checkResult(previous) {
+  /**
+   * @param {api.HandStarted | null} previous
+   * @param {number} bombPotButton
+   */
+  #checkResult(previous, bombPotButton) {
     const hand = this.#hand;
     const rules = this.#rules();
     if (!rules) {
       return;
     }
-    checkStart(hand, rules);
+    checkStart(hand, rules, bombPotButton);
     const setup = setUp(rules, hand.started, eventsOf(hand.updates, "posted"));
     const wrongGame = faultInTurn(hand, previous);
     demand(!wrongGame, wrongGame);

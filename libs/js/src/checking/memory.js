@@ -107,6 +107,20 @@ export class TableMemory {
     this.#store.write("played", terms);
   }
 
+  /**
+   * Of the last bomb pot up to that hand, or 0 if that is not known.
+   * @returns {number}
+   */
+  get bombPotButton() {
+    return this.#store.read("bombPotButton", 0);
+  }
+
+  set bombPotButton(seat) {
+    if (seat !== this.bombPotButton) {
+      this.#store.write("bombPotButton", seat);
+    }
+  }
+
   /** Whether the player has given the table cause to decide for them in this hand (G6). */
   get isAway() {
     const { excusedInHand, timeouts } = this.#presence;

@@ -75,17 +75,6 @@ export function rulesOfHand(rules, bombPot, handNumber = "0") {
 }
 
 /**
- * Who has the button in a bomb pot (C7).
- * @param {api.BombPot} bombPot
- * @param {api.Int64} handNumber
- * @param {number[]} dealtIn By rising seat.
- */
-export function bombPotButton({ every = 1 }, handNumber, dealtIn) {
-  const earlier = BigInt(handNumber) / BigInt(every) - 1n;
-  return dealtIn.at(Number(earlier % BigInt(dealtIn.length)));
-}
-
-/**
  * Without the first betting round, and with each street dealt to every board.
  * @param {Game} game
  * @param {number} boards

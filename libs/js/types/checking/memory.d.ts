@@ -64,6 +64,12 @@ export declare class TableMemory {
      */
     get lastPlayed(): api.HandStarted | null;
     set lastPlayed(started: api.HandStarted | null);
+    /**
+     * Of the last bomb pot up to that hand, or 0 if that is not known.
+     * @returns {number}
+     */
+    get bombPotButton(): number;
+    set bombPotButton(seat: number);
     /** Whether the player has given the table cause to decide for them in this hand (G6). */
     get isAway(): boolean;
     /**

@@ -20,10 +20,3 @@ export declare function usualGame(gameId?: string): string;
  * @throws {UnknownRules}
  */
 export declare function rulesOfHand(rules: Rules, bombPot: api.BombPot | undefined, handNumber?: api.Int64): Rules;
-/**
- * Who has the button in a bomb pot (C7).
- * @param {api.BombPot} bombPot
- * @param {api.Int64} handNumber
- * @param {number[]} dealtIn By rising seat.
- */
-export declare function bombPotButton({ every }: api.BombPot, handNumber: api.Int64, dealtIn: number[]): number | undefined;

@@ -96,8 +96,8 @@ def _line_up(table: HostedTable, rules: Rules, lot: int) -> Lineup:
         for number, seat in table.seats.items()
         if seat.status is not SeatStatus.RESERVED
     ]
-    if table.config.bomb_pot and rules.game in BOMB_POTS:
-        return bomb_pot_lineup(table.config.bomb_pot, table.last_hand + 1, seated)
+    if rules.game in BOMB_POTS:
+        return bomb_pot_lineup(table.bomb_pot_button, seated)
     lineup = next_lineup(rules, mixes.last_positions(table, rules), seated, lot)
     assert lineup is not None
     lineup = mixes.keep_debts(table, rules, lineup)

@@ -65,6 +65,7 @@ def move_on(table: HostedTable, hand: LiveHand) -> None:
     began = hand.began
     table.mix_turn = began.mix_turn
     if began.setup.rules.game in BOMB_POTS:  # C7
+        table.bomb_pot_button = began.setup.button
         return
     table.mix_button = (began.setup.button or table.mix_button) if began.mix_turn else 0
     if not (began.mix_turn and _blinds_wait(table, began.setup.rules)):

@@ -194,6 +194,8 @@ class HostedTable(Stored, omit_defaults=True):
     schedule: Schedule = Schedule()
     template_id: str = ""
     """Set in a twin. Since format 2."""
+    bomb_pot_button: int = 0
+    """Of the last bomb pot played (C7). Since format 2."""
 
     @property
     def units(self) -> Units:
