@@ -71,10 +71,13 @@ async def test_lost_rakeback_adjustments_and_house_withdrawals_are_listed_and_re
             words in printed for words in (" -3  PLAY", f"/5000/{ann.id}", "wallet rakeback")
         )
         assert await earnings() == 20
+        # The money that was taken out is gone, even if the earnings no longer cover it.
+        await operator(lines[0])
+        await operator(f"wallet adjust {ann.id} 4 --reason sorry")
         for line in lines * 2:
             await operator(line)
         assert json.loads(await operator("rewinds --json"))["to_repeat"] == []
-        assert (await earnings(), await club.balance(ann)) == (3, FUNDS - 1000 + 5 - 3)
+        assert (await earnings(), await club.balance(ann)) == (-1, FUNDS - 1000 + 5 + 4 - 3)
         assert "The books balance." in await operator("audit")
         exported = json.loads(await operator(f"player export {ann.id}"))
         assert [each["amount"] for each in exported["rake"]] == [10]

@@ -4,6 +4,7 @@ import asyncio
 from datetime import timedelta
 
 import pytest
+from prometheus_client import REGISTRY
 
 from dealerd.api.v1.ledger_pb2 import ACCOUNT_KIND_RAKE, Currency
 from dealerd.runtime.errors import Refused
@@ -46,6 +47,10 @@ def small_parts(monkeypatch):
 async def shares_of(wallet, name):
     found = await wallet.call("GetTransaction", transaction_id=name)
     return dict(found.posted.transaction.rake_shares)
+
+
+def gauge(name):
+    return REGISTRY.get_sample_value(f"dealerd_{name}", {"currency": "PLAY"})
 
 
 async def free(wallet, *players):
@@ -213,7 +218,7 @@ async def test_an_interrupted_rakeback_keeps_its_money_and_any_replica_finishes_
     start_wallet, sql, monkeypatch
 ):
     monkeypatch.setattr(paying, "PLAYERS_A_PAGE", 2)
-    first, second = await start_wallet(), await start_wallet()
+    first, second = await start_wallet(), await start_wallet(ledger_check_seconds=0.1)
     players = ["ann", "bob", "cat", "dan", "eve"]
     await earn(first, **dict.fromkeys(players, 20))
     terms = {"basis_points": 5000, "end_time": await now(sql), "currency": "PLAY"}
@@ -224,6 +229,7 @@ async def test_an_interrupted_rakeback_keeps_its_money_and_any_replica_finishes_
     earnings = await second.call("GetEarnings", currency="PLAY")
     assert (earnings.balance, earnings.rakeback_owed, earnings.available) == (80, 30, 50)
     await take_out(second, 50)
+    await wait_until(lambda: (gauge("rakeback_owed"), gauge("rake_collected")) == (30, 100))
 
     await asyncio.gather(*(rakeback(each, **terms) for each in (first, second) * 3))
     assert await free(first, *players) == [10] * 5
