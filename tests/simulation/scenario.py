@@ -25,7 +25,7 @@ from dealerd_services.table.play.loaded_table import LoadedTable
 from dealerd_services.table.play.state import SeatStatus
 from dealerd_services.table.play.views.snapshot import encode_snapshot
 from tests.poker.random_play import random_rotation
-from tests.simulation import bars, home_rules, new_terms, rewinds, stakes
+from tests.simulation import bars, bomb_pots, home_rules, new_terms, rewinds, stakes
 from tests.simulation.clock import FakeTimeLoop, clock
 from tests.simulation.people import Admin, Player
 from tests.simulation.rake_shares import check_rake_shares
@@ -50,6 +50,7 @@ def simulate(seed, without=None):
                 asking=seed in ASKING_SEEDS,
                 capped=seed in stakes.SEEDS,
                 home=seed in home_rules.SEEDS,
+                bombs=seed in bomb_pots.SEEDS,
             )
             outcome = runner.run(_until_a_fault(evening))
         except Exception as error:
@@ -82,7 +83,9 @@ def random_config(rng, stakes_options=False):
     return Config("", game.id, limit, sizes, options, seats, TIMING, "PLAY", 30, 200, rules.rake)
 
 
-async def _evening(rng, without, held_outside, *, asking=False, capped=False, home=False):
+async def _evening(
+    rng, without, held_outside, *, asking=False, capped=False, home=False, bombs=False
+):
     deposits = {f"p{number}": rng.choice([100, 1000, 5000]) for number in range(5)}
     room, done = Room(rng, deposits, without, held_outside), asyncio.Event()
     room.bars_may_change = True
@@ -90,7 +93,7 @@ async def _evening(rng, without, held_outside, *, asking=False, capped=False, ho
     player_kind = new_terms.AskedPlayer if asking else Player
     if capped:
         player_kind, room.format = stakes.Straddler, formats.NEWEST
-    if home:
+    if home or bombs:
         room.format = formats.NEWEST
     admins = [admin_kind(room, "admin", table_id) for table_id in TABLES]
     room.network.trouble = rng.choice([0, 0.02, 0.05, 0.1])
@@ -100,6 +103,8 @@ async def _evening(rng, without, held_outside, *, asking=False, capped=False, ho
             admin.config = home_rules.with_home_rules(admin.config, rng, admin is admins[0])
         if capped and admin is admins[0]:
             admin.config = stakes.with_stakes(admin.config, rng)
+        if bombs:
+            admin.config = bomb_pots.with_bomb_pots(admin.config, rng)
         assert not isinstance(
             await admin.send(commands.Create(*admin.signed(), "", admin.config)), Refused
         )
@@ -159,6 +164,7 @@ def _judge(room, deposits, asking=False):
                 room, table_id, journals[table_id]
             )
         counts += stakes.check_stakes(journals[table_id])
+        counts += bomb_pots.check_bomb_pots(journals[table_id])
         counts += home_rules.check_showdowns(journals[table_id])
         counts += check_rake_shares(journals[table_id])
         check_verdicts(room, table_id, histories[table_id])
