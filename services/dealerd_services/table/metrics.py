@@ -2,6 +2,7 @@
 
 from prometheus_client import Counter, Gauge, Histogram
 
+from dealerd.api.v1.lobby_pb2 import NewsKind
 from dealerd.runtime.metrics import LATENCY_BUCKETS
 
 ACTION_SECONDS = Histogram(
@@ -75,3 +76,15 @@ ROOM_FORMAT = Gauge(
 )
 TAKEOVERS = Counter("dealerd_shard_takeovers", "Shards that this replica has claimed.")
 LEASES_LOST = Counter("dealerd_leases_lost", "Times that this replica's lease ran out.")
+
+# A series that first appears at 1 has no rate, so a panel would miss that event and be empty.
+for event in ("asked", "agreed"):
+    NEW_TERMS.labels(event)
+for action in ("create", "reopen", "close"):
+    for by in ("admin", "template") if action == "create" else ("admin", "template", "hours"):
+        OPENINGS.labels(action, by)
+for kind, number in NewsKind.items():
+    if number:
+        NEWS.labels(kind.removeprefix("NEWS_KIND_").lower())
+for by in ("player", "staff"):
+    CHAT_LINES.labels(by)
