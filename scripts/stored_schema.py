@@ -37,6 +37,8 @@ _LIMITS = ("gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length", "p
 # Each of these decides which bytes are written, or how they are read.
 _TYPE_SETTINGS = ("tag_field", "array_like", "omit_defaults", *_LIMITS)
 _FIELD_SETTINGS = ("default", "unset", "factory")
+# msgspec picks a map's header by the fields that a struct has, and not by those that it writes.
+_MOST_UNDER_SHORT_HEADER = 15
 
 
 class BadDeclaration(Exception):
@@ -259,6 +261,9 @@ class _Comparison:
         for name, field in new.items():
             if name not in old:
                 yield from self._new_field(new_struct, field, f"{place}.{name}")
+        if len(old) <= _MOST_UNDER_SHORT_HEADER - ("tag" in old_struct) < len(new):
+            cure = "nest the new fields in one"
+            yield place, f"a 16th field gives a longer header, which changes digests: {cure}"
 
     def _new_field(self, struct, field, place):
         yield from self._addition(place, "the field")

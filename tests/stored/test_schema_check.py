@@ -119,6 +119,20 @@ def test_without_omit_defaults_a_new_field_must_be_unset():
     assert "cannot grow" in grown("bounty", int | UnsetType, UNSET, array_like=True)[0]
 
 
+@pytest.mark.parametrize("tag", [None, "Seat"])
+def test_a_field_that_is_left_out_changes_the_bytes_only_as_the_16th(tag):
+    def having(count):
+        return seat(*[(f"field{n}", int, 0) for n in range(count - bool(tag))], tag=tag)
+
+    for count in (14, 15, 16):
+        old, new = having(count), having(count + 1)
+        differs = Codec("seat", old).content(old()) != Codec("seat", new).content(new())
+        found = problems(new, 2, released=old)
+        assert (differs, ["longer header" in each for each in found]) == (
+            (True, [True]) if count == 15 else (False, [])
+        )
+
+
 def test_a_change_inside_a_union_or_a_tuple_is_found():
     rail = stored("Rail", [], tag="Rail")
     [problem] = problems(seat_whose_stack_is("stack", int, 1) | rail, released=seat() | rail)
