@@ -1,12 +1,12 @@
 import math
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
+from itertools import pairwise, permutations
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from dealerd.runtime.errors import InvalidArgument
-from dealerd.runtime.weekly import Hours, find_zone, parse_period
+from dealerd.runtime.weekly import Hours, Period, find_zone, parse_period
 
 
 def hours(*periods, zone="Europe/Berlin"):
@@ -31,11 +31,24 @@ def at(text):
         ("every day 08-11", "Mon-Sun 08:00-11:00"),
         ("18:00-24:00", "Mon-Sun 18:00-24:00"),
         ("weekends", "Sat-Sun 00:00-24:00"),
+        ("every Friday from 7 p.m. till midnight", "Fri 19:00-24:00"),
+        ("Mon through Fri noon-6pm", "Mon-Fri 12:00-18:00"),
+        ("every weekday 19h-2h30", "Mon-Fri 19:00-02:30"),
+        ("Sat all day", "Sat 00:00-24:00"),
+        ("Fri 08:00-2:00", "Fri 08:00-02:00"),
     ],
 )
 def test_a_period_is_kept_in_one_spelling(written, kept):
     period = parse_period(written, "hours")
     assert (str(period), parse_period(kept, "hours")) == (kept, period)
+
+
+def test_whatever_is_kept_is_read_again():
+    """A table reads its stored hours at each opening, and would freeze on a refusal."""
+    day = 24 * 60
+    for start, end in permutations(range(0, day, 50), 2):
+        period = Period(frozenset({4}), start, end + day * (end < start))
+        assert parse_period(str(period), "hours") == period
 
 
 @pytest.mark.parametrize(
@@ -44,6 +57,10 @@ def test_a_period_is_kept_in_one_spelling(written, kept):
         ("Fri 7-11", "'7' may be am or pm"),
         ("Fri 7:30-11pm", "'7:30' may be am or pm"),
         ("Fri 7pm-11", "'11' may be am or pm"),
+        ("Fri 7-midnight", "'7' may be am or pm"),
+        ("Fri 9:00-5:00", "'9:00' may be am or pm"),
+        ("Fri midnight-6am", "start at 00:00 on the next"),
+        ("Fri 12:00-14:00, 18:00-23:00", "one start and one end"),
         ("Fri 19:00-19:00", "all day or not at all"),
         ("Fri 24:00-02:00", "start at 00:00 on the next"),
         ("Fri 19:00", "one start and one end"),

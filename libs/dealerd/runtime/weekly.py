@@ -20,12 +20,23 @@ _DAY_GROUPS: Final = {
     "daily": range(7),
     "everyday": range(7),
     "weekdays": range(5),
+    "weekday": range(5),
     "weekends": range(5, 7),
     "weekend": range(5, 7),
 }
 _MINUTES_A_DAY: Final = 24 * 60
 _WEEK_SECONDS: Final = 7 * 24 * 3600
-_TIME: Final = re.compile(r"([0-9]{1,2})(?:[:.]([0-9]{2}))? ?([ap]m)?")
+_TIME: Final = re.compile(r"([0-9]{1,2})(?:[:.h]([0-9]{2}))? ?(?:h|([ap]m))?")
+# In this order. As a start, midnight may be either end of its day, and is refused as 24:00 is.
+_SPELLINGS: Final = (
+    (r" ?[-\u2010-\u2015\u2212] ?| (?:to|until|till|through) ", "-"),
+    (r"\bevery day\b", "daily"),
+    (r"\b(?:every|from) | ?\ball day$", ""),
+    (r"([ap])\.m\b\.?", r"\1m"),
+    (r"\b(?:12 )?noon\b", "12pm"),
+    (r"-(?:12 )?midnight\b", "-12am"),
+    (r"\b(?:12 )?midnight\b", "24:00"),
+)
 _ZONE_NAME: Final = re.compile(r"[A-Z][\w+-]{0,30}(/[A-Z][\w+-]{0,30}){0,2}", re.ASCII)
 _PERIOD_EXAMPLE: Final = 'write it like "Fri 19:00-02:00" or "Mon-Thu 6pm-11pm"'
 
@@ -68,7 +79,7 @@ def dates_around(moment: float, days: Iterable[int], zone: ZoneInfo) -> Iterator
 def parse_days(text: str) -> frozenset[int]:
     """Such as `Fridays`, `Mon-Thu`, `Sat, Sun` or `daily`. Monday is 0. Raises `ValueError`."""
     days: set[int] = set()
-    words = re.sub(r"\band\b|[,&+/]", " ", _plain(text).replace("every day", "daily")).split()
+    words = re.sub(r"\band\b|[,&+/]", " ", _plain(text)).split()
     for word in words:
         if word in _DAY_GROUPS:
             days.update(_DAY_GROUPS[word])
@@ -163,9 +174,11 @@ class Hours:
 
 
 def _plain(text: str) -> str:
-    """In lower case, with single spaces, and a bare hyphen for any way to write a range."""
+    """In lower case, with single spaces, a bare hyphen for a range, and one word for a thing."""
     words = " ".join(text.lower().split())
-    return re.sub(r" ?[-\u2010-\u2015\u2212] ?| (?:to|until) ", "-", words)
+    for pattern, plain in _SPELLINGS:
+        words = re.sub(pattern, plain, words)
+    return words
 
 
 def _parse_day(word: str) -> int:
@@ -182,9 +195,11 @@ def _parse_times(text: str) -> tuple[int, int]:
         raise ValueError("there must be one start and one end")
     start, end = map(parse_time, written)
     for one, other in (written, written[::-1]):
-        # The 7 of `7-11` or `7:30-11pm` may be in the morning or in the evening.
-        is_in_doubt = not one.endswith("m") and not _is_of_24_hours(one)
-        if is_in_doubt and (other.endswith("m") or (one.isdigit() and not _is_of_24_hours(other))):
+        # The 7 of `7-11`, `7:30-11pm` or `7:00-2:00` may be in the morning or in the evening.
+        if one.endswith("m") or _is_of_24_hours(one):
+            continue
+        is_short = one.isdigit() or (end < start and not one[:2].isdigit())
+        if other.endswith("m") or (is_short and not _is_of_24_hours(other)):
             raise ValueError(f"{one!r} may be am or pm")
     if start == _MINUTES_A_DAY:
         raise ValueError("24:00 is the end of the day: start at 00:00 on the next")
