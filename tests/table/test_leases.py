@@ -6,13 +6,11 @@ import asyncpg
 import pytest
 from prometheus_client import REGISTRY
 
-from dealerd.runtime.errors import Unavailable
 from dealerd.runtime.generations import Generations
 from dealerd.runtime.migrations import migrate
 from dealerd_services.table import formats
 from dealerd_services.table.replica.leases import Leases
 from dealerd_services.table.replica.paces import Paces
-from dealerd_services.table.replica.router import Router
 from dealerd_services.table.store.journal import PostgresJournal
 from dealerd_services.table.store.rows import Append, CheckpointRow, Fenced
 from tests.support.waiting import wait_until
@@ -73,18 +71,6 @@ async def test_the_format_rises_once_no_older_replica_lives_and_then_none_can_jo
     assert REGISTRY.get_sample_value("dealerd_table_format") == formats.NEWEST
     with pytest.raises(asyncpg.RaiseError, match="stored in format 2"):
         await pool.execute(RELEASED_JOIN, "woken")
-    assert running.cancel()
-    await asyncio.gather(running, return_exceptions=True)
-
-
-async def test_a_replica_that_has_yet_to_read_the_format_does_not_take_it_for_the_old_one(pool):
-    leases = Leases(pool, Generations("tables"), 60)
-    router = Router(None, leases, None, None)
-    with pytest.raises(Unavailable, match="starting"):
-        _ = router.format
-    running = asyncio.create_task(leases.run(nothing, nothing, nothing))
-    await leases.next_tick()
-    assert router.format == formats.NEWEST
     assert running.cancel()
     await asyncio.gather(running, return_exceptions=True)
 

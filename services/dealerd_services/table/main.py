@@ -176,6 +176,17 @@ async def wire(
         trim_periodically(pool, journal_life, request_life),
     ):
         server.spawn(work)
+    await _wait_for_format(server, leases)
+
+
+async def _wait_for_format(server: Server, leases: Leases) -> None:
+    """A call that came sooner would be refused or cut down, as it is during an upgrade."""
+    waits = [asyncio.create_task(event.wait()) for event in (leases.format_read, server.failed)]
+    try:
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()
 
 
 def _serve_lobby(

@@ -64,8 +64,9 @@ class Leases:
         self.id = ""
         self.owners: list[str | None] = [None] * SHARDS
         self.has_peers = False
-        self.format = 0
-        """The room's: the newest that every live replica can read. 0 until that has been read."""
+        self.format = 1
+        """The room's: the newest that every live replica can read."""
+        self.format_read = asyncio.Event()
         self.generation = generations.generation
         self.incarnation = generations.incarnation
         """The one in which the lease was taken, as is the generation."""
@@ -204,6 +205,7 @@ class Leases:
                 await self._pool.execute("SELECT raise_room_format()")
             row = (await self._pool.fetch(_SURVEY))[0]
         self.format = row["format"]
+        self.format_read.set()
         metrics.ROOM_FORMAT.set(self.format)
         self.owners = row["owners"]
         self.has_peers = any(replica != self.id for replica in row["replicas"])

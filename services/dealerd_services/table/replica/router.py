@@ -51,8 +51,6 @@ class Router:
     @property
     def format(self) -> int:
         """The room's. A command may use nothing newer, since its table's owner may be older."""
-        if not self._leases.format:
-            raise Unavailable("this replica is starting: repeat the call in a moment")
         return self._leases.format
 
     @property
