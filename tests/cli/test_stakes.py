@@ -29,7 +29,8 @@ def test_caps_are_in_the_tables_currency(tmp_path, cap):
     ("lines", "words"),
     [
         ("rake_caps = 3", "rake_caps: this must be a table"),
-        ("rake_caps = {1 = 1}", "no key '1'"),
+        ("rake_caps = {1 = 1}", "from 2 to 10"),
+        ('rake_caps = {"3-4" = 2, "5+" = 3}', "with at most 4 players"),
         ("rake_caps = {2 = 0}", "above 0"),
         ("rake_caps = {2 = 0.001}", "rake_caps: 2"),
         ("rake_caps = {2 = 4}\nrake_cap = 3", "rake_cap must be at least 4"),

@@ -9,7 +9,13 @@ _PLAYER_COUNTS = tuple(map(str, range(2, 11)))
 
 def read_rake_caps(reader: ConfigReader, currency: Currency) -> dict[int, int]:
     """From `rake_caps = {2 = 1, 4 = 2}`."""
-    caps = reader.part("rake_caps", _PLAYER_COUNTS)
+    caps = reader.part("rake_caps", None)
+    if any(count not in _PLAYER_COUNTS for count in caps.texts()):
+        raise reader.fault(
+            "rake_caps",
+            "takes one number of players, from 2 to 10, for each cap: 4 = 2 is a cap of 2 with at"
+            " most 4 players. Larger hands have the rake_cap",
+        )
     return {int(count): caps.amount(count, currency) or 0 for count in caps.texts()}
 
 
