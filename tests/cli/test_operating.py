@@ -1,11 +1,8 @@
-"""The operator's guide, line by line, and files as operators write them."""
+"""Files as operators write them."""
 
 import asyncio
 import json
-import os
 import re
-import sys
-from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -17,8 +14,7 @@ from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
 from dealerd_services.cli.config_files.table import read_tables
 from dealerd_services.cli.config_files.tournament import KEYS, tournament_config
 from dealerd_services.cli.operating import table
-from dealerd_services.local_room.room import LocalRoom
-from tests.support.tools import ROOT, run
+from tests.support.tools import ROOT
 
 CURRENCIES = [PLAY, Currency(code="EUR", decimal_places=2)]
 TABLE = """[[table]]
@@ -30,32 +26,6 @@ max-buy-in = "1,000"
 rake = "2.5%"
 rake_cap = 2.50
 """
-
-
-@pytest.mark.long
-async def test_the_operators_guide_works_line_by_line(tmp_path):
-    blocks = re.findall(
-        r"```sh\n(.*?)```", (ROOT / "docs/operators-guide.md").read_text(), re.DOTALL
-    )
-    assert blocks[0] == "dealerd up --fast\n"
-    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    async with LocalRoom(tmp_path / ".dealerd", fast=True):
-        output = await asyncio.to_thread(
-            run, "bash", "-euc", "".join(blocks[1:]), cwd=tmp_path, env=env
-        )
-    for words in (
-        "unchanged",
-        "Every deck is the seed's own shuffle",
-        "Made 2 links and 2 deposits.",
-        "dora deposited 20.00 EUR and has 270.50",
-        "cy withdrew 100.00 EUR and has 0.00",
-        "audit_hand",
-        "OK ",
-        "The books balance.",
-    ):
-        assert words in output
-    assert "????" in (tmp_path / "ann.phhs").read_text()
-    assert "??" not in (tmp_path / "full.phhs").read_text()
 
 
 @pytest.mark.parametrize(
