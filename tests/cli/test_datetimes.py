@@ -7,7 +7,12 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from dealerd.runtime.errors import InvalidArgument
-from dealerd_services.cli.common.datetimes import format_datetime, parse_datetime, parse_zone
+from dealerd_services.cli.common.datetimes import (
+    format_datetime,
+    is_bare_date,
+    parse_datetime,
+    parse_zone,
+)
 
 BERLIN = ZoneInfo("Europe/Berlin")
 
@@ -19,6 +24,11 @@ BERLIN = ZoneInfo("Europe/Berlin")
         "2027/1/8 20:30",
         "08.01.2027 20:30",
         "8. 1. 2027 20.30",
+        "2027-01-08 20.30",
+        "2027-01-08 8:30 p.m.",
+        "8 Jan 2027 14:30 -05:00",
+        "8-Jan-2027 14:30 UTC-5",
+        "2027-01-08 14:30-05:00",
         "Friday, 8 January 2027, 8:30 pm",
         "Jan 8 2027 19:30 UTC",
         "8 Jan 2027 21:30 UTC+2",
@@ -27,6 +37,15 @@ BERLIN = ZoneInfo("Europe/Berlin")
 )
 def test_a_time_with_one_meaning_is_read(text):
     assert parse_datetime(text, "start", BERLIN) == datetime(2027, 1, 8, 19, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("zone", "hour"), [("-05:00", 5), ("UTC-5", 5), ("UTC", 0), ("+0000", 0), ("America/Lima", 5)]
+)
+def test_a_bare_date_with_a_zone_is_midnight_there(zone, hour):
+    for text in (f"2027-01-08 {zone}", f"8 Jan 2027 {zone}"):
+        assert parse_datetime(text, "start", BERLIN) == datetime(2027, 1, 8, hour, tzinfo=UTC)
+        assert is_bare_date(text)
 
 
 def test_slashes_are_read_where_only_one_order_makes_a_date():
@@ -43,12 +62,18 @@ def test_slashes_are_read_where_only_one_order_makes_a_date():
         ("2026-10-25 02:30", "ambiguous, as the clocks change"),
         ("Monday 8 January 2027", "is a Friday"),
         ("2027-01-08 20:00 IST", "not the name of one zone"),
+        ("8 Jan 2027 20:00 CET+1", "not the name of one zone"),
+        ("2027-01-08 20:00+01:00 America/New_York", "two zones.* is at -05:00"),
+        *(
+            (f"08.01.2027 {span}", "may be a span")
+            for span in ("20:00-02:00", "20.00 - 22.00", "8pm-11", "20:00 02:00")
+        ),
         ("2027-01-08 20:00 Europe/Berlim", "did you mean Europe/Berlin"),
         *(
             (text, "not a whole date.*year first")
             for text in (
                 *("20260304", "2026-02-30", "tonight", "20:00", "2027-01", "8 January", "9" * 999),
-                *("08.01.27", "08.01.27 2000", "8 Jan 27", "08.01.2027 20:00-22:00"),
+                *("08.01.27", "08.01.27 2000", "8 Jan 27", "08.01.2027 20:00+22:00"),
             )
         ),
     ],

@@ -15,6 +15,7 @@ __all__ = [
     "find_currency",
     "format_amount",
     "implied_currency",
+    "mixes_commas",
     "narrow",
     "parse_amount",
     "to_units",
@@ -62,6 +63,13 @@ def parse_amount(text: str, currency: Currency, field: str = "amount") -> int:
         return _units(_bare(text, currency), currency)
     except BadAmount as cause:
         raise BadAmount(f"{field}: {text!r} {cause}") from None
+
+
+def mixes_commas(amounts: Iterable[str]) -> bool:
+    """Whether a comma would be read as decimal in one, and as thousands in another."""
+    written = (split_amount(narrow(text).strip().upper()) for text in amounts)
+    numbers = [each.number for each in written if each and "," in each.number]
+    return len({"." in readings(number) for number in numbers}) > 1
 
 
 def format_amount(

@@ -20,6 +20,11 @@ _YEAR_LAST: Final = re.compile(r"\D*\d\d?([./ -]) ?\d\d?\1 ?\d{4}(?!\d)")
 # dateutil reads UTC+1 as POSIX does, an hour behind UTC, and the 20.30 of a clock as 20:00.
 _BEFORE_OFFSET: Final = re.compile(r"(?:UTC|GMT) ?(?=[+-]\d)")
 _DOTTED_CLOCK: Final = re.compile(r"(?<= )(\d\d?)\.(\d\d)(?![\d.])")
+# Python reads the same after an ISO date as 20:00 and 0.3 seconds.
+_ISO_DOTTED_CLOCK: Final = re.compile(r"^(.{10}[ T]\d\d)[.,](\d\d)(?![\d.])")
+_DOTTED_HALF_DAY: Final = re.compile(r"(?<![A-Z])([AP])\. ?M\b\.?")
+_LAST_OFFSET: Final = re.compile(r" (?:UTC|GMT|Z|(?:(?:UTC|GMT) ?)?[+-]\d\d?(?::?\d\d)?)$")
+_SPAN: Final = re.compile(r"(?::\d\d|[AP]M)(?:-\d| - \d| \d\d?:)")
 _NO_DATE: Final = (
     "is not a whole date; write it with the year first,"
     " like 2026-03-14, 2026-03-14T20:00 or 2026-03-14T20:00+01:00"
@@ -49,6 +54,12 @@ def parse_datetime(text: str, field: str, zone: tzinfo | None = None) -> datetim
         written, zone = written[: named.start()], parse_zone(named[1], field)
     try:
         read = _read(written.upper())
+        if (
+            named
+            and read.tzinfo
+            and (there := read.astimezone(zone)).utcoffset() != read.utcoffset()
+        ):
+            raise _Unclear(f"names two zones: {zone} is at {there.isoformat()[-6:]} then")
         return (read if read.tzinfo else _placed(read, zone)).astimezone(UTC)
     except _Unclear as cause:
         raise InvalidArgument(f"{field}: {text!r} {cause}") from None
@@ -58,9 +69,11 @@ def parse_datetime(text: str, field: str, zone: tzinfo | None = None) -> datetim
 
 def is_bare_date(text: str) -> bool:
     """Whether a text leaves the time of day out, so that it means midnight."""
-    date = _ZONE_NAME.sub("", trimmed(text))
+    date = _LAST_OFFSET.sub("", _ZONE_NAME.sub("", trimmed(text)).upper())
     try:
-        early, late = (parser.parse(date, default=datetime(2000, 1, 1, hour)) for hour in (0, 1))
+        early, late = (
+            parser.parse(date, default=datetime(2000, 1, 1, hour), ignoretz=True) for hour in (0, 1)
+        )
         return early != late
     except (ValueError, OverflowError):
         return False
@@ -79,10 +92,10 @@ def _read(written: str) -> datetime:
         raise ValueError
     if _ISO_DATE.match(written):
         try:
-            return datetime.fromisoformat(written)
+            return datetime.fromisoformat(_ISO_DOTTED_CLOCK.sub(r"\1:\2", written))
         except ValueError:
             pass
-    written = _DOTTED_CLOCK.sub(r"\1:\2", _BEFORE_OFFSET.sub("", written))
+    written = _for_dateutil(written)
     names, words = parser.parserinfo(), re.findall(r"[A-Z]+", written)
     if year_last := _YEAR_LAST.match(written):
         # Points are used only where the day comes first. The other marks are used both ways.
@@ -104,6 +117,21 @@ def _read(written: str) -> datetime:
     return first
 
 
+def _for_dateutil(written: str) -> str:
+    """Without the forms that dateutil would silently read as another time."""
+    written = _DOTTED_HALF_DAY.sub(r"\1M", _DOTTED_CLOCK.sub(r"\1:\2", written))
+    if _SPAN.search(written):
+        raise _Unclear("may be a span of time; write one time, and an offset like UTC-05:00")
+    if (offset := _LAST_OFFSET.search(written)) and is_bare_date(written):
+        written = f"{written[: offset.start()]} 00:00{offset[0]}"
+    written = _BEFORE_OFFSET.sub("", written)
+    names = parser.parserinfo()
+    for name in re.findall(r"([A-Z]+)[+-]\d", written):
+        if names.month(name) is None and names.ampm(name) is None:
+            raise _no_zone(name)
+    return written
+
+
 def _whole(written: str, *, day_first: bool) -> datetime:
     """dateutil fills in what is left out, which shows when it is offered two fillings."""
     one, other = (
@@ -117,13 +145,16 @@ def _whole(written: str, *, day_first: bool) -> datetime:
 
 def _offset(name: str | None, seconds: int | None) -> tzinfo | None:
     if name and seconds is None:
-        raise _Unclear(
-            f"has {name}, which is not the name of one zone; write a zone like Europe/Berlin"
-            " or +01:00"
-        )
+        raise _no_zone(name)
     if abs(seconds or 0) > _LARGEST_OFFSET:
         raise ValueError
     return None if seconds is None else timezone(timedelta(seconds=seconds))
+
+
+def _no_zone(name: str) -> _Unclear:
+    return _Unclear(
+        f"has {name}, which is not the name of one zone; write a zone like Europe/Berlin or +01:00"
+    )
 
 
 def _placed(clock: datetime, zone: tzinfo | None) -> datetime:

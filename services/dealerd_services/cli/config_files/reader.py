@@ -59,15 +59,26 @@ def _plain(word: str) -> str:
 
 
 class ConfigReader:
-    """Reads one table of TOML, or a command's flags. `place` starts every message about it."""
+    """Reads one table of TOML, or a command's flags. `place` starts every message about it.
 
-    def __init__(self, values: object, keys: Collection[str] | None, place: str = "") -> None:
+    `refused` has the cause for each key that people try, and that cannot work here.
+    """
+
+    def __init__(
+        self,
+        values: object,
+        keys: Collection[str] | None,
+        place: str = "",
+        refused: Mapping[str, str] | None = None,
+    ) -> None:
         self.place = f"{place}: " if place else ""
         if not isinstance(values, Mapping):
             raise InvalidArgument(f"{self.place}this must be a table of keys and values")
         self._values: dict[str, Any] = {}
         for written, value in values.items():
             key = _plain(written)
+            if refused and key in refused:
+                raise self.fault(key, refused[key])
             if keys is not None and key not in keys:
                 likely = get_close_matches(key, keys, n=1)
                 hint = f"did you mean {likely[0]}?" if likely else f"use {', '.join(keys)}"

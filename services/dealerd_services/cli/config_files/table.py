@@ -16,7 +16,7 @@ from dealerd.poker.rules import OWN_MIX
 from dealerd.runtime.amounts import Units
 from dealerd.runtime.checks import check_slug
 from dealerd.runtime.errors import InvalidArgument
-from dealerd_services.cli.common.amounts import parse_amount
+from dealerd_services.cli.common.amounts import mixes_commas, parse_amount
 from dealerd_services.cli.common.datetimes import parse_zone
 from dealerd_services.cli.common.ids import slug, trimmed
 from dealerd_services.cli.config_files.bomb_pot import read_bomb_pot
@@ -162,6 +162,12 @@ def _stakes(
     """`5/10` names the blinds, or at fixed limit the small and the big bet (F1)."""
     parts = written.split("/")
     sizes = [parse_amount(part, currency, f"{reader.place}stakes") for part in parts]
+    if mixes_commas(parts):
+        raise reader.fault(
+            "stakes",
+            f"{written!r} are ambiguous, as one comma is decimal and one may set off thousands:"
+            " write decimals with a point",
+        )
     try:
         stakes = stakes_of_size(game, limit, sizes[0], options=options)
     except BadConfiguration as refusal:

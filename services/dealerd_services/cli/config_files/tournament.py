@@ -19,6 +19,10 @@ KEYS: Final = (
     *("structure", "starting_stack", "level", "late_registration_levels", "re_entries"),
     *("rebuy", "add_on", "options", "timing"),
 )
+REFUSED_KEYS: Final = dict.fromkeys(
+    ("games", "rotation"),
+    "is for cash tables: a tournament has one game, which may be horse or eight-game (rule V8)",
+)
 _LEVEL_KEYS: Final = ("blinds", "ante", "minutes", "seconds", "hands", "break_minutes")
 _PRICE_KEYS: Final = ("cost", "fee", "chips")
 _MOST_SECONDS: Final = 2**31

@@ -24,7 +24,7 @@ from dealerd.formats.story import format_chips, tell
 from dealerd.runtime.errors import CannotStart
 from dealerd_services.cli.common.clients import open_client, open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
-from dealerd_services.cli.common.datetimes import parse_datetime
+from dealerd_services.cli.common.datetimes import format_datetime, parse_datetime
 from dealerd_services.cli.common.ids import slug, trimmed
 from dealerd_services.cli.common.lists import collect, currencies_of
 from dealerd_services.cli.common.options import NO_REASON, Json, Last
@@ -304,10 +304,15 @@ def _parse(hand: str) -> tuple[str, int]:
 def _query(table: str, player_ids: Sequence[str], since: str, until: str) -> pb.ListHandsRequest:
     first, *others = list(dict.fromkeys(filter(None, player_ids))) or [""]
     query = pb.ListHandsRequest(table_id=slug(table), player_id=first, also_player_ids=others)
-    if since:
-        query.since.FromDatetime(parse_datetime(since, "--from"))
-    if until:
-        query.until.FromDatetime(parse_datetime(until, "--until"))
+    ends = []
+    for word, text, end in (("from", since, query.since), ("until", until, query.until)):
+        if text:
+            moment = parse_datetime(text, f"--{word}")
+            end.FromDatetime(moment)
+            ends.append(f"{word} {format_datetime(moment)}")
+    if ends:
+        # Standard output may be the export itself.
+        print(f"Hands {' '.join(ends)}", file=sys.stderr)
     return query
 
 

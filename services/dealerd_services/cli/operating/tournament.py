@@ -21,7 +21,7 @@ from dealerd_services.cli.common.output import clock_time, plain, print_json, pr
 from dealerd_services.cli.common.pay_outs import print_pay_out
 from dealerd_services.cli.common.players import player_labels, resolve_player
 from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
-from dealerd_services.cli.config_files.tournament import KEYS, tournament_config
+from dealerd_services.cli.config_files.tournament import KEYS, REFUSED_KEYS, tournament_config
 
 app = typer.Typer(no_args_is_help=True, help="Create, list and direct tournaments.")
 
@@ -79,7 +79,7 @@ async def create(
         "late_registration_levels": late_registration_levels,
         "options": read_options(options) or None,
     }
-    reader = ConfigReader(read_toml(file) if file else {}, KEYS, str(file or ""))
+    reader = ConfigReader(read_toml(file) if file else {}, KEYS, str(file or ""), REFUSED_KEYS)
     if options and "options" in reader:
         warn(f"--option replaces all the options in {file}")
     reader.override(flags)

@@ -14,6 +14,7 @@ from dealerd.runtime.errors import CannotStart
 from dealerd_services.bot_host import BotHost, operator_token, table_config
 from dealerd_services.cli.common.clients import open_client
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
+from dealerd_services.cli.common.game_names import read_game
 from dealerd_services.cli.common.ids import slug
 from dealerd_services.cli.common.signing_key import SigningKey, signing_key_for
 from dealerd_services.cli.playing.verdicts import doubt_lines
@@ -56,6 +57,8 @@ async def bots(
 
     They get play money. Exits with 1 if a hand was not played, or the room was caught.
     """
+    if table is None:
+        game, limit = read_game(game, limit)
 
     async def play() -> Tally:
         if player_token:
