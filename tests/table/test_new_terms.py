@@ -71,6 +71,22 @@ def test_e58_the_hand_in_play_goes_on_and_the_next_has_those_who_agreed(memory_t
     assert [seat.HasField("new_terms") for seat in table.snapshot().seats] == [False, True, False]
 
 
+def test_the_hand_in_play_gives_no_less_time_to_a_player_who_has_not_agreed(memory_table):
+    table = memory_table(action_seconds=20, time_bank_seconds=0, disconnect_grace_seconds=15)
+    table.start()
+    update(table, timing=Timing(action_seconds=1, disconnect_grace_seconds=0))
+    table.play("call")
+    slow = table.turn()
+    table.disconnected.add(f"p{slow}")
+    table.let_pass(34)
+    assert (table.turn(), table.told("timed_out")) == (slow, [])
+    agree(table, f"p{slow}")
+    table.play("check")
+    assert table.turn() == slow
+    table.let_pass(2)
+    assert [each.seat for each in table.told("timed_out")] == [slow]
+
+
 def test_a_player_who_agrees_during_the_hand_misses_none(memory_table):
     table = memory_table(players=3)
     table.start()
@@ -226,23 +242,18 @@ def test_a_player_who_never_answers_is_cashed_out_and_no_clock_starts_again(memo
     assert table.balance("p1") + table.balance("p2") == 2 * FUNDS
 
 
-@pytest.mark.parametrize("hands", range(1, 6))
 @pytest.mark.parametrize("is_asked", [True, False])
-def test_blinds_that_pass_a_seat_while_it_is_asked_leave_no_dead_money(
-    memory_table, is_asked, hands
-):
+def test_blinds_that_pass_a_seat_while_it_is_asked_leave_no_dead_money(memory_table, is_asked):
     table = memory_table(players=4)
     late = table.start().big_blind_seat
     update(table, is_asked, **HIGHER)
     table.ask(f"p{late}", commands.SitOut)
     agree(table, *(f"p{seat}" for seat in range(1, 5) if seat != late))
-    for _ in range(hands):
-        table.finish(folding=True)
-    table.start()
-    agree(table, f"p{late}")
     table.finish(folding=True)
-    owes_dead_blind = table.loaded.table.seats[late].debt in ("small_blind", "both_blinds")
-    assert owes_dead_blind != is_asked
+    for _ in range(5):
+        table.finish(folding=True)
+        owes_dead_blind = table.loaded.table.seats[late].debt in ("small_blind", "both_blinds")
+        assert owes_dead_blind != is_asked
 
 
 def test_asking_and_agreeing_are_counted(memory_table):

@@ -30,8 +30,11 @@ def restart_clocks(step: Step) -> None:
 
 
 def start_clock(step: Step, seat: int, prompt_id: int, kind: PromptKind) -> None:
-    bank_starts = step.now + step.table.config.timing.action
-    deadline = bank_starts + (0 if kind is _TO_SHOW else step.table.seats[seat].time_bank)  # S6
+    sitting, seconds = step.table.seats[seat], step.table.config.timing.action
+    if sitting.question:  # C9
+        seconds = max(seconds, sitting.question.agreed.timing.action)
+    bank_starts = step.now + seconds
+    deadline = bank_starts + (0 if kind is _TO_SHOW else sitting.time_bank)  # S6
     step.record(facts.TurnSet(Turn(seat, prompt_id, kind, step.now, bank_starts, deadline)))
 
 
@@ -43,6 +46,8 @@ async def has_run_out(step: Step, seat: Seat, turn: Turn, presence: PresencePort
         start_clock(step, turn.seat, turn.prompt_id, turn.kind)
         return False
     grace = step.table.config.timing.disconnect_grace
+    if seat.question:  # C9
+        grace = max(grace, seat.question.agreed.timing.disconnect_grace)
     if turn.graced or not grace or await presence.is_connected(step.table.id, seat.player_id):
         return True
     step.record(facts.TurnSet(replace(turn, deadline=step.now + grace, graced=True)))
