@@ -247,7 +247,7 @@ class TablePage {
     const { tournament, ownEntry } = this.#tournament ?? {};
     const inputs = [
       [id, state?.seats.size, this.#queued],
-      [seat?.status, seat?.heldUntil, !seat?.stack],
+      [seat?.status, seat?.heldUntil, !seat?.stack, seat?.newTerms?.sequence],
       [tournament?.status, tournament?.addOnOpen, ownEntry?.status, ownEntry?.addedOn],
     ];
     this.#redraw(this.#buttons, inputs, () => [

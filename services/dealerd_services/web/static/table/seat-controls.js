@@ -35,7 +35,6 @@ export function drawSeatButtons(client, table, state, seat) {
     return null;
   }
   const tableId = table.id;
-  const sitIn = () => client.command("TableService/SitIn", { tableId });
   const sitOut = () => client.command("TableService/SitOut", { tableId });
   const leave = () => client.command("TableService/Leave", { tableId, afterHand: true });
   if (seat.status === "SEAT_STATUS_RESERVED") {
@@ -53,13 +52,35 @@ export function drawSeatButtons(client, table, state, seat) {
   const broke = !seat.stack && !seat.inHand;
   return [
     seat.status === "SEAT_STATUS_SITTING_OUT"
-      ? button("I'm back", sitIn, { class: "primary" })
+      ? drawSitIn(table, seat.newTerms)
       : button("Sit out", sitOut),
     !state.info.tournamentId && [
       button("Add chips", addChips, { class: broke && "primary" }),
       button("Leave", leave),
     ],
   ];
+}
+
+/**
+ * Sitting in agrees to new terms, so they are shown first (rule C9).
+ * @param {Table} table
+ * @param {api.NewTerms | null} terms
+ */
+function drawSitIn(table, terms) {
+  if (!terms) {
+    return button("I'm back", () => table.sitIn(), { class: "primary" });
+  }
+  const { changes = [], sequence } = terms;
+
+  async function review() {
+    const lines = changes.map(({ key, before, after }) => `${key}: from ${before} to ${after}`);
+    const items = lines.map((line) => h("li", {}, line));
+    if (await ask("New terms", h("ul", {}, items), "Agree")) {
+      await table.sitIn({ seenSequence: sequence });
+    }
+  }
+
+  return button("See the new terms", review, { class: "primary" });
 }
 
 /**
