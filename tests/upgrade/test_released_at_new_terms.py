@@ -58,4 +58,5 @@ async def test_its_bots_agree_when_a_hand_ends_and_no_sooner(release, club, tmp_
     async with asyncio.timeout(120):
         _, *printed = await asyncio.gather(ask(), *(run(*program, t, table_id) for t in tokens))
     for hands, verified in (map(int, each.split()) for each in printed):
-        assert (hands >= 3 if in_a_hand else hands == 0) and verified == hands, printed
+        assert hands >= 3 if in_a_hand else hands == 0, printed
+        assert verified == hands
