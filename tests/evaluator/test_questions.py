@@ -53,6 +53,13 @@ def test_an_impossible_showdown_is_refused_by_name(game, options, board, hands, 
         judge_showdown(game, options, board, hands)
 
 
+@pytest.mark.parametrize("game", ["holdem-bomb-pot", "holdem-double-bomb-pot"])
+def test_a_bomb_pot_is_asked_about_by_its_own_id_one_board_at_a_time(game):
+    cards = ({}, "As Ad Kh 2c", ["Kd 4c", "Qd 3c"])
+    assert judge_showdown(game, *cards) == judge_showdown("holdem", *cards)
+    assert calculate_equity(game, *cards, "Ks") == calculate_equity("holdem", *cards, "Ks")
+
+
 @pytest.mark.parametrize(
     ("game", "board", "hands", "dead"),
     [

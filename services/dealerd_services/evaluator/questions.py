@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from dealerd.poker import BadConfiguration, Rules, configure, game_info, stakes_of_size
+from dealerd.poker.bomb_pots import USUAL_GAMES
 from dealerd.poker.cards import UNKNOWN, BadCards, Cards, card_name, parse_cards
 from dealerd.poker.phases import Deal, Discard, Draw
 from dealerd.poker.ranking import RankedHand, Ranking, best_hand
@@ -35,6 +36,7 @@ class HalfResult:
 
 
 def layout_of(game: str, options: Mapping[str, str], players: int) -> Layout:
+    game = USUAL_GAMES.get(game, game)
     try:
         if rotation := game_info(game).rotation:
             raise BadQuestion(f"{game} is a mix: name one of {', '.join(dict.fromkeys(rotation))}")
