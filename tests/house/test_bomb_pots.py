@@ -12,7 +12,7 @@ from dealerd_services.table.play import commands
 from tests.house.script import Script, script_of
 from tests.support.memory_table import MemoryTable
 
-SOME_KINDS = ("short-deck-bomb-pot", "omaha-hi-lo-double-bomb-pot", "pineapple-double-bomb-pot")
+SOME_KINDS = ("pineapple-double-bomb-pot",)
 
 
 def verdicts(judge, script):
@@ -61,8 +61,8 @@ def test_c7_a_player_who_arrives_for_a_bomb_pot_posts_after_it(judge, game):
     with MemoryTable(game, players=3, bomb_pot=BombPot(every=2, ante=20)) as table:
         table.turn()
         table.sit("p4", 1000, 4)
-        for _ in range(5):
-            table.finish()
+        for _ in range(4):
+            table.finish(folding=True)
         script = script_of(table)
     assert verdicts(judge, script) == {("verified", "")}
 

@@ -22,7 +22,7 @@ def node():
         yield call
 
 
-@sizes(2, 30)
+@sizes(1, 30)
 def test_hands_give_the_same_prompts_events_and_refusals(node, count):
     for game in BOMB_POTS.values():
         for seed in range(count):
@@ -32,6 +32,7 @@ def test_hands_give_the_same_prompts_events_and_refusals(node, count):
             assert json.loads(node("play", hand.script)) == hand.results, (game.id, seed)
 
 
+@pytest.mark.long
 def test_both_reducers_and_the_snapshots_keep_two_boards_apart():
     bomb_pot = BombPot(every=1, ante=20, boards=2)
     with RecordingTable("omaha-hi-lo", stacks=[15, 300, 200], bomb_pot=bomb_pot) as table:

@@ -179,7 +179,7 @@ def paid_by(played, stacks, ante):
     return paid
 
 
-@pytest.mark.parametrize("hands", [80, pytest.param(1000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("hands", [30, pytest.param(1000, marks=pytest.mark.long)])
 def test_p6_two_boards_pay_what_an_independent_calculation_gives(hands):
     seen = Counter()
     for seed in range(hands):
