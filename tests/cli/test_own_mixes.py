@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 
 import pytest
 
@@ -13,12 +14,14 @@ from dealerd.api.v1.table_service_pb2 import ListTablesRequest
 from dealerd.api.v1.tables_pb2 import TableInfo
 from dealerd.client import Refused
 from dealerd.client.bots import play_hands
+from dealerd.runtime.amounts import Units
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.cli.common.game_words import listed_games
 from dealerd_services.cli.common.lists import collect
 from dealerd_services.cli.config_files.table import read_tables
 from dealerd_services.cli.playing.game_choice import GameChoice
 from dealerd_services.table.play.config_messages import cash_config_from, config_message
+from dealerd_services.table.play.terms import changed_terms
 from tests.support.club import passive_action
 from tests.support.commands import dealerd
 from tests.support.mixes import mix_settings
@@ -52,6 +55,8 @@ def read(tmp_path, text):
             ["fixed-limit holdem 4.00/8.00", RAZZ],
         ),
         ('games = ["razz 4/8", "No-Limit Hold\'em"]; stakes = "1/2"', [RAZZ, HOLDEM]),
+        ('games = ["holdem 1 / 2", "razz 4.00/8.00 EUR"]', [HOLDEM, RAZZ]),
+        ('games = ["holdem € 1/2", "Razz At 4"]', [HOLDEM, RAZZ]),
         (
             'games = "PLO 0,50/1,2-7 triple draw €2/€4, short deck at 0,25,stud 8 at 4"',
             [
@@ -71,6 +76,7 @@ def test_each_game_gets_the_limit_and_stakes_that_were_meant(tmp_path, text, gam
     ("text", "words"),
     [
         ('games = ["holdem", "razz"]; game = "razz"', "takes the place of game"),
+        ('games = ["holdem", "razz"]; seats = 9', "razz seats 2 to 8 players"),
         ("games = []", "lists no game"),
         ("games = [1, 2]", "takes names"),
         ('games = ["holdem", "raz"]', "did you mean razz"),
@@ -86,6 +92,27 @@ def test_what_cannot_be_dealt_is_refused_with_its_cause(tmp_path, text, words):
         read(tmp_path, f'stakes = "1/2"; {text}')
 
 
+def test_players_are_asked_about_the_stakes_that_another_order_of_games_deals(tmp_path):
+    before, after = (
+        cash_config_from("t", read(tmp_path, f'games = "{games}"; stakes = "1/2"').config)
+        for games in ("razz, holdem", "holdem, razz")
+    )
+    told = {
+        each.key: (each.before, each.after)
+        for each in changed_terms(before, after, Units("EUR", 2))
+    }
+    assert told["stakes"] == ("bets 1.00/2.00 EUR", "blinds 1.00/2.00 EUR")
+    assert told["stakes.nl-holdem"] == ("0.25/0.50 EUR", "1.00/2.00 EUR")
+    assert told["stakes.fl-razz"] == ("1.00/2.00 EUR ante 0.10 EUR", "4.00/8.00 EUR ante 0.40 EUR")
+
+
+async def test_apply_says_what_a_new_mix_would_deal(cli, tmp_path):
+    path = tmp_path / "tables.toml"
+    path.write_text('[[table]]\nid = "new-mix"\ngames = ["holdem", "razz"]\nstakes = "5/10"')
+    said = (await cli("table", "apply", path, "--dry-run")).stdout
+    assert "Games at new-mix: no-limit holdem 5/10; fixed-limit razz 20/40 ante 2." in said
+
+
 async def test_the_room_refuses_dealers_choice_with_no_games(club):
     with pytest.raises(Refused, match="needs a list of games"):
         await club.table(rotation=ROTATION_DEALERS_CHOICE)
@@ -94,10 +121,12 @@ async def test_the_room_refuses_dealers_choice_with_no_games(club):
 async def test_a_mix_is_created_shown_and_found_by_its_games(cli, club):
     table_id = club.unique("mix")
     await club.table("mix", **mix_settings("holdem, omaha"))
-    flags = ("--games", "holdem,dr-pepper", "--rotation", "dealer's choice", "--stakes", "1/2")
+    flags = ("--games", "holdem,dr-pepper,plo", "--rotation", "dealer's choice", "--stakes", "1/2")
     created = await cli("table", "create", table_id, *flags)
-    assert "dealer's choice (no-limit holdem 1/2, dr-pepper)" in created.stdout
-    assert "fixed-limit dr-pepper 4/8 ante 1." in created.stdout
+    assert (
+        "choice (no-limit holdem 1/2, fixed-limit dr-pepper 4/8 ante 1, 1 more)" in created.stdout
+    )
+    assert "ante 1; pot-limit omaha 1/2." in created.stdout
     assert "Next game: no-limit holdem" in (await cli("table", "show", table_id)).stdout
 
     def has_it(tables):
@@ -129,6 +158,15 @@ async def test_bots_choose_and_every_hand_is_verified_and_exported(cli, club, tm
     await cli("hands", "export", "--table", table_id, "--output", tmp_path / "mix.phhs")
     replayed = await dealerd("replay", tmp_path / "mix.phhs")
     assert (replayed.returncode, str(len(hands)) in replayed.stdout) == (0, True)
+
+    text = (await cli("hands", "export", "--table", table_id, "--format", "pokerstars")).stdout
+    titles = {
+        "holdem": "Hold'em No Limit (5/10)",
+        "omaha": "Omaha Pot Limit (5/10)",
+        "razz": "Razz Limit (20/40)",
+    }
+    written = re.findall(r"^PokerStars Hand #\d+: +(.*) - ", text, re.MULTILINE)
+    assert written == [titles[hand.game_id] for hand in reversed(hands)]
 
 
 class Lines(list):
@@ -162,5 +200,6 @@ async def test_a_game_that_is_typed_at_dealerd_play_is_dealt(cli, club, room, cl
     words = cli.words(("play", table_id, "--hands", 2), room.token(ann.id, name="Ann"))
     done = await dealerd(*words, stdin="games\ngame PLO\n" + "c\n" * 20)
     assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.index("pot-limit omaha 5/10.") < done.stdout.index("You are at")
     for text in ("2. pot-limit omaha 5/10", "Ann's turn to name", ": pot-limit omaha 5/10"):
         assert text in done.stdout

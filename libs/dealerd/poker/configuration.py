@@ -113,8 +113,9 @@ def configure(
     if dealers_choice and not mix:
         raise BadConfiguration("V9", "dealer's choice needs a list of games to choose from")
     if not _FEWEST_SEATS <= seats <= found.seats:
+        smallest = min((_find(each.game) for each in mix), key=lambda g: g.seats, default=found)
         raise BadConfiguration(
-            "V", f"{found.id} seats {_FEWEST_SEATS} to {found.seats} players, not {seats}"
+            "V", f"{smallest.id} seats {_FEWEST_SEATS} to {found.seats} players, not {seats}"
         )
     _check_rake(rake, tournament)
     values = _read_options(found, options)

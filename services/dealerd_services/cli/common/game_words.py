@@ -8,22 +8,30 @@ from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
 from dealerd.formats.story import describe_game, printable
 from dealerd.poker import stakes_of
 
-_MOST_IN_A_ROW = 3
+_MOST_IN_A_ROW = 2
 
 
 def describe_table(table: TableInfo) -> str:
-    """Short enough for a row of a list."""
+    """Short enough for a row of a list. No game of a mix is named without its stakes."""
     config = table.config
     if not config.games:
         return describe_game(config.game_id, config.limit, config.stakes, table.currency_decimals)
-    first, *others = listed_games(table)[:1] + [printable(one.game_id) for one in config.games[1:]]
-    if len(others) > _MOST_IN_A_ROW:
-        others[_MOST_IN_A_ROW - 1 :] = [f"{len(others) - _MOST_IN_A_ROW + 1} more"]
-    return f"{kind_of_mix(table)} ({', '.join([first, *others])})"
+    games = listed_games(table)
+    if len(games) > _MOST_IN_A_ROW:
+        games[_MOST_IN_A_ROW:] = [f"{len(games) - _MOST_IN_A_ROW} more"]
+    kind = "dealer's choice" if config.rotation == ROTATION_DEALERS_CHOICE else "mix"
+    return f"{kind} ({', '.join(games)})"
 
 
-def kind_of_mix(table: TableInfo) -> str:
-    return "dealer's choice" if table.config.rotation == ROTATION_DEALERS_CHOICE else "mix"
+def games_sentence(table: TableInfo) -> str:
+    """All that a table's own mix deals. Empty at any other table."""
+    games = listed_games(table)
+    return printable(f"Games at {table.id}: {'; '.join(games)}.") if games else ""
+
+
+def is_cut_short(table: TableInfo) -> bool:
+    """Whether `describe_table` leaves games out."""
+    return len(table.config.games) > _MOST_IN_A_ROW
 
 
 def listed_games(table: TableInfo) -> list[str]:

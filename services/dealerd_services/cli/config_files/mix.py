@@ -22,7 +22,9 @@ _ROTATIONS: Final = {"inorder": ROTATION_IN_ORDER, "dealerschoice": ROTATION_DEA
 _LONGEST: Final = 2000
 # Not a comma inside an amount, as in 0,50/1.
 _COMMA: Final = re.compile(r"(?<!\d),|,(?!\d+(?:[/,.€£$]|$| (?![a-z])))")
-_STAKES: Final = re.compile(r" at | ?@ ?| (?=[^\s/]*\d[^\s/]*/\S*\d\S*$)")
+_STAKES: Final = re.compile(
+    r" at | ?@ ?| (?=(?:[€£$] )?[^\s/]*\d[^\s/]* ?/ ?\S*\d\S*(?: [^\s\d]{1,3})?$)", re.IGNORECASE
+)
 
 
 class WrittenGame(NamedTuple):

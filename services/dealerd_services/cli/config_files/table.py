@@ -45,6 +45,8 @@ class DeclaredTable:
     config: TableConfig
     invited: set[str] | None
     """None where the invitations are left as they are."""
+    decimals: int
+    """Of its currency."""
 
 
 def read_tables(path: Path, currencies: Sequence[Currency]) -> list[DeclaredTable]:
@@ -101,7 +103,9 @@ def declared_table(reader: ConfigReader, currencies: Sequence[Currency]) -> Decl
     except InvalidArgument as refused:
         raise InvalidArgument(reader.place + refused.message) from None
     invited = {trimmed(str(player)) for player in reader.items("invite")}
-    return DeclaredTable(table_id, config, invited if "invite" in reader else None)
+    return DeclaredTable(
+        table_id, config, invited if "invite" in reader else None, currency.decimal_places
+    )
 
 
 def _units(currency: Currency) -> Units:

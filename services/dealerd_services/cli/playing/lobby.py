@@ -14,7 +14,7 @@ from dealerd.client import NotFound, Player, Refused, pages
 from dealerd.formats.story import format_chips, printable
 from dealerd_services.cli.common.amounts import PLAY
 from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
-from dealerd_services.cli.common.game_words import describe_table
+from dealerd_services.cli.common.game_words import describe_table, games_sentence, is_cut_short
 from dealerd_services.cli.common.opening_words import next_change
 from dealerd_services.cli.common.table_words import stakes_extras
 from dealerd_services.cli.playing.keyboard import Keyboard
@@ -55,7 +55,8 @@ async def choose_place(
         raise NotFound(f"the room has no {what}: `dealerd up --demo` comes with some")
     if not asking or len(choices) == 1:
         return choices[0]
-    screen.tell([*_draw_lobby(tables, events), *(f"     {line}" for line in later)])
+    notes = [*map(games_sentence, filter(is_cut_short, tables)), *later]
+    screen.tell([*_draw_lobby(tables, events), *(f"     {line}" for line in notes)])
     by_answer = {choice.id: choice for choice in reversed(choices)} | {"": choices[0]}
     by_answer |= {str(number): choice for number, choice in enumerate(choices, 1)}
     while True:

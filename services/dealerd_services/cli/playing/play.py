@@ -23,6 +23,7 @@ from dealerd_services.cli.common.amounts import PLAY, BadAmount, format_amount, 
 from dealerd_services.cli.common.clients import open_client, open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.game_names import game_id
+from dealerd_services.cli.common.game_words import games_sentence
 from dealerd_services.cli.common.ids import slug
 from dealerd_services.cli.common.kept_session import KeptSession
 from dealerd_services.cli.common.lists import currencies_of
@@ -181,6 +182,8 @@ class _Visit:
 
     async def play_cash(self, info: TableInfo, buy_in: str | None, straddles: Preferences) -> None:
         currency = Currency(code=info.config.currency, decimal_places=info.currency_decimals)
+        if games := games_sentence(info):
+            self.screen.tell([games])
         table = await self._sit(info, buy_in, currency, straddles)
         try:
             await self.run_table(table)

@@ -3,7 +3,7 @@
 It walks the contract, so a field with no words of its own here is still shown, under its name.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Final
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -11,7 +11,11 @@ from google.protobuf.message import Message
 
 from dealerd.api.v1.games_pb2 import LIMIT_NO_LIMIT, LIMIT_POT_LIMIT, MixGame
 from dealerd.api.v1.tables_pb2 import SettingChange, TableConfig
+from dealerd.poker.rules import OWN_MIX, Limit, Rules
 from dealerd.runtime.amounts import Units
+from dealerd.runtime.errors import InvalidArgument
+from dealerd_services.table.play.config import rotation_of
+from dealerd_services.table.play.config_messages import cash_config_from
 
 _NONE: Final = "none"
 _KEYS: Final = {
@@ -29,8 +33,8 @@ _KEYS: Final = {
 
 _LIMITS: Final = {"no-limit": "nl", "pot-limit": "pl", "fixed-limit": "fl"}
 _AMOUNT_OPTIONS: Final = ("ante", "bring_in", "hand_cap")
-_BIG_BET_STAKES: Final = (("small_blind", "big_blind"), ("min_bet",))
-_FIXED_STAKES: Final = (("small_bet", "big_bet"),)
+_BIG_BET_STAKES: Final[Sequence[tuple[str, ...]]] = (("small_blind", "big_blind"), ("min_bet",))
+_FIXED_STAKES: Final[Sequence[tuple[str, ...]]] = (("small_bet", "big_bet"),)
 
 _WORDS: Final[dict[str, Callable[[Any, Units], str]]] = {
     "rake.basis_points": lambda points, _: f"{points / 100:g}%",
@@ -47,7 +51,8 @@ def setting_words(config: TableConfig, units: Units) -> dict[str, str]:
     for name in _AMOUNT_OPTIONS:
         if (size := config.options.get(name, "").strip()).isdecimal():
             words[f"options.{name}"] = units.money(int(size))
-    return _with_stakes({_KEYS.get(key, key): text for key, text in words.items()}, config, units)
+    words = {_KEYS.get(key, key): text for key, text in words.items()}
+    return _with_stakes(words, config, units) | _stakes_of_games(config, units)
 
 
 def setting_changes(before: TableConfig, after: TableConfig, units: Units) -> list[SettingChange]:
@@ -71,6 +76,31 @@ def _mix_game(game: MixGame, units: Units) -> str:
     return " ".join([*named, *(f"{key} {text}" for key, text in words.items())])
 
 
+def _stakes_of_games(config: TableConfig, units: Units) -> dict[str, str]:
+    """What each game of a mix is dealt for, which follows from several settings (V8)."""
+    if not config.games:
+        return {}
+    try:
+        games = rotation_of(cash_config_from(OWN_MIX, config)).games
+    except InvalidArgument:  # The room is newer than whoever words its settings.
+        return {}
+    return {f"stakes.{rules.limit}-{rules.game}": _dealt_for(rules, units) for rules in games}
+
+
+def _dealt_for(rules: Rules, units: Units) -> str:
+    if rules.limit is Limit.FIXED_LIMIT:
+        sizes = [rules.small_bet, rules.big_bet]
+    else:
+        sizes = [rules.small_blind, rules.big_blind or rules.min_bet]
+    ante = f" ante {units.money(rules.ante)}" if rules.ante else ""
+    return _sizes([size for size in sizes if size], units) + ante
+
+
+def _sizes(sizes: Sequence[int], units: Units) -> str:
+    *smaller, largest = sizes
+    return "/".join([*map(units.number, smaller), units.money(largest)])
+
+
 def _unset(key: str) -> str:
     if key.startswith("options."):
         return "default"
@@ -83,12 +113,14 @@ def _with_stakes(words: dict[str, str], config: TableConfig, units: Units) -> di
     A mix may name others, which keep their own keys, so that no two stakes read the same.
     """
     is_big_bet = config.limit in (LIMIT_NO_LIMIT, LIMIT_POT_LIMIT)
-    for names in _BIG_BET_STAKES if is_big_bet else _FIXED_STAKES:
+    kinds = dict.fromkeys(_BIG_BET_STAKES if is_big_bet else _FIXED_STAKES, "")
+    if config.games and not config.limit:
+        kinds = {_BIG_BET_STAKES[0]: "blinds ", _FIXED_STAKES[0]: "bets "}
+    for names, kind in kinds.items():
         keys = [f"stakes.{name}" for name in names]
         if not all(key in words for key in keys):
             continue
-        *smaller, largest = (getattr(config.stakes, name) for name in names)
-        words[keys[0]] = "/".join([*map(units.number, smaller), units.money(largest)])
+        words[keys[0]] = kind + _sizes([getattr(config.stakes, name) for name in names], units)
         return {
             "stakes" if key == keys[0] else key: text
             for key, text in words.items()

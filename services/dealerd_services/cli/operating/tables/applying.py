@@ -20,6 +20,7 @@ from dealerd.client import InvalidArgument, NotFound, Player, Refused
 from dealerd.runtime.amounts import Units
 from dealerd_services.cli.common.clients import open_operator
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
+from dealerd_services.cli.common.game_words import games_sentence
 from dealerd_services.cli.common.lists import currencies_of
 from dealerd_services.cli.common.options import NO_REASON, Json, Reason
 from dealerd_services.cli.common.output import warn
@@ -100,6 +101,7 @@ class _Applier:
         except NotFound:
             await self._create(table)
             outcome.summary = "created"
+            outcome.games = games_sentence(_as_opened(table))
         else:
             is_closed = before.table.status in (TABLE_STATUS_CLOSING, TABLE_STATUS_CLOSED)
             if is_closed and not before.table.HasField("opens_at"):
@@ -152,6 +154,11 @@ class _Applier:
                 await self.staff.admin.InvitePlayer(request)
             (outcome.uninvited if request.revoke else outcome.invited).append(player_id)
             outcome.summary = outcome.summary.replace("unchanged", "updated")
+
+
+def _as_opened(table: DeclaredTable) -> TableInfo:
+    config = config_message(cash_config_from(table.table_id, table.config))
+    return TableInfo(id=table.table_id, config=config, currency_decimals=table.decimals)
 
 
 def _compare(before: TableSnapshot, after: TableConfig, outcome: Outcome) -> None:

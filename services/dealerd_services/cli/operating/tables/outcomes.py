@@ -12,6 +12,8 @@ class Outcome:
     table_id: str
     summary: str = "unchanged"
     changes: list[SettingChange] = field(default_factory=list)
+    games: str = ""
+    """What a new table's own mix deals, in a sentence. A file gives most stakes only by rule."""
     terms_change: bool = False
     """Whether players would be asked about any of the changes (C9)."""
     seated: list[str] = field(default_factory=list)
@@ -70,6 +72,8 @@ def print_outcomes(
     if any(each.named for each in outcomes):
         print()
     for each in outcomes:
+        if each.games:
+            say(each.games)
         _print_players(each, labels, ask_players)
     if dry_run:
         say("This was a dry run: nothing has changed.")

@@ -3,7 +3,7 @@
 from dealerd.api.v1.tables_pb2 import TableInfo
 from dealerd.formats.story import format_chips
 from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
-from dealerd_services.cli.common.game_words import describe_table, listed_games
+from dealerd_services.cli.common.game_words import describe_table, games_sentence, is_cut_short
 from dealerd_services.cli.common.opening_words import next_change
 from dealerd_services.cli.common.output import (
     plain,
@@ -25,8 +25,8 @@ def print_summary(table: TableInfo, as_json: bool, sentence: str = "") -> None:
         terms += lower_rake_caps(rake, table.currency_decimals)
     terms += bomb_pot_words(table)
     say(sentence or f"{table.id} is {plain(table)['status']}: {terms}.")
-    if not sentence and table.config.games:
-        say(f"Its games: {'; '.join(listed_games(table))}.")
+    if not sentence and is_cut_short(table):
+        say(games_sentence(table))
     if not sentence and (change := next_change(table)):
         say(f"It {change}.")
 
