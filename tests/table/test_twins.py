@@ -168,6 +168,26 @@ def test_an_invitation_is_taken_back_at_a_closed_twin_too(family):
     assert tables.room.replicas[-1].host.actors == {}
 
 
+def test_a_frozen_twin_follows_its_template_and_moves_no_chip(family):
+    tables = family(invitation_only=True)
+    for player in ("ann", "bob", "cy", "di"):
+        tables.manage(MAIN, commands.Invite, player)
+    tables.sit(MAIN, "ann", "bob")
+    tables.sit(SECOND, "cy")
+    tables.room.replicas[-1].host.actors[SECOND].session.loaded.table.frozen = True
+    tables.manage(MAIN, commands.Invite, "di", True)
+    with refused("NOT_INVITED"):
+        tables.send(SECOND, commands.Look(("di",), ("di",)))
+
+    tables.manage(MAIN, commands.Close)
+    assert tables.room.ledger.balances["player", "cy"] == FUNDS - 1000
+    tables.ask(SECOND, "boss", commands.Resume, "test")
+    with refused("TABLE_CLOSED"):
+        tables.sit(SECOND, "ann")
+    tables.let_pass()
+    assert tables.room.ledger.balances["player", "cy"] == FUNDS
+
+
 def test_closing_the_template_closes_its_twins(family):
     tables = family()
     tables.sit(MAIN, "ann", "bob")

@@ -56,6 +56,7 @@ _JUDGES: Final[dict[type, Callable[[Step, Any], Answer | None]]] = {
 _EVEN_IF_FROZEN: Final = (
     commands.AdminCommand,
     commands.ListInvitations,
+    commands.FollowTemplate,
     commands.CloseForTournament,
     commands.Cut,
 )

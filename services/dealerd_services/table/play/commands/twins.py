@@ -24,8 +24,9 @@ def open_twin(step: Step, command: commands.OpenTwin) -> Answer:
 
 
 def follow_template(step: Step, command: commands.FollowTemplate) -> Answer:
+    """A frozen twin follows too, as it would an admin. Being empty does not close it."""
     table, loaded = step.table, step.loaded
-    is_spare = command.spare and not table.seats
+    is_spare = command.spare and not table.seats and not table.frozen
     loaded.spare_since = min(loaded.spare_since, step.now) if is_spare else math.inf
     if table.is_ending:
         _update(step, command.template)
