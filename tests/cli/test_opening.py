@@ -1,14 +1,24 @@
 """Reopening, opening hours and templates in a real room, as an operator and players meet them."""
 
+import asyncio
 import contextlib
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
 from dealerd.api.v1.lobby_pb2 import WatchLobbyRequest
 from dealerd.api.v1.table_service_pb2 import ListTablesRequest
 from dealerd.api.v1.tables_pb2 import TABLE_STATUS_CLOSED
+from dealerd.client import NotFound
+from dealerd_services.bot_host import BotHost
 from dealerd_services.cli.common.lists import collect
+from dealerd_services.cli.operating import demo_tables
+from dealerd_services.cli.playing import hours_notices
+from dealerd_services.cli.playing.limit_notices import LimitNotices
+from dealerd_services.cli.playing.lobby import choose_place
+from dealerd_services.cli.playing.table_loop import TableLoop
+from dealerd_services.local_room.keyfiles import SIGNING_KEY
 from tests.support.club import refused
 from tests.support.waiting import wait_until
 
@@ -58,6 +68,63 @@ async def test_a_table_that_waits_for_its_hours(club, cli, tmp_path):
     await ann.sit(table_id, 2000)
     await cli("table", "close", table_id)
     assert f"dealerd table reopen {table_id}" in (await cli("table", "apply", file)).stderr
+
+
+async def test_a_person_is_told_when_the_table_closes_and_opens(club, monkeypatch):
+    def screen_of(lines):
+        return SimpleNamespace(tell=lambda told, style="": lines.extend(told))
+
+    async def play(table, lines):
+        screen = screen_of(lines)
+        await TableLoop(ann, table, screen, keyboard, LimitNotices(ann, screen), hands=1).run()
+
+    async def list_ours(request):
+        listed = await collect(ann.tables.ListTables, request, "tables")
+        return SimpleNamespace(tables=[table for table in listed if table.id == table_id])
+
+    today, ann = datetime.now(UTC), await club.player()
+    closing, opening = today + timedelta(days=2), today + timedelta(days=6)
+    hours = [f"{today - timedelta(days=1):%a}-{today + timedelta(days=1):%a}"]
+    table_id = await club.table("badugi", hours=hours, zone="UTC")
+    keyboard, seated, watching = SimpleNamespace(is_terminal=False), [], []
+    monkeypatch.setattr(hours_notices, "_WARNING_SECONDS", 3 * 24 * 3600)
+    playing = asyncio.create_task(play(await ann.sit(table_id, 1000), seated))
+    await wait_until(lambda: any("cashes everyone out" in line for line in seated))
+    assert f"The table closes {closing:%a %Y-%m-%d} 00:00+00:00." in seated
+
+    await club.manage("CloseTable", table_id, until_next_opening=True)
+    await playing
+    opens = f"opens {opening:%a %Y-%m-%d} 00:00+00:00"
+    assert f"The table {opens}." in seated
+    await play(await ann.watch(table_id), watching)
+    assert watching[-2:] == ["The table is closed", f"The table {opens}."]
+    lobby = SimpleNamespace(tables=SimpleNamespace(ListTables=list_ours))
+    with refused("NOT_FOUND", f"no table is open now: {table_id} {opens}"):
+        await choose_place(lobby, screen_of([]), keyboard, "badugi", False)
+    await club.manage("CloseTable", table_id)
+
+
+@pytest.mark.long
+async def test_the_demos_bots_come_back_to_a_reopened_table(room, club, cleanup, monkeypatch):
+    async def seats_taken(count):
+        with contextlib.suppress(NotFound):
+            return (await club.snapshot(game_id)).table.seats_taken == count
+
+    game_id, looks = "five-card-stud", []
+    host = BotHost(club.staff, room.folder.keys[SIGNING_KEY])
+
+    async def hosting():
+        looks.append(None)
+        await demo_tables._host_table(host, game_id, 0)
+
+    monkeypatch.setattr(demo_tables, "_RETRY_SECONDS", 0.05)
+    cleanup.push_async_callback(club.manage, "CloseTable", game_id)
+    cleanup.callback(asyncio.create_task(demo_tables._keep_running("it", hosting)).cancel)
+    await wait_until(lambda: seats_taken(3))
+    await club.manage("CloseTable", game_id)
+    await wait_until(lambda: len(looks) > 2)
+    await club.manage("ReopenTable", game_id)
+    await wait_until(lambda: seats_taken(3))
 
 
 @pytest.mark.long

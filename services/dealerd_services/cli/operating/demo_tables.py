@@ -10,8 +10,10 @@ from functools import partial
 
 from dealerd.api.v1 import tournaments_pb2 as tournaments
 from dealerd.api.v1.games_pb2 import GameInfo
+from dealerd.api.v1.table_service_pb2 import GetTableRequest
+from dealerd.api.v1.tables_pb2 import TABLE_STATUS_CLOSED, TABLE_STATUS_CLOSING
 from dealerd.api.v1.tournament_service_pb2 import CreateTournamentRequest, GetTournamentRequest
-from dealerd.client import AlreadyExists, Client, Refused
+from dealerd.client import AlreadyExists, Client, NotFound, Refused
 from dealerd.client.bots import Bot, enter_tournament, play_hands
 from dealerd.formats.story import printable
 from dealerd_services.bot_host import REASON, BotHost, operator_token, table_config
@@ -50,8 +52,6 @@ async def _keep_running(what: str, hosting: Callable[[], Awaitable[None]]) -> No
             cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
             if not isinstance(cause, Refused):
                 raise
-            if cause.reason == "TABLE_CLOSED":
-                return
             if cause.reason != told:
                 told = cause.reason
                 print(printable(f"The bots of {what} have to wait: {cause}"), file=sys.stderr)
@@ -64,8 +64,14 @@ async def _host_table(host: BotHost, game_id: str, think_seconds: float) -> None
     config.name = game.name
     config.timing.action_seconds = 60
     config.timing.return_window_seconds = 0
-    with contextlib.suppress(AlreadyExists):
+    # A refused command is stored, so the bots only look at a closed table until it reopens.
+    try:
+        found = await host.client.tables.GetTable(GetTableRequest(table_id=game_id))
+    except NotFound:
         await host.open_table(game_id, config)
+    else:
+        if found.snapshot.table.status in (TABLE_STATUS_CLOSING, TABLE_STATUS_CLOSED):
+            return
     players = await host.bots(game_id, _DEMO_BOTS)
     await play_hands(players, game_id, None, seed=secrets.token_hex(), think_seconds=think_seconds)
 

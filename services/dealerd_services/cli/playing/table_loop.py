@@ -7,12 +7,13 @@ from dealerd.api.v1 import tournament_service_pb2 as entries
 from dealerd.api.v1 import tournaments_pb2 as tournaments
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.prompts_pb2 import AdvanceAction, Prompt
-from dealerd.api.v1.tables_pb2 import SEAT_STATUS_SITTING_OUT, NewTerms
+from dealerd.api.v1.tables_pb2 import SEAT_STATUS_SITTING_OUT, TABLE_STATUS_CLOSED, NewTerms
 from dealerd.api.v1.updates_pb2 import TableUpdate
 from dealerd.client import FinishedHand, Player, Refused, Table
 from dealerd.formats.story import Story, format_chips, printable
 from dealerd_services.cli.common.amounts import BadAmount, parse_amount
 from dealerd_services.cli.playing.game_choice import GameChoice
+from dealerd_services.cli.playing.hours_notices import HoursNotices
 from dealerd_services.cli.playing.keyboard import Keyboard
 from dealerd_services.cli.playing.limit_notices import LimitNotices
 from dealerd_services.cli.playing.prompts import BadReply, describe_prompt, parse_reply
@@ -61,6 +62,7 @@ class TableLoop:
         self._story = Story()
         self._talk = TableTalk(table, screen)
         self._games = GameChoice(table, screen)
+        self._hours = HoursNotices(screen)
         self._told_table = ""
         self._answered: Prompt | None = None
         self._rebuy_offered = False
@@ -90,6 +92,7 @@ class TableLoop:
             for task in done:
                 task.result()
         finally:
+            self._hours.stop()
             for task in tasks:
                 task.cancel()
 
@@ -112,12 +115,17 @@ class TableLoop:
         for update in table.hand_updates:
             self._tell(update)
         self._games.tell_news()
+        if state.info.status == TABLE_STATUS_CLOSED:
+            self._screen.tell(["The table is closed"])
+        self._hours.tell_news(state.info)
 
     def _tell(self, update: TableUpdate) -> None:
         lines = self._story.lines(update)
         self._screen.tell(lines)
         if update.HasField("next_game"):
             self._games.tell_news()
+        if any(event.HasField("table_changed") for event in update.events):
+            self._hours.tell_news(self._table.state.info)
         if any(part.hand_withheld and part.player_id == self._player.id for part in update.private):
             self._screen.tell([_WITHHELD], "yellow")
         if lines and self._open_prompt():
