@@ -149,6 +149,16 @@ def test_e65_the_blinds_wait_so_each_pays_them_as_often(other, players):
         assert buttons[1::2] == [button % players + 1 for button in buttons[::2]]
 
 
+@pytest.mark.parametrize(
+    ("game", "settings"), [("heinz-57", {}), ("mix", mix_settings("heinz-57, short-deck"))]
+)
+def test_v9_the_button_goes_on_when_the_games_with_blinds_are_taken_away(game, settings):
+    with mix_table("holdem, heinz-57", players=4) as table:
+        last = play(table, 2)[-1]
+        update(table, game, **settings)
+        assert play(table, 1)[0].button == last.button % 4 + 1
+
+
 def test_v9_a_newcomer_plays_an_ante_game_at_once_and_still_owes_the_blind():
     with mix_table("holdem, heinz-57", hands=2, players=3) as table:
         play(table, 2)

@@ -48,8 +48,9 @@ def choices(table: HostedTable) -> dict[int, MixGame | None]:
 
 def last_positions(table: HostedTable, rules: Rules) -> Positions:
     """From where the button and the blinds of a hand by these rules move on."""
-    if _blinds_wait(table, rules):
-        return Positions(table.mix_button or table.positions.button)
+    # Also once the table's games have changed, so that the blinds no longer wait.
+    if table.mix_button and _has_button_alone(rules):
+        return Positions(table.mix_button)
     return table.positions
 
 
@@ -77,8 +78,10 @@ def _blinds_wait(table: HostedTable, rules: Rules) -> bool:
 
     Otherwise a seat could be due the big blind only ever in that game.
     """
-    if not (table.config.games and table.positions.big_blind):
-        return False
-    if not rules.has_button or rules.forced is Forced.BLINDS:
+    if not (table.config.games and table.positions.big_blind and _has_button_alone(rules)):
         return False
     return any(each.forced is Forced.BLINDS for each in rotation_of(table.config).games)
+
+
+def _has_button_alone(rules: Rules) -> bool:
+    return rules.has_button and rules.forced is not Forced.BLINDS
