@@ -51,7 +51,7 @@ async def report_in_parts(
     on_progress: OnProgress,
     part_size: int = PART_SIZE,
 ) -> pb.GetReportResponse:
-    request = pb.GetReportRequest(part_size=part_size)
+    request = pb.GetReportRequest(part_size=part_size, with_exact=True)
     request.MergeFrom(period)
     whole = pb.GetReportResponse()
     sections = {

@@ -241,12 +241,10 @@ async def test_old_guarantees_are_summed_up_in_parts_and_only_once(wallet, sql, 
     monkeypatch.setattr(reports, "LARGEST_PART", 2)
     for name in "abcde":
         await wallet.post(guarantee(name, 10, name), by="tournament")
-    start = await now_in(sql)
+    asked = GetReportRequest(start_time=await now_in(sql), with_balances=True)
     for calls in (3, 1):
         pages = []
-        found = await report_in_parts(
-            calls_to("GetReport", wallet), GetReportRequest(start_time=start), pages.append
-        )
+        found = await report_in_parts(calls_to("GetReport", wallet), asked, pages.append)
         [house] = found.house
         assert (len(pages), house.guarantees_before, house.opening) == (calls, 50, -50)
 
@@ -353,9 +351,7 @@ async def test_an_older_wallet_is_not_taken_to_say_that_all_balances_are_0(
 
     async def as_released(self, request, context):
         request.part_size, request.with_balances = 0, False
-        found = await whole_report(self, request, context)
-        del found.house[:]
-        return found
+        return await whole_report(self, request, context)
 
     monkeypatch.setattr(WalletHandlers, "GetReport", as_released)
     wallet = await start_wallet()

@@ -116,7 +116,8 @@ async def test_money_stays_within_64_bits(wallet):
     )
     assert answers == ["", "", ""]
     assert await wallet.money("bob") == (LARGEST, 0)
-    assert (await wallet.call("GetReport")).trial_balance[1].closing == LARGEST
+    with refused("REPORT_TOO_LARGE"):
+        await wallet.call("GetReport")
 
     await wallet.withdraw("bob", LARGEST)
     await wallet.deposit("bob", LARGEST)

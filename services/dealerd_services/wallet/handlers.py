@@ -271,7 +271,7 @@ class WalletHandlers(HouseHandlers):
             raise InvalidArgument("end_time is before start_time", field="end_time")
         currency = await self._currency_filter(request.currency)
         size = page_size(request.page_size, default=_REPORT_ROWS, largest=_REPORT_ROWS)
-        asked = Question(start, end, currency, size, request.with_balances)
+        asked = Question(start, end, currency, size, request.with_balances, request.with_exact)
         token = request.page_token
         async with self._long_read:
             if part_size := check_part_size(request.part_size):

@@ -108,7 +108,7 @@ class LedgerRewound(Refused):
 
 
 class ReportTooLarge(Refused):
-    """A sum of the report does not fit in 64 bits. Only a wallet of 0.1.0 refuses that."""
+    """A sum of the report does not fit in 64 bits, and the request was not `with_exact`."""
 
 
 # By the name under which each is stored, which may never change. The database finds those that are

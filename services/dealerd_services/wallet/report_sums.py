@@ -222,15 +222,15 @@ async def balances(
     return found, (_AFTER_ALL_IDS[0], "", last_id) if last_id else None
 
 
-async def totals(connection: Connection, stretch: Stretch) -> tuple[list[Row], list[Row]]:
+async def totals(
+    connection: Connection, stretch: Stretch, *, with_house: bool
+) -> tuple[list[Row], list[Row]]:
     """The trial balance and the house's statement, which are two views of the same entries."""
     lines: dict[tuple[str, Account], Counter[str]] = defaultdict(Counter)
-    house: dict[str, Counter[str]] = defaultdict(Counter)
+    house: defaultdict[str, Counter[str]] = defaultdict(Counter)
     if stretch.top is None:
         for code, kind, held in await _fetch(connection, _HOLDINGS, stretch.currency):
             lines[code, Account(kind)]["opening"] += int(held)
-        for code, paid in (await guarantees_so_far(connection, stretch.currency)).items():
-            house[code]["guarantees_before"] += paid
 
     for code, kind, cause, in_period, unattributed, *sums in await _fetch(
         connection, _FLOWS, *stretch
@@ -248,15 +248,10 @@ async def totals(connection: Connection, stretch: Stretch) -> tuple[list[Row], l
             house[code]["net"] += 0 if figure == "taken_out" else gain
             house[code]["unattributed_rake"] += gain if unattributed else 0
 
-    for code, is_closing, held in await _fetch(connection, _HOUSE_STAKES, *stretch):
-        house[code][f"{'closing' if is_closing else 'opening'}_in_tournaments"] += int(held)
     for (code, account), line in lines.items():
         line["closing"] = line["opening"] + line["credits"] - line["debits"]
         if account is Account.RAKE:
             house[code]["opening"] = line["opening"]
-    for figures in house.values():
-        figures["opening"] -= figures["guarantees_before"]
-        figures["closing"] = figures["opening"] + figures["net"] - figures["taken_out"]
 
     in_order = sorted(lines, key=lambda key: (key[0], list(Account).index(key[1])))
     return (
@@ -265,8 +260,25 @@ async def totals(connection: Connection, stretch: Stretch) -> tuple[list[Row], l
             for code, account in in_order
             if any(lines[code, account].values())
         ],
-        [{"currency": code, **house[code]} for code in sorted(house) if any(house[code].values())],
+        await _statements(connection, stretch, house) if with_house else [],
     )
+
+
+async def _statements(
+    connection: Connection, stretch: Stretch, house: defaultdict[str, Counter[str]]
+) -> list[Row]:
+    """Adds the house's balances, which need more than the stretch's own entries."""
+    if stretch.top is None:
+        for code, paid in (await guarantees_so_far(connection, stretch.currency)).items():
+            house[code]["guarantees_before"] += paid
+    for code, is_closing, held in await _fetch(connection, _HOUSE_STAKES, *stretch):
+        house[code][f"{'closing' if is_closing else 'opening'}_in_tournaments"] += int(held)
+    for figures in house.values():
+        figures["opening"] -= figures["guarantees_before"]
+        figures["closing"] = figures["opening"] + figures["net"] - figures["taken_out"]
+    return [
+        {"currency": code, **house[code]} for code in sorted(house) if any(house[code].values())
+    ]
 
 
 async def _fetch(connection: Connection, query: str, *arguments: Any) -> list[Any]:

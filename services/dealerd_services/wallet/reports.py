@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from enum import IntEnum
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,7 +20,16 @@ from dealerd_services.wallet.parts import (
     current_generation,
     part_snapshot,
 )
-from dealerd_services.wallet.report_sums import FIRST_KEY, Key, Stretch, balances, results, totals
+from dealerd_services.wallet.refusals import ReportTooLarge
+from dealerd_services.wallet.report_sums import (
+    FIRST_KEY,
+    Key,
+    Row,
+    Stretch,
+    balances,
+    results,
+    totals,
+)
 from dealerd_services.wallet.store import snapshot
 
 # The transactions of one batch share their time, and so stay in one part.
@@ -37,6 +46,7 @@ class Question(NamedTuple):
     currency: str
     page_size: int
     with_balances: bool
+    with_exact: bool
 
 
 class _Section(IntEnum):
@@ -126,8 +136,8 @@ async def report_part(
         now = await _close_books(pool)
         cursor = PartCursor(generation, _period_end(start, asked.end, now), began=now, top=now)
     top = None if cursor.top == cursor.began else cursor.top
-    is_first = top is None and cursor.after == _BEGINNING
-    if is_first and not await sum_up_guarantees(pool, asked.currency, LARGEST_PART):
+    needs_guarantees = asked.with_balances and top is None and cursor.after == _BEGINNING
+    if needs_guarantees and not await sum_up_guarantees(pool, asked.currency, LARGEST_PART):
         page = GetReportResponse(next_page_token=cursor.token(), progress=0)
         page.end_time.FromDatetime(cursor.end)
         return page
@@ -155,11 +165,11 @@ async def _page(
     page = GetReportResponse()
     page.end_time.FromDatetime(stretch.end)
     if after == _BEGINNING:
-        lines, house = await totals(connection, stretch)
+        lines, house = await totals(connection, stretch, with_house=asked.with_balances)
         for line in lines:
-            page.trial_balance.add(**as_fields(line | {"account": ACCOUNTS[line["account"]]}))
+            page.trial_balance.add(**_fields(line | {"account": ACCOUNTS[line["account"]]}, asked))
         for row in house:
-            page.house.add(**as_fields(row))
+            page.house.add(**_fields(row, asked))
 
     room = asked.page_size
     if after.section < _Section.BALANCES:
@@ -167,9 +177,9 @@ async def _page(
             connection, stretch, after.key, room, from_rake=after.section == _Section.RAKE
         )
         for row in players:
-            page.players.add(**as_fields(row))
+            page.players.add(**_fields(row, asked))
         for row in rake:
-            page.rake.add(**as_fields(row))
+            page.rake.add(**_fields(row, asked))
         if last:
             return page, _Place(_Section.RAKE if rake else _Section.PLAYERS, last)
         room -= len(players) + len(rake)
@@ -181,8 +191,19 @@ async def _page(
         return page, after
     rows, last = await balances(connection, stretch, after.key, room)
     for row in rows:
-        page.balances.add(**as_fields(row))
+        page.balances.add(**_fields(row, asked))
     return page, _Place(_Section.BALANCES, last) if last else None
+
+
+def _fields(row: Row, asked: Question) -> dict[str, Any]:
+    """A caller who does not read `exact` would take the nearest value for the true one."""
+    fields = as_fields(row)
+    if fields["exact"] and not asked.with_exact:
+        raise ReportTooLarge(
+            "a sum for this period is beyond 64 bits; ask for a shorter period, or use a client"
+            " that sets with_exact"
+        )
+    return fields
 
 
 def _share(oldest: datetime, reached: datetime, newest: datetime) -> float:

@@ -1665,6 +1665,7 @@ class GetReportRequest(_message.Message):
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     PART_SIZE_FIELD_NUMBER: _builtins.int
     WITH_BALANCES_FIELD_NUMBER: _builtins.int
+    WITH_EXACT_FIELD_NUMBER: _builtins.int
     currency: _builtins.str
     """Only this currency; empty for all."""
     page_size: _builtins.int
@@ -1677,7 +1678,11 @@ class GetReportRequest(_message.Message):
     the rows of all pages by their names, the trial balance's too. Keep it the same on each page.
     """
     with_balances: _builtins.bool
-    """Also give `balances`. Keep it the same on each page."""
+    """Also give `house` and `balances`. Keep it the same on each page."""
+    with_exact: _builtins.bool
+    """The caller reads the rows' `exact`. Without it, a page that has a sum beyond 64 bits is refused
+    with `REPORT_TOO_LARGE`.
+    """
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """The period's start, included. Absent for the beginning of the ledger."""
@@ -1696,10 +1701,11 @@ class GetReportRequest(_message.Message):
         page_token: _builtins.str = ...,
         part_size: _builtins.int = ...,
         with_balances: _builtins.bool = ...,
+        with_exact: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "end_time", b"end_time", "page_size", b"page_size", "page_token", b"page_token", "part_size", b"part_size", "start_time", b"start_time", "with_balances", b"with_balances"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "end_time", b"end_time", "page_size", b"page_size", "page_token", b"page_token", "part_size", b"part_size", "start_time", b"start_time", "with_balances", b"with_balances", "with_exact", b"with_exact"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2137,7 +2143,9 @@ class GetReportResponse(_message.Message):
 
     @_builtins.property
     def house(self) -> _containers.RepeatedCompositeFieldContainer[Global___HouseStatement]:
-        """For each currency in which the house has a figure. It is on the pages of the trial balance."""
+        """With `with_balances`, for each currency in which the house has a figure. It is on the pages of
+        the trial balance.
+        """
 
     @_builtins.property
     def balances(self) -> _containers.RepeatedCompositeFieldContainer[Global___PeriodBalance]:
