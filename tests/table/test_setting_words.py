@@ -11,6 +11,7 @@ from dealerd.poker import Limit, catalogue
 from dealerd.runtime.amounts import Units
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.cli.config_files.table import KEYS
+from dealerd_services.table.play.config import rotation_of
 from dealerd_services.table.play.config_messages import cash_config_from, config_message
 from dealerd_services.table.play.setting_words import setting_changes, setting_words
 from dealerd_services.table.play.terms import changed_terms
@@ -69,16 +70,34 @@ def test_no_two_stakes_read_the_same(limit):
         assert len({str(setting_words(config, EUR)) for config in configs}) == len(some)
 
 
+@pytest.mark.parametrize("game", ["horse", "eight-game", "mix", "a game of a mix"])
+def test_in_a_mix_a_size_of_zero_is_another_term_than_the_default(game):
+    def config(**sizes):
+        stakes = {"small_bet": 100, "big_bet": 200}
+        if game != "a game of a mix":
+            games = [{"game_id": "razz"}, {"game_id": "stud-hi-lo"}] * (game == "mix")
+            return TableConfig(game_id=game, games=games, stakes=stakes | sizes)
+        games = [{"game_id": "razz", "stakes": stakes | sizes}, {"game_id": "stud-hi-lo"}]
+        return TableConfig(games=games, stakes=stakes)
+
+    zero, default = (cash_config_from("t", each) for each in (config(bring_in=0), config()))
+    assert rotation_of(zero) != rotation_of(default)
+    change = changed_terms(zero, default, EUR)[0]
+    assert "0.00 EUR" in change.before
+    assert change.after != "none"
+
+
 def test_every_option_that_changes_a_game_is_a_term():
     tried = set()
     for game in catalogue():
         plain = table_config(game.id, size=100, seats=2)
+        before = cash_config_from("t", plain)
         for option in game.options:
             for value in {*(option.values or ["5"])} - {option.default}:
                 changed = TableConfig(options={option.name: value})
                 changed.MergeFrom(plain)
                 try:
-                    before, after = (cash_config_from("t", each) for each in (plain, changed))
+                    after = cash_config_from("t", changed)
                 except InvalidArgument:
                     continue
                 assert changed_terms(before, after, EUR), (game.id, option.name, value)

@@ -9,9 +9,10 @@ from typing import Any, Final
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
-from dealerd.api.v1.games_pb2 import LIMIT_NO_LIMIT, LIMIT_POT_LIMIT, MixGame
+from dealerd.api.v1.games_pb2 import LIMIT_NO_LIMIT, LIMIT_POT_LIMIT, MixGame, Stakes
 from dealerd.api.v1.tables_pb2 import SettingChange, TableConfig
 from dealerd.poker.rules import OWN_MIX, Limit, Rules
+from dealerd.poker.variants import GAMES
 from dealerd.runtime.amounts import Units
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.table.play.config import rotation_of
@@ -46,6 +47,8 @@ _WORDS: Final[dict[str, Callable[[Any, Units], str]]] = {
 def setting_words(config: TableConfig, units: Units) -> dict[str, str]:
     """Each setting that is set, by its key."""
     words = dict(_walk(config, "", units))
+    if config.game_id not in GAMES:
+        words |= _sizes_of_zero(config.stakes, units)
     if "limit" in words:
         words["limit"] = _LIMITS.get(words["limit"], words["limit"])
     for name in _AMOUNT_OPTIONS:
@@ -58,7 +61,11 @@ def setting_words(config: TableConfig, units: Units) -> dict[str, str]:
 def setting_changes(before: TableConfig, after: TableConfig, units: Units) -> list[SettingChange]:
     old, new = setting_words(before, units), setting_words(after, units)
     return [
-        SettingChange(key=key, before=old.get(key, _unset(key)), after=new.get(key, _unset(key)))
+        SettingChange(
+            key=key,
+            before=old.get(key, _unset(key, before)),
+            after=new.get(key, _unset(key, after)),
+        )
         for key in new | old
         if old.get(key) != new.get(key)
     ]
@@ -71,7 +78,8 @@ def describe_change(change: SettingChange) -> str:
 def _mix_game(game: MixGame, units: Units) -> str:
     """Such as `fl razz 4.00/8.00 EUR ante 1.00 EUR`."""
     alone = TableConfig(game_id=game.game_id, limit=game.limit, stakes=game.stakes)
-    words = setting_words(alone, units)
+    zeros = _sizes_of_zero(game.stakes, units)
+    words = setting_words(alone, units) | {_KEYS.get(key, key): zeros[key] for key in zeros}
     named = [words.pop(key) for key in ("limit", "game", "stakes") if key in words]
     return " ".join([*named, *(f"{key} {text}" for key, text in words.items())])
 
@@ -101,8 +109,15 @@ def _sizes(sizes: Sequence[int], units: Units) -> str:
     return "/".join([*map(units.number, smaller), units.money(largest)])
 
 
-def _unset(key: str) -> str:
-    if key.startswith("options."):
+def _sizes_of_zero(stakes: Stakes, units: Units) -> dict[str, str]:
+    """One game has its defaults filled in. In a mix they are not, so 0 differs from no size."""
+    sizes = stakes.ListFields()
+    return {f"stakes.{field.name}": units.money(0) for field, size in sizes if not size}
+
+
+def _unset(key: str, config: TableConfig) -> str:
+    is_by_game = key in ("ante", "bring_in") and config.game_id not in GAMES
+    if is_by_game or key.startswith("options."):
         return "default"
     return "false" if key == "private" else _NONE
 
