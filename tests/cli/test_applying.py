@@ -5,16 +5,20 @@ import contextlib
 import os
 import re
 import subprocess
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from dealerd.api.v1.common_pb2 import AdminAction
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.lobby_pb2 import NEWS_KIND_TERMS_CHANGED
-from dealerd.api.v1.tables_pb2 import SEAT_STATUS_PLAYING, SEAT_STATUS_SITTING_OUT, Rake
+from dealerd.api.v1.tables_pb2 import SEAT_STATUS_PLAYING, SEAT_STATUS_SITTING_OUT, Rake, Seat
+from dealerd.api.v1.updates_pb2 import TableSnapshot
 from dealerd.api.v1.wallet_pb2 import CreateCurrencyRequest
 from dealerd.client.bots import Bot
-from dealerd_services.cli.operating.tables import admin_log
+from dealerd_services.cli.operating.tables import admin_log, applying
+from dealerd_services.cli.operating.tables.outcomes import Outcome
+from dealerd_services.table.play.config_messages import cash_config_from, config_message
 from tests.support.club import refused, table_config
 from tests.support.commands import DEALERD
 from tests.support.tools import ROOT
@@ -32,8 +36,8 @@ def table_id(club):
 
 @pytest.fixture
 def declare(table_id, tmp_path):
-    def declare(*lines):
-        (tmp_path / "t.toml").write_text("\n".join(["[[table]]", f'id = "{table_id}"', *lines]))
+    def declare(*lines, id=table_id):
+        (tmp_path / "t.toml").write_text("\n".join(["[[table]]", f'id = "{id}"', *lines]))
         return tmp_path / "t.toml"
 
     return declare
@@ -63,8 +67,9 @@ async def test_a_dry_run_shows_what_applying_then_does_and_logs(
     tried = await cli("table", "apply", file, "--dry-run")
     assert (await club.snapshot(table_id)).sequence == before.sequence
     done = await cli("table", "apply", file)
-    assert rows(done.stdout)[1:2] + rows(done.stdout)[4:] == [
-        [table_id, "updated"],
+    assert rows(done.stdout) == [["Table", "Outcome"], [table_id, "updated"]]
+    details = rows(done.stderr[done.stderr.index("Table ") :])
+    assert details[1:] == [
         [table_id, "stakes", f"0.50/1.00 {currency}", f"5.00/10.00 {currency}"],
         [table_id, "options.run_it_twice", "default", "true"],
         [table_id, "rake", "5%", "10%"],
@@ -74,7 +79,7 @@ async def test_a_dry_run_shows_what_applying_then_does_and_logs(
         [f"Invited to {table_id}: bob."],
         [f"No longer invited to {table_id}: ann."],
     ]
-    assert rows(tried.stdout)[2:-1] == rows(done.stdout)[2:]
+    assert rows(tried.stdout)[3:-1] == details
     assert "new terms" not in tried.stderr + done.stderr
     assert (await cli.json("table", "apply", file, "--dry-run"))["tables"] == {
         table_id: "unchanged"
@@ -83,9 +88,10 @@ async def test_a_dry_run_shows_what_applying_then_does_and_logs(
     assert f"rake_cap from none to 5.00 {currency}" in log
     assert f"stakes 0.50/1.00 {currency}; seats 6; currency {currency}; min_buy_in 5.00" in log
 
-    declare('stakes = "5/10"', "seats = 3", *usual)
+    declare('stakes = "5/10"', "seats = 3", *usual, "[[table]]", 'id = "a--b"', 'stakes = "5/10"')
     tried = await cli("table", "apply", file, "--dry-run", status=1)
     assert "would be refused: seats cannot change from 6" in tried.stdout
+    assert "would be refused: ids with '--'" in tried.stdout
 
 
 async def test_what_the_release_logged_is_shown_in_the_currency_too(club, currency):
@@ -110,10 +116,9 @@ async def test_seated_players_get_a_warning_or_a_question(cli, club, declare, ta
     table = await player.sit(table_id, 1000)
     table.on_new_terms(heard.append)
 
-    assert (await cli("table", "apply", declare('stakes = "5/10"', 'name = "B"'))).stderr == ""
     done = await cli("table", "apply", declare('stakes = "5/10"', 'rake = "5%"'))
     assert "deals 1 seated player in at new terms without asking" in done.stderr
-    assert f"Seated at {table_id}: {player.id}." in done.stdout
+    assert f"Seated at {table_id}: {player.id}." in done.stderr
     assert (await club.snapshot(table_id)).seats[0].status == SEAT_STATUS_PLAYING
 
     seen = table.state.sequence
@@ -137,6 +142,49 @@ async def test_seated_players_get_a_warning_or_a_question(cli, club, declare, ta
         await table.sit_in(seen_sequence=seen)
     await table.sit_in()
     assert (table.seat.status, table.seat.new_terms) == (SEAT_STATUS_PLAYING, None)
+
+
+def seat(player, *pending):
+    changes = [{"key": "rake", "before": before, "after": after} for before, after in pending]
+    return Seat(player_id=player, new_terms={"changes": changes} if pending else None)
+
+
+@pytest.mark.parametrize(
+    ("change", "ask", "asked", "unasked"),
+    [
+        ({"rake": Rake(basis_points=1000)}, True, ["agreed", "undecided"], []),
+        ({"rake": Rake(basis_points=1000)}, False, ["undecided"], ["agreed"]),
+        ({}, True, ["agreed"], []),
+        ({}, False, [], ["agreed"]),
+        ({"rake": Rake(basis_points=500), "name": "Another"}, True, [], []),
+        ({"rake": Rake(basis_points=500), "name": "Another"}, False, [], []),
+    ],
+)
+def test_an_outcome_tells_who_is_asked_after_an_earlier_question(change, ask, asked, unasked):
+    def filled_in(**settings):
+        return config_message(cash_config_from("t", table_config("holdem", **settings)))
+
+    before = TableSnapshot(
+        table={"id": "t", "config": filled_in(rake=Rake(basis_points=500))},
+        seats=[seat("agreed"), seat("undecided", ("none", "5%"))],
+    )
+    outcome = Outcome("t")
+    applying._compare(before, filled_in(**change), outcome, ask_players=ask)
+    assert (outcome.asked, outcome.unasked) == (asked, unasked)
+
+
+@pytest.mark.long
+async def test_hours_that_send_players_away_are_warned_of(cli, club, declare):
+    table_id = await club.table(paused=True)
+    table = await (await club.player()).sit(table_id, 1000)
+    day = f"{datetime.now(UTC) + timedelta(days=3):%a}"
+    file = declare('stakes = "10/20"', f'hours = ["{day}"]', 'zone = "UTC"', id=table_id)
+    tried = await cli("table", "apply", file, "--ask-players", "--dry-run")
+    assert "would close now by its new hours, and cash out 1 seated player" in tried.stderr
+    assert "agree" not in tried.stdout
+    assert not (await club.snapshot(table_id)).table.config.hours
+    assert "closes now" in (await cli("table", "apply", file)).stderr
+    assert await table.wait_closed() == 1000
 
 
 async def raise_the_rake(club, table_id):
@@ -200,6 +248,7 @@ async def test_at_dealerd_play_only_a_person_agrees(cli, club, room, is_terminal
         os.close(terminal)
 
 
+@pytest.mark.long
 async def test_the_manuals_example_is_what_a_dry_run_prints(cli, declare, table_id, currency):
     await cli(
         "table", "apply", declare(f'currency = "{currency}"', 'stakes = "0.50/1"', 'rake = "5%"')

@@ -22,14 +22,13 @@ from dealerd_services.table.api.table_handlers import LARGEST_PAGE, identity
 from dealerd_services.table.play import commands
 from dealerd_services.table.play.config import Config
 from dealerd_services.table.play.config_messages import cash_config_from, currency_of
+from dealerd_services.table.play.twin_ids import check_admin_may_choose
 from dealerd_services.table.refusals import TableClosed
 from dealerd_services.table.replica.router import Router
 from dealerd_services.table.store import history, lobby
 
 _AUDITS_AT_ONCE: Final = 16
 _MOST_PROBLEMS: Final = 1000
-# Tournaments name their tables `<tournament>--<number>`.
-_TOURNAMENT_MARK: Final = "--"
 
 
 class _Request(Protocol):
@@ -75,8 +74,7 @@ class AdminHandlers(AdminServiceServicer):
         self, request: api.CreateTableRequest, context: Context
     ) -> api.CreateTableResponse:
         signed = _signed(request)
-        if _TOURNAMENT_MARK in request.table_id:
-            raise InvalidArgument("ids with '--' are for tournaments' tables", field="table_id")
+        check_admin_may_choose(request.table_id)
         config = await self._config_from(request)
         decimals = await self._ledger.decimal_places(config.currency)
         table = await self._manage(request, commands.Create(*signed, config, decimals))

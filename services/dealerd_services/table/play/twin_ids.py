@@ -2,11 +2,19 @@
 
 from typing import Final
 
+from dealerd.runtime.errors import InvalidArgument
+
 MOST_TABLES: Final = 50
 """Of one template, itself included."""
 
 _MARK: Final = "--twin"
 LONGEST_TEMPLATE_ID: Final = 63 - len(f"{_MARK}{MOST_TABLES}")
+
+
+def check_admin_may_choose(table_id: str) -> None:
+    """Tournaments name their tables `<tournament>--<number>`, and twins have that mark too."""
+    if "--" in table_id:
+        raise InvalidArgument("ids with '--' are for tournaments' tables", field="table_id")
 
 
 def twin_id(template_id: str, number: int) -> str:

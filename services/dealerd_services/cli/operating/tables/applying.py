@@ -1,5 +1,9 @@
 """`dealerd table apply`: bring tables into line with a file."""
 
+import contextlib
+import sys
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +16,8 @@ from dealerd.api.v1.tables_pb2 import (
     SEAT_STATUS_LEAVING,
     TABLE_STATUS_CLOSED,
     TABLE_STATUS_CLOSING,
+    Seat,
+    SettingChange,
     TableConfig,
     TableInfo,
 )
@@ -30,14 +36,17 @@ from dealerd_services.cli.operating.tables.arguments import find_players
 from dealerd_services.cli.operating.tables.invitations import invited_to
 from dealerd_services.cli.operating.tables.outcomes import (
     Outcome,
+    print_details,
     print_outcomes,
     print_outcomes_json,
-    warn_of_new_terms,
+    warn_of_seated,
 )
 from dealerd_services.cli.operating.tables.upgrade_check import check_room_knows
+from dealerd_services.table.play.config import Config, hours_of
 from dealerd_services.table.play.config_messages import cash_config_from, config_message
 from dealerd_services.table.play.setting_words import setting_changes
 from dealerd_services.table.play.terms import changed_terms, check_may_change
+from dealerd_services.table.play.twin_ids import check_admin_may_choose
 from dealerd_services.table.refusals import WrongKindOfTable
 
 
@@ -75,14 +84,16 @@ async def apply(
                 await applier.apply(table, outcome)
             except Refused as refused:
                 outcome.refusal = str(refused)
-            if not ask_players:
-                warn_of_new_terms(outcome, dry_run=dry_run)
+            warn_of_seated(outcome, dry_run=dry_run)
     if as_json:
-        print_outcomes_json(outcomes, ask_players=ask_players, dry_run=dry_run)
+        print_outcomes_json(outcomes, dry_run=dry_run)
     else:
+        print_outcomes(outcomes, dry_run=dry_run)
         named = [player_id for each in outcomes for player_id in each.named]
         labels = await player_labels(room, named) if named else {}
-        print_outcomes(outcomes, labels, ask_players=ask_players, dry_run=dry_run)
+        # A script that was written for 0.1.0 takes every line of the output for a table.
+        with contextlib.redirect_stdout(sys.stdout if dry_run or ask_players else sys.stderr):
+            print_details(outcomes, labels, dry_run=dry_run)
     raise typer.Exit(int(any(each.refusal for each in outcomes)))
 
 
@@ -110,7 +121,8 @@ class _Applier:
                 )
                 outcome.summary = "closed, and left so"
                 return
-            _compare(before, await self._update(table, before.table), outcome)
+            after = await self._update(table, before.table)
+            _compare(before, after, outcome, ask_players=self.ask_players)
         if table.invited is not None:
             await self._invite(table.table_id, table.invited, outcome)
 
@@ -119,7 +131,9 @@ class _Applier:
             table_id=table.table_id, config=table.config, reason=self.reason
         )
         await check_room_knows(self.staff, request)
-        if not self.dry_run:
+        if self.dry_run:
+            check_admin_may_choose(table.table_id)
+        else:
             await self.staff.admin.CreateTable(request)
 
     async def _update(self, table: DeclaredTable, before: TableInfo) -> TableConfig:
@@ -161,9 +175,12 @@ def _as_opened(table: DeclaredTable) -> TableInfo:
     return TableInfo(id=table.table_id, config=config, currency_decimals=table.decimals)
 
 
-def _compare(before: TableSnapshot, after: TableConfig, outcome: Outcome) -> None:
+def _compare(
+    before: TableSnapshot, after: TableConfig, outcome: Outcome, *, ask_players: bool
+) -> None:
     info = before.table
-    outcome.seated = [seat.player_id for seat in before.seats if seat.status != SEAT_STATUS_LEAVING]
+    seats = [seat for seat in before.seats if seat.status != SEAT_STATUS_LEAVING]
+    outcome.seated = [seat.player_id for seat in seats]
     if after == info.config:
         return
     is_opened = info.config.invitation_only and not after.invitation_only
@@ -174,6 +191,27 @@ def _compare(before: TableSnapshot, after: TableConfig, outcome: Outcome) -> Non
         old, new = (cash_config_from(info.id, each) for each in (info.config, after))
     except InvalidArgument:
         # The room is newer than this command, and played what the command does not know.
-        outcome.terms_change = True
+        terms: Sequence[SettingChange] = outcome.changes
     else:
-        outcome.terms_change = bool(changed_terms(old, new, units))
+        terms = changed_terms(old, new, units)
+        outcome.closes = _closes_now(old, new)
+    outcome.terms_change = bool(terms)
+    if terms and not outcome.closes:
+        outcome.asked = [seat.player_id for seat in seats if _is_asked(seat, terms, ask_players)]
+        agreed = [seat.player_id for seat in seats if not seat.HasField("new_terms")]
+        outcome.unasked = [] if ask_players else agreed
+
+
+def _is_asked(seat: Seat, terms: Sequence[SettingChange], ask_players: bool) -> bool:
+    """Whoever has yet to answer is asked again, unless the change takes all of that back (C9)."""
+    if not seat.HasField("new_terms"):
+        return ask_players
+    undoing = {(each.key, each.after, each.before) for each in seat.new_terms.changes}
+    return undoing != {(each.key, each.before, each.after) for each in terms}
+
+
+def _closes_now(old: Config, new: Config) -> bool:
+    """New hours hold at once (C11)."""
+    hours, now = hours_of(new), time.time()
+    are_new = (new.opening.hours, new.opening.zone) != (old.opening.hours, old.opening.zone)
+    return are_new and hours is not None and hours.next_opening(now)[0] > now

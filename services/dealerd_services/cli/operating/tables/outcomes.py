@@ -17,6 +17,11 @@ class Outcome:
     terms_change: bool = False
     """Whether players would be asked about any of the changes (C9)."""
     seated: list[str] = field(default_factory=list)
+    asked: list[str] = field(default_factory=list)
+    unasked: list[str] = field(default_factory=list)
+    """The seated who get new terms with no question."""
+    closes: bool = False
+    """Whether the present moment is outside its new hours."""
     invited: list[str] = field(default_factory=list)
     uninvited: list[str] = field(default_factory=list)
     refusal: str = ""
@@ -32,22 +37,28 @@ class Outcome:
         return [*(self.seated if self.changes else ()), *self.invited, *self.uninvited]
 
 
-def warn_of_new_terms(outcome: Outcome, *, dry_run: bool) -> None:
-    if outcome.terms_change and outcome.seated:
+def warn_of_seated(outcome: Outcome, *, dry_run: bool) -> None:
+    if outcome.closes and outcome.seated:
+        close, cash = ("would close", "cash") if dry_run else ("closes", "cashes")
+        warn(
+            f"{outcome.table_id} {close} now by its new hours,"
+            f" and {cash} out {counted(len(outcome.seated), 'seated player')}"
+        )
+    if outcome.unasked:
         warn(
             f"{outcome.table_id} {'would deal' if dry_run else 'deals'}"
-            f" {counted(len(outcome.seated), 'seated player')} in at new terms without asking:"
-            " with --ask-players they sit out until they agree"
+            f" {counted(len(outcome.unasked), 'seated player')} in at new terms without asking:"
+            f" {'add' if dry_run else 'next time, add'} --ask-players to have them agree first"
         )
 
 
-def print_outcomes_json(outcomes: Sequence[Outcome], *, ask_players: bool, dry_run: bool) -> None:
+def print_outcomes_json(outcomes: Sequence[Outcome], *, dry_run: bool) -> None:
     details = {
         each.table_id: {
             "changes": each.changes,
             "terms_change": each.terms_change,
             "seated": each.seated,
-            "asked": each.seated if ask_players and each.terms_change else [],
+            "asked": each.asked,
             "invited": each.invited,
             "uninvited": each.uninvited,
         }
@@ -57,10 +68,11 @@ def print_outcomes_json(outcomes: Sequence[Outcome], *, ask_players: bool, dry_r
     print_json({"tables": verdicts, "details": details, "dry_run": dry_run})
 
 
-def print_outcomes(
-    outcomes: Sequence[Outcome], labels: Mapping[str, str], *, ask_players: bool, dry_run: bool
-) -> None:
+def print_outcomes(outcomes: Sequence[Outcome], *, dry_run: bool) -> None:
     print_table(("Table", "Outcome"), [(each.table_id, _words(each, dry_run)) for each in outcomes])
+
+
+def print_details(outcomes: Sequence[Outcome], labels: Mapping[str, str], *, dry_run: bool) -> None:
     changes = [
         (each.table_id, change.key, change.before, change.after)
         for each in outcomes
@@ -74,7 +86,7 @@ def print_outcomes(
     for each in outcomes:
         if each.games:
             say(each.games)
-        _print_players(each, labels, ask_players)
+        _print_players(each, labels)
     if dry_run:
         say("This was a dry run: nothing has changed.")
 
@@ -84,13 +96,15 @@ def _words(outcome: Outcome, dry_run: bool) -> str:
     return "would be " * is_a_plan + outcome.verdict
 
 
-def _print_players(outcome: Outcome, labels: Mapping[str, str], ask_players: bool) -> None:
+def _print_players(outcome: Outcome, labels: Mapping[str, str]) -> None:
     def names(player_ids: Sequence[str]) -> str:
         return ", ".join(labels[each] for each in player_ids)
 
     table_id = outcome.table_id
     if outcome.changes and outcome.seated:
-        asked = " Each sits out until they agree." * (ask_players and outcome.terms_change)
+        asked = f" Sitting out until they agree: {names(outcome.asked)}." if outcome.asked else ""
+        if outcome.asked == outcome.seated:
+            asked = " Each sits out until they agree."
         say(f"Seated at {table_id}: {names(outcome.seated)}.{asked}")
     if outcome.invited:
         say(f"Invited to {table_id}: {names(outcome.invited)}.")
