@@ -19,7 +19,7 @@ from dealerd_services.cli.playing.limit_notices import LimitNotices
 from dealerd_services.cli.playing.lobby import choose_place
 from dealerd_services.cli.playing.table_loop import TableLoop
 from dealerd_services.local_room.keyfiles import SIGNING_KEY
-from tests.support.club import refused
+from tests.support.club import refused, table_config
 from tests.support.waiting import wait_until
 
 
@@ -38,6 +38,20 @@ async def test_the_same_clients_play_on_at_a_reopened_table(club, cli):
     await club.manage("CloseTable", game.id)
     second = await game.finish(folding=True)
     assert (first.summary.number, second.summary.number, second.verified) == (1, 2, True)
+
+
+async def test_a_closing_that_was_held_back_does_not_end_a_later_seat(club):
+    """A seat releases all that the stream's delayed spectator had yet to see."""
+    table_id, (spectator, ann) = await club.table(), await club.players(2)
+    watched = await spectator.watch(table_id)
+    delayed = table_config("holdem", timing={"spectator_delay_seconds": 600})
+    await club.manage("UpdateTable", table_id, config=delayed)
+    await club.manage("CloseTable", table_id)
+    await club.manage("ReopenTable", table_id)
+    table = await spectator.attach(club.room.token(ann.id)).sit(table_id, 1000)
+    assert (watched.closed, table.closed, table.seat.stack) == (True, False, 1000)
+    await club.manage("CloseTable", table_id)
+    assert await table.wait_closed() == 1000
 
 
 async def test_a_table_that_waits_for_its_hours(club, cli, tmp_path):

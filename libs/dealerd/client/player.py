@@ -123,7 +123,10 @@ class Player:
             watching.has_seal = True
         sequence = (await self.tables.Sit(request)).sequence
         table = Table(await self._watch(table_id, has_seal=True))
-        await table.wait_until(lambda: table.state.sequence >= sequence)
+        if not await table.wait_until(lambda: table.state.sequence >= sequence):
+            # The stream was behind, and told of a closing from before the table reopened.
+            table = Table(await self._watch(table_id, has_seal=True))
+            await table.wait_until(lambda: table.state.sequence >= sequence)
         return table
 
     async def wait_for_seat(
