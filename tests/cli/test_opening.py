@@ -9,7 +9,7 @@ import pytest
 
 from dealerd.api.v1.lobby_pb2 import WatchLobbyRequest
 from dealerd.api.v1.table_service_pb2 import ListTablesRequest
-from dealerd.api.v1.tables_pb2 import TABLE_STATUS_CLOSED
+from dealerd.api.v1.tables_pb2 import TABLE_STATUS_CLOSED, Preferences
 from dealerd.client import NotFound
 from dealerd_services.bot_host import BotHost
 from dealerd_services.cli.common.lists import collect
@@ -17,10 +17,15 @@ from dealerd_services.cli.operating import demo_tables
 from dealerd_services.cli.playing import hours_notices
 from dealerd_services.cli.playing.limit_notices import LimitNotices
 from dealerd_services.cli.playing.lobby import choose_place
+from dealerd_services.cli.playing.play import _Visit
 from dealerd_services.cli.playing.table_loop import TableLoop
 from dealerd_services.local_room.keyfiles import SIGNING_KEY
 from tests.support.club import refused, table_config
 from tests.support.waiting import wait_until
+
+
+def screen_of(lines):
+    return SimpleNamespace(tell=lambda told, style="": lines.extend(told))
 
 
 async def test_the_same_clients_play_on_at_a_reopened_table(club, cli):
@@ -85,9 +90,6 @@ async def test_a_table_that_waits_for_its_hours(club, cli, tmp_path):
 
 
 async def test_a_person_is_told_when_the_table_closes_and_opens(club, monkeypatch):
-    def screen_of(lines):
-        return SimpleNamespace(tell=lambda told, style="": lines.extend(told))
-
     async def play(table, lines):
         screen = screen_of(lines)
         await TableLoop(ann, table, screen, keyboard, LimitNotices(ann, screen), hands=1).run()
@@ -157,6 +159,18 @@ async def test_a_twin_opens_takes_players_and_closes_with_its_template(club, cli
     for player in first:
         await (await player.sit(table_id, 1000)).sit_out()
     await wait_until(actions)
+
+    async def points_to_twin():
+        with refused("TABLE_FULL") as raised:
+            await third.sit(table_id, 700)
+        return raised.value.metadata
+
+    await wait_until(points_to_twin)
+    lines, info = [], (await club.snapshot(table_id)).table
+    visit = _Visit(None, third, screen_of(lines), None, None, None, is_guest=False)
+    waiting = asyncio.create_task(visit.play_cash(info, None, Preferences()))
+    await wait_until(lambda: any(f"`dealerd play {twin_id}`" in line for line in lines))
+    waiting.cancel()
     seat = await third.sit(twin_id, 700)
     await cli("table", "close", table_id)
     assert await seat.wait_closed() == 700

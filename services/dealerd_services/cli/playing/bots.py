@@ -16,6 +16,7 @@ from dealerd_services.cli.common.clients import open_client
 from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.game_names import read_game
 from dealerd_services.cli.common.ids import slug
+from dealerd_services.cli.common.output import warn
 from dealerd_services.cli.common.signing_key import SigningKey, signing_key_for
 from dealerd_services.cli.playing.verdicts import doubt_lines
 
@@ -91,5 +92,7 @@ async def bots(
             print(line)
         for problem in tally.problems:
             print(f"PROBLEM  {printable(problem)}")
+    if tally.hands < hands:
+        warn(f"The table closed, or the bots lost their seats, before hand {hands}.")
     if tally.hands < hands or tally.problems:
         raise typer.Exit(1)

@@ -267,7 +267,10 @@ class _Visit:
         except Refused as refused:
             if refused.reason != "TABLE_FULL":
                 raise
+            twin = refused.metadata.get("table_id")
         self.screen.tell(["The table is full, and you are on its waiting list. Ctrl-C gives up."])
+        if twin:
+            self.screen.tell([printable(f"The same game has a free seat: `dealerd play {twin}`.")])
         return await self.player.wait_for_seat(info.id, amount, preferences=straddles)
 
     async def _funds(self, currency: str) -> int:
