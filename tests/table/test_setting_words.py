@@ -122,7 +122,7 @@ def test_the_settings_that_regulars_ask_for_read_as_in_a_file():
         "rotation": "dealers-choice",
         "hand_cap": "30.00 EUR",
         "rake": "2.5%",
-        "rake_caps.2": "1.00 EUR",
+        "rake_caps": "1.00 EUR with 2 players",
         "bomb_pot.every": "10",
         "bomb_pot.ante": "20.00 EUR",
         "bomb_pot.boards": "2",

@@ -8,12 +8,16 @@ from dealerd.formats.phh import replay_hand, write_hand
 from dealerd.formats.pokerstars import NoSuchForm
 from dealerd.formats.story import tell
 from dealerd.poker.variants import GAMES
+from dealerd.runtime.amounts import Units
 from dealerd.runtime.errors import Refused
 from dealerd_services.table.api.requests import preferences_from
 from dealerd_services.table.chat.rules import PlayerAllIn, check_no_all_in
 from dealerd_services.table.play import commands, state
+from dealerd_services.table.play.config_messages import cash_config_from
+from dealerd_services.table.play.setting_words import describe_change
+from dealerd_services.table.play.terms import changed_terms
 from tests.phh.test_export import fields_of, pokerkit_stacks
-from tests.support.club import told
+from tests.support.club import table_config, told
 from tests.support.paper_table import PaperHand
 from tests.trackers.test_pokerstars_text import TITLES, checked
 
@@ -36,6 +40,19 @@ def test_c4_a_hand_states_the_one_cap_that_it_has(memory_table):
         hand = table.finish()
         assert hand.summary.rake == cap
         assert not replay_hand(fields_of(write_hand(hand.updates))).differs
+
+
+def test_c4_c9_players_are_told_which_hands_a_cap_is_for_and_only_if_one_changes():
+    def changes(*both):
+        rakes = (Rake(basis_points=500, cap=300, caps=caps) for caps in both)
+        configs = (cash_config_from("t", table_config("holdem", rake=rake)) for rake in rakes)
+        return list(map(describe_change, changed_terms(*configs, Units("EUR", 2))))
+
+    assert changes({4: 200}, {2: 100, 3: 200}) == [
+        "rake_caps from 2.00 EUR with 2-4 players"
+        " to 1.00 EUR with 2 players, 2.00 EUR with 3 players"
+    ]
+    assert changes({4: 200}, {2: 200, 4: 200, 6: 300}) == []
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,7 @@ from dealerd.formats.hand_caps import hand_cap_of
 from dealerd.formats.story import format_chips
 from dealerd.poker import BadConfiguration
 from dealerd.poker.options import BUTTON_STRADDLE, RESTRADDLES
-
-_FEWEST_PLAYERS = 2
+from dealerd_services.table.play.rake_cap_words import lower_caps, rake_cap_words
 
 
 def stakes_extras(table: TableInfo) -> str:
@@ -28,13 +27,8 @@ def stakes_extras(table: TableInfo) -> str:
 
 def lower_rake_caps(rake: Rake, decimals: int) -> str:
     """Such as ` (1.00 with 2 players, 2.00 with 3-4 players)`, or nothing (C4)."""
-    words, fewest = [], _FEWEST_PLAYERS
-    for most, cap in sorted(rake.caps.items()):
-        if cap != rake.cap:
-            players = f"{fewest}-{most}" if fewest < most else str(most)
-            words.append(f"{format_chips(cap, decimals)} with {players} players")
-        fewest = most + 1
-    return _in_brackets(words)
+    words = rake_cap_words(lower_caps(rake), lambda cap: format_chips(cap, decimals))
+    return f" ({words})" if words else ""
 
 
 def _in_brackets(words: list[str]) -> str:

@@ -17,6 +17,7 @@ from dealerd.runtime.amounts import Units
 from dealerd.runtime.errors import InvalidArgument
 from dealerd_services.table.play.config import rotation_of
 from dealerd_services.table.play.config_messages import cash_config_from
+from dealerd_services.table.play.rake_cap_words import rake_cap_words
 
 _NONE: Final = "none"
 _KEYS: Final = {
@@ -39,6 +40,7 @@ _FIXED_STAKES: Final[Sequence[tuple[str, ...]]] = (("small_bet", "big_bet"),)
 
 _WORDS: Final[dict[str, Callable[[Any, Units], str]]] = {
     "rake.basis_points": lambda points, _: f"{points / 100:g}%",
+    "rake.caps": lambda caps, units: rake_cap_words(caps, units.money),
     "games": lambda games, units: ", ".join(_mix_game(game, units) for game in games),
 }
 """By the path in the contract, where a value's type does not say how to write it."""

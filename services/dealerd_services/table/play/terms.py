@@ -8,6 +8,7 @@ from dealerd.poker.options import HANDS_PER_GAME
 from dealerd.runtime.amounts import Units
 from dealerd_services.table.play.config import Config, rotation_of
 from dealerd_services.table.play.config_messages import config_message
+from dealerd_services.table.play.rake_cap_words import lower_caps
 from dealerd_services.table.play.setting_words import setting_changes
 from dealerd_services.table.refusals import BadConfig
 
@@ -48,4 +49,6 @@ def _as_played(config: Config) -> TableConfig:
         message.options.update(dict(rules.options))
     if rotation.hands_per_game != config.seats:
         message.options[HANDS_PER_GAME.name] = str(rotation.hands_per_game)
+    for players in message.rake.caps.keys() - lower_caps(message.rake).keys():
+        del message.rake.caps[players]
     return message
