@@ -1,10 +1,13 @@
 """A table at which each player shows or mucks in turn (S6)."""
 
+from unittest.mock import patch
+
 import pytest
 
 from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.prompts_pb2 import PROMPT_KIND_SHOW, Action, Prompt
 from dealerd.api.v1.tables_pb2 import SEAT_STATUS_PLAYING, Preferences
+from dealerd.runtime.errors import Unavailable
 from dealerd_services.cli.playing.prompts import BadReply, describe_prompt, parse_reply
 from dealerd_services.table.play import commands
 from tests.support.club import told
@@ -65,6 +68,21 @@ def test_a_timeout_loses_no_pot_and_no_time_bank_and_sits_nobody_out(table, by_t
     }
 
 
+def test_a_program_that_knows_only_how_to_bet_is_not_refused_and_loses_no_pot(table, by_the_dealer):
+    table.play("call, fold, check, raise 20")
+    assert (shown(table), table.told("pot_awarded")) == by_the_dealer
+
+
+def test_an_answer_in_the_grace_after_a_disconnect_costs_no_time_bank(memory_table):
+    timing = {"action_seconds": 20, "time_bank_seconds": 30, "disconnect_grace_seconds": 15}
+    table = to_the_showdown(memory_table(options=IN_TURN, **timing))
+    seat = table.turn()
+    table.disconnected.add(f"p{seat}")
+    table.let_pass(30)
+    table.act(Action(accept=True), seat)
+    assert table.loaded.table.seats[seat].time_bank == 30
+
+
 def test_an_absent_player_is_not_waited_for_and_loses_no_pot(table, by_the_dealer):
     for seat in range(1, 5):
         if not table.has_ended(1):
@@ -77,6 +95,18 @@ def test_the_choices_so_far_outlast_a_failover(table, by_the_dealer):
         table.fail_over()
         table.play("decline")
     assert (shown(table), table.told("pot_awarded")) == by_the_dealer
+
+
+def test_no_answer_waits_for_the_evaluator_and_it_ranks_no_mucked_hand(table, by_the_dealer):
+    """If only a hand that is left to the dealer waited, an outage would tell it from a muck."""
+    with patch.object(table.services, "rank", side_effect=Unavailable("down")) as rank:
+        table.play("decline, decline, decline, decline")
+        table.fail_over()
+        table.let_pass(60)
+        assert (shown(table), table.told("pot_awarded")) == (by_the_dealer[0], [])
+    assert {hand.seat for call in rank.call_args_list for hand in call.args[0]} == {*shown(table)}
+    table.wait_until(lambda: table.has_ended(1))
+    assert table.told("pot_awarded") == by_the_dealer[1]
 
 
 def test_a_wish_to_show_holds_unless_its_player_mucks(memory_table):

@@ -1,6 +1,6 @@
-"""The players who have asked to show their hands, even if beaten (S3, S6)."""
+"""What the table plays at a showdown, given the players' wishes to show even if beaten (S3, S6)."""
 
-from dealerd.poker.actions import Action, Agree, Decline
+from dealerd.poker.actions import Action, Agree, Decline, Muck
 from dealerd.poker.waits import PromptKind
 from dealerd_services.table.play.step import Step
 
@@ -10,12 +10,17 @@ def seats_that_show(step: Step) -> set[int]:
     return step.hand.showing | {n for n in step.hand.players if seats[n].preferences.always_show}
 
 
-def declining(step: Step, seat: int, kind: PromptKind) -> Action:
-    """What it means to decline. The dealer mucks no hand that its player has asked to show."""
-    return Agree() if kind is PromptKind.SHOW and seat in seats_that_show(step) else Decline()
+def answer_to_show(step: Step, seat: int, action: Action) -> Action:
+    """Whatever neither shows nor mucks leaves it to the dealer.
+
+    A program that knows only how to bet calls or folds here, and a refusal would end it.
+    """
+    if isinstance(action, Agree | Muck):
+        return action
+    return Agree() if seat in seats_that_show(step) else Decline()
 
 
 def default_action(step: Step, seat: int, kind: PromptKind) -> Action:
     """What the table does for a player who does not answer (G6)."""
     action = step.hand.engine.default_action(seat)
-    return declining(step, seat, kind) if type(action) is Decline else action
+    return answer_to_show(step, seat, action) if kind is PromptKind.SHOW else action

@@ -88,7 +88,11 @@ def take_answer(step: Step, turn: Turn, presence: PresencePort) -> None:
     """The player has acted in time. A turn that met an outage uses none of their time bank."""
     seat = step.table.seats[turn.seat]
     used = step.now - turn.bank_starts
-    if used > 0 and not was_cut_off(step, seat, turn.started, presence):
+    if (
+        used > 0
+        and turn.kind is not _TO_SHOW
+        and not was_cut_off(step, seat, turn.started, presence)
+    ):
         step.change_seat(seat, time_bank=max(0.0, seat.time_bank - used), timeouts=0)
     elif seat.timeouts:
         step.change_seat(seat, timeouts=0)

@@ -1,6 +1,8 @@
 """A player's commands in a hand: an action, an action chosen in advance, and showing."""
 
-from dealerd.poker.actions import Decline, RaiseTo
+from typing import Final
+
+from dealerd.poker.actions import RaiseTo
 from dealerd.poker.refusals import RuleRefusal, WrongAmount
 from dealerd.poker.waits import PromptKind
 from dealerd_services.table.play import commands, facts, showing, timeouts
@@ -13,6 +15,8 @@ from dealerd_services.table.play.state import Seat
 from dealerd_services.table.play.step import Step
 from dealerd_services.table.refusals import OutOfTurn, PromptEnded, WrongHand, refused_by_rule
 
+_TO_SHOW: Final = PromptKind.SHOW
+
 
 def act(step: Step, command: commands.Act, presence: PresencePort) -> Answer:
     hand = step.loaded.hand
@@ -24,8 +28,8 @@ def act(step: Step, command: commands.Act, presence: PresencePort) -> Answer:
     if command.cards_from:
         check_not_withheld(step, command)
     action = command.action
-    if type(action) is Decline:
-        action = showing.declining(step, turn.seat, turn.kind)
+    if turn.kind is _TO_SHOW:
+        action = showing.answer_to_show(step, turn.seat, action)
     try:
         events = hand.engine.act(turn.seat, action)
     except RuleRefusal as refusal:
