@@ -108,7 +108,8 @@ class Declining(RandomHand):
 
 
 @pytest.mark.parametrize("game", [game.id for game in catalogue() if not game.rotation])
-def test_s6_declining_ends_every_hand_as_the_dealer_would(game):
+@pytest.mark.parametrize("seeds", [range(1), pytest.param(range(1, 12), marks=pytest.mark.long)])
+def test_s6_declining_ends_every_hand_as_the_dealer_would(game, seeds):
     def ending(showdown, seed):
         rng = Random(seed)
         stakes = {"ante" if game == "short-deck" else "small_bet": 10}
@@ -116,5 +117,5 @@ def test_s6_declining_ends_every_hand_as_the_dealer_would(game):
         hand = Declining(rng, random_setup(rng, rules, 4)).finish().hand
         return [(player.stack, player.shown, player.mucked) for player in hand.players.values()]
 
-    for seed in range(6):
+    for seed in seeds:
         assert ending("in-turn", seed) == ending("auto", seed)

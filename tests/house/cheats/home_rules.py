@@ -1,12 +1,14 @@
 """Cheats on the home games' options."""
 
+from functools import cache
 from unittest.mock import patch
 
 from msgspec.structs import replace
 
 from dealerd.api.v1.prompts_pb2 import Action
-from dealerd.api.v1.table_service_pb2 import ActRequest
+from dealerd.api.v1.table_service_pb2 import ActRequest, LeaveRequest
 from dealerd.poker import betting, showing
+from dealerd_services.table.play import commands
 from tests.house.cheats.plays import cheat, played, until, winner_of
 from tests.house.script import script_of
 from tests.support.home_tables import IN_TURN, to_the_showdown
@@ -33,10 +35,14 @@ def shows_every_hand_without_asking():
     return promising(played(options={"showdown": "all"}), showdown="in-turn")
 
 
+@cache
+def seed_that_p1_wins():
+    return next(seed for seed in range(100) if winner_of(played(seed=seed)) == 1)
+
+
 def with_p1_mucked(answer):
     """p1 holds the winner, and the dealer takes it for beaten."""
-    seed = next(seed for seed in range(100) if winner_of(played(seed=seed)) == 1)
-    with MemoryTable(seed=seed, options=IN_TURN) as table:
+    with MemoryTable(seed=seed_that_p1_wins(), options=IN_TURN) as table:
         if to_the_showdown(table).turn() == 2:
             table.play("accept")
         with patch.object(showing, "is_beaten", return_value=True):
@@ -52,6 +58,22 @@ def mucks_a_winner_that_timed_out():
 @cheat("caught", "another action than the one you sent")
 def mucks_a_winner_that_was_left_to_the_dealer():
     return with_p1_mucked(lambda table: table.play("decline"))
+
+
+@cheat("caught", "mucked your hand unasked")
+def mucks_a_winner_and_denies_that_its_answer_came():
+    script = with_p1_mucked(lambda table: table.play("decline"))
+    script.steps[script.place_of("hand_mucked")].ClearField("answered_prompt_ids")
+    return script
+
+
+@cheat("caught", "mucked your hand unasked")
+def mucks_the_winner_of_a_player_who_has_left():
+    def leave(table):
+        table.note_sent("p1", LeaveRequest())
+        table.ask("p1", commands.Leave, False)
+
+    return with_p1_mucked(leave)
 
 
 @cheat("caught", "another action than the one you sent")

@@ -64,6 +64,12 @@ class TableMemory:
         """Whether the player has given the table cause to decide for them in this hand (G6)."""
         return self._excused_in_hand or self._timeouts >= _TIMEOUTS_TO_SIT_OUT
 
+    def last_forgotten_prompt(self, hand_number: int) -> int:
+        """The last prompt of that hand to which an answer may have been forgotten, or 0."""
+        if len(self.actions) == _ACTIONS_KEPT and self.actions[0].hand_number == hand_number:
+            return self.actions[0].prompt_id
+        return 0
+
     def note_sent(self, request: object) -> None:
         match request:
             case api.ActRequest():

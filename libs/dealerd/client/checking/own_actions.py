@@ -29,6 +29,7 @@ def doubts_about(turns: Sequence[OwnTurn], hand: SeenHand, memory: TableMemory) 
     answers = [each for each in memory.actions if each.hand_number == number]
     advances = [each.request for each in memory.advance_actions if each.hand_number == number]
     advances = [each for each in advances if hand.in_order and each.seen_sequence >= first]
+    forgotten = memory.last_forgotten_prompt(number)
     for turn in turns:
         sent = [each.action for each in answers if each.prompt_id == turn.prompt_id]
         chosen = [each for each in advances if each.seen_sequence < turn.sequence]
@@ -36,11 +37,16 @@ def doubts_about(turns: Sequence[OwnTurn], hand: SeenHand, memory: TableMemory) 
             advances = advances[len(chosen) :]
         if turn.prompt_id and any(_is_same(each, turn.action) for each in sent):
             continue
-        as_by_the_dealer = turn.prompt.kind is PromptKind.SHOW and turn.is_default  # S6
-        if as_by_the_dealer and any(each.decline for each in sent):
-            continue
+        if turn.prompt.kind is PromptKind.SHOW:  # S6
+            if not (turn.is_default or turn.answered):
+                raise BadProof("play", "the room mucked your hand unasked, and it was not beaten")
+            if turn.is_default and any(not (each.accept or each.muck) for each in sent):
+                continue
         in_advance = chosen and _was_chosen(chosen[-1], turn)
         if in_advance and not sent:
+            continue
+        if 0 < turn.prompt_id <= forgotten:
+            yield "the hand had more actions of yours than this client remembers"
             continue
         if turn.answered and sent and not in_advance:
             raise BadProof("play", "the room played another action than the one you sent")

@@ -128,6 +128,16 @@ export class TableMemory {
   }
 
   /**
+   * The last prompt of that hand to which an answer may have been forgotten.
+   * @param {api.Int64 | undefined} handNumber
+   */
+  lastForgottenPrompt(handNumber) {
+    const { actions } = this;
+    const isFull = actions.length === ACTIONS_KEPT && actions[0].handNumber === handNumber;
+    return isFull ? actions[0].request.promptId : undefined;
+  }
+
+  /**
    * @param {string} method
    * @param {object} request
    */

@@ -31,6 +31,7 @@ export function* doubtsAbout(turns, hand, memory) {
   const first = BigInt(hand.updates[0].sequence ?? 0);
   const placed = hand.inOrder ? sentIn(hand, memory.advanceActions) : [];
   let advances = placed.filter((each) => seenAt(each) >= first);
+  const forgotten = wholeNumber(memory.lastForgottenPrompt(hand.started.number));
   for (const turn of turns) {
     const sent = requests.filter((each) => String(wholeNumber(each.promptId)) === turn.promptId);
     const chosen = advances.findLast((each) => seenAt(each) < turn.sequence);
@@ -40,15 +41,20 @@ export function* doubtsAbout(turns, hand, memory) {
     if (sent.some((each) => isSameAction(each.action ?? {}, turn.action))) {
       continue;
     }
-    const asByTheDealer = turn.prompt.kind === "show" && turn.isDefault; // S6
-    if (asByTheDealer && sent.some((each) => each.action?.decline)) {
-      continue;
+    if (turn.prompt.kind === "show") {
+      const hadCause = turn.isDefault || turn.answered; // S6
+      demand(hadCause, "the room mucked your hand unasked, and it was not beaten");
+      if (turn.isDefault && sent.some(({ action }) => !action?.accept && !action?.muck)) {
+        continue;
+      }
     }
     const inAdvance = chosen && wasChosen(chosen, turn);
     if (inAdvance && !sent.length) {
       continue;
     }
-    if (sent.length) {
+    if (turn.promptId && wholeNumber(turn.promptId) <= forgotten) {
+      yield "the hand had more actions of yours than this client remembers";
+    } else if (sent.length) {
       demand(inAdvance || !turn.answered, "the room played another action than the one you sent");
       yield "the table decided for you, though you had sent an action";
     } else if (turn.answered) {

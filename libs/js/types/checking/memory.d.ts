@@ -73,6 +73,11 @@ export declare class TableMemory {
     /** Whether the player has given the table cause to decide for them in this hand (G6). */
     get isAway(): boolean;
     /**
+     * The last prompt of that hand to which an answer may have been forgotten.
+     * @param {api.Int64 | undefined} handNumber
+     */
+    lastForgottenPrompt(handNumber: api.Int64 | undefined): string | undefined;
+    /**
      * @param {string} method
      * @param {object} request
      */
