@@ -45,7 +45,9 @@ class _PromptKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_PromptKind
     PROMPT_KIND_RUN_IT_TWICE: _PromptKind.ValueType  # 8
     """Whether to deal the rest of the board twice."""
     PROMPT_KIND_SHOW: _PromptKind.ValueType  # 9
-    """Whether to show or muck, at a table with the option `showdown = "in-turn"` (rule S6)."""
+    """Whether to show or muck, at a table with the option `showdown = "in-turn"` (rule S6). Any
+    action but `accept` and `muck` counts as `decline`.
+    """
 
 class PromptKind(_PromptKind, metaclass=_PromptKindEnumTypeWrapper):
     """What a seat is asked to decide."""
@@ -69,7 +71,9 @@ PROMPT_KIND_ANSWER_TRADE: PromptKind.ValueType  # 7
 PROMPT_KIND_RUN_IT_TWICE: PromptKind.ValueType  # 8
 """Whether to deal the rest of the board twice."""
 PROMPT_KIND_SHOW: PromptKind.ValueType  # 9
-"""Whether to show or muck, at a table with the option `showdown = "in-turn"` (rule S6)."""
+"""Whether to show or muck, at a table with the option `showdown = "in-turn"` (rule S6). Any
+action but `accept` and `muck` counts as `decline`.
+"""
 Global___PromptKind: _TypeAlias = PromptKind  # noqa: Y015
 
 @_typing.final
