@@ -208,6 +208,11 @@ async def test_a_month_in_two_currencies_reconciles(
         now = await club.staff.wallet.GetBalance(pb.GetBalanceRequest(player_id=name))
         if code == "USD":
             assert row["closing"] == now.balances[1].available + now.balances[1].in_play
+    week = await checked(
+        berlin(3, 1), berlin(3, 8), "--from", "2025-03-01", "--until", "2025-03-08"
+    )
+    earned = {(row["player_id"], row["currency"]): row["rake"] // 4 for row in week["players"]}
+    assert {key: row["rakeback"] for key, row in rows.items()} == earned
     only = await owner.report("--month", "2025-03", "--zone", "Europe/Berlin", "--currency", "EUR")
     assert (march["house"], only["house"]) == (None, {name: euros[name] for name in STATEMENT})
     heads, in_euros, _ = openpyxl.load_workbook(path)["House"].values

@@ -28,17 +28,17 @@ asyncio.run(main())
 async def test_the_release_reads_a_ledger_with_the_houses_transactions(
     release, wallet, sql, token, database_url
 ):
-    async def released(*arguments):
+    async def released(*arguments, status=0):
         process = await asyncio.create_subprocess_exec(
             release / ".venv/bin/python", "-I", *arguments, stdout=asyncio.subprocess.PIPE
         )
         printed, _ = await process.communicate()
-        assert process.returncode == 0
+        assert process.returncode == status
         return printed.decode()
 
-    async def command(line):
+    async def command(line, status=0):
         remote = ("--address", wallet.address, "--token", token("boss", "admin"))
-        return await released("-m", "dealerd_services.cli", *line.split(), *remote)
+        return await released("-m", "dealerd_services.cli", *line.split(), *remote, status=status)
 
     await earn(wallet, ann=100)
     await rakeback(wallet, 2500, await now(sql))
@@ -53,3 +53,8 @@ async def test_the_release_reads_a_ledger_with_the_houses_transactions(
     lines = json.loads(await command("report --json"))["trial_balance"]
     closing = {line["account"]: line["closing"] for line in lines}
     assert closing == {"outside": -930, "player": 34, "seat": 900, "rake": -4}
+
+    for _ in range(2):
+        slip = await wallet.deposit("bob", 2**62)
+        await wallet.call("ReverseTransaction", transaction_id=slip.transaction_id)
+    assert await command("report", status=1) == ""

@@ -5,8 +5,8 @@ from itertools import groupby
 
 _ENTRIES = """
     SELECT t.sequence, t.id, t.posted_at, t.kind::text AS cause, t.reverses, t.currency,
-        t.tournament_id, wallet.kind_of(a.kind, a.sitting_id)::text AS account, a.player_id,
-        e.amount
+        t.table_id, t.tournament_id, wallet.kind_of(a.kind, a.sitting_id)::text AS account,
+        a.player_id, e.amount
     FROM wallet.transactions t JOIN wallet.entries e USING (sequence)
     JOIN wallet.accounts a ON a.id = e.account_id ORDER BY t.sequence
 """
@@ -53,6 +53,7 @@ def expected_books(transactions, start, end):
             books["house", code, "guarantees"] -= amount
         elif account == "rake" and cause in ("hand", "tournament_entry", "refund"):
             books["house", code, "rake" if cause == "hand" else "fees"] += amount
+            books["rake", code, entry["table_id"], entry["tournament_id"], "amount"] += amount
         elif account == "rake":
             paid = {"rakeback": "rakeback", "adjustment": "adjustments"}.get(cause, "taken_out")
             books["house", code, paid] -= amount
@@ -92,6 +93,7 @@ def reported_books(report):
     for table, rows, names in (
         ("house", report["house_by_currency"], ("currency",)),
         ("players", report["players"], ("currency", "player_id")),
+        ("rake", report["rake"], ("currency", "table_id", "tournament_id")),
         ("trial_balance", report["trial_balance"], ("currency", "account")),
     ):
         for row in rows:
@@ -168,8 +170,4 @@ def _figures(report):
     shares = {
         ("players", r["currency"], r["player_id"], "rake"): r["rake"] for r in report["players"]
     }
-    rake = {
-        ("rake", row["currency"], row["table_id"], row["tournament_id"], "amount"): row["amount"]
-        for row in report["rake"]
-    }
-    return reported_books(report) | shares | rake
+    return reported_books(report) | shares

@@ -4,6 +4,7 @@ import asyncio
 import csv
 import io
 import json
+import os
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from itertools import combinations, pairwise
@@ -12,12 +13,14 @@ import openpyxl
 import pytest
 from typer.testing import CliRunner
 
-from dealerd.api.v1.wallet_pb2 import GetReportRequest
+from dealerd.api.v1.wallet_pb2 import GetReportRequest, GetReportResponse
+from dealerd_services.cli.common.amounts import PLAY
 from dealerd_services.cli.common.output import plain
 from dealerd_services.cli.common.periods import Period
 from dealerd_services.cli.operating import report as command
 from dealerd_services.cli.operating.reports import workbook
 from dealerd_services.cli.operating.reports.books import HOUSE, books_from
+from dealerd_services.cli.operating.reports.printing import print_as_json, print_text
 from dealerd_services.ledger_parts import report_in_parts
 from dealerd_services.wallet import reports
 from dealerd_services.wallet.handlers import WalletHandlers
@@ -87,20 +90,64 @@ async def test_e50_the_house_lost_what_it_guaranteed(wallet, run):
 
     after = json.loads((await run("--json")).stdout)
     stated = {"rake": 0, "fees": 6, "guarantees": 40, "rakeback": 0, "adjustments": 0, "net": -34}
-    assert after["house"] == stated
+    assert (after["house"], after["house_currency"]) == (stated, "PLAY")
     assert after["house_by_currency"][0]["closing"] == -34
     check_ties(after)
     lines = [line.split() for line in (await run()).stdout.splitlines()]
     assert ["Guarantees", "40"] in lines
     assert ["Net", "-34"] in lines
 
-    await wallet.call("CreateCurrency", currency={"code": "EUR"})
-    await wallet.deposit("ann", 9, "EUR")
-    await wallet.post(
-        buy_in("b", "ann", 9, currency="EUR"), hand("h", {"ann": -1}, 1, currency="EUR")
+
+@pytest.mark.parametrize(
+    ("rakes", "code"),
+    [
+        ({"EUR": 5, "PLAY": 0, "USD": 0}, "EUR"),
+        ({"EUR": 5, "PLAY": 7}, "EUR"),
+        ({"EUR": 0, "PLAY": 7}, "PLAY"),
+        ({"EUR": 0, "PLAY": 0}, "EUR"),
+        ({"EUR": 5, "PLAY": 7, "USD": 9}, None),
+    ],
+)
+def test_the_short_statement_is_in_one_currency_which_it_names(rakes, code, capsys):
+    house = [{"currency": each, "rake": rake, "opening": 1} for each, rake in rakes.items()]
+    print_as_json(
+        books_from(GetReportResponse(house=house), Period(*[None] * 3), [], is_whole=True)
     )
-    assert json.loads((await run("--json")).stdout)["house"] is None
-    assert json.loads((await run("--json", "--currency", "play")).stdout)["house"] == stated
+    found = json.loads(capsys.readouterr().out)
+    assert found["house_currency"] == code
+    assert (found["house"] and found["house"]["rake"]) == rakes.get(code)
+
+
+def test_the_text_begins_as_that_of_the_release(capsys):
+    """Scripts take the next period's start from its first line, and figures by their place."""
+    result = {"deposits": 50, "withdrawals": 4, "cash_games": 3, "tournaments": -2, "net": 1}
+    report = GetReportResponse(
+        players=[{"player_id": "ann", "currency": "PLAY", **result}],
+        balances=[{"player_id": "ann", "currency": "PLAY", "opening": 10, "closing": 57}],
+        house=[{"currency": "PLAY", "fees": 2}],
+        end_time=datetime(2026, 3, 2, 0, 0, 0, 123456, UTC),
+    )
+    period = Period(datetime(2026, 3, 1, tzinfo=UTC), None, None)
+    print_text(books_from(report, period, [PLAY], is_whole=True))
+    times, *tables = (part.splitlines() for part in capsys.readouterr().out.split("\n\n"))
+    assert times[0] == "From 2026-03-01T00:00:00Z until 2026-03-02T00:00:00.123456Z"
+    assert [table[0].split()[0] for table in tables] == ["Players", "Rake", "Trial", "House"]
+    assert tables[0][2].split() == ["ann", "PLAY", "50", "4", "3", "-2", "1", "10", "57"]
+
+
+def test_a_workbook_follows_a_link_and_replaces_nothing_but_a_file(tmp_path):
+    books = books_from(GetReportResponse(), Period(None, None, UTC), [], is_whole=True)
+    link, pipe = tmp_path / "latest.xlsx", tmp_path / "pipe"
+    link.symlink_to("march.xlsx")
+    workbook.write_workbook(books, link)
+    assert "House" in openpyxl.load_workbook(tmp_path / "march.xlsx")
+
+    os.mkfifo(pipe)
+    done = CliRunner().invoke(command.app, ["--xlsx", str(pipe), "--data", str(tmp_path)])
+    assert (done.exit_code, pipe.is_fifo()) == (2, True)
+    with pytest.raises(NotADirectoryError) as caught:
+        workbook.write_workbook(books, link / "a.xlsx")
+    assert caught.value.filename == str(link / "a.xlsx")
 
 
 @pytest.mark.long

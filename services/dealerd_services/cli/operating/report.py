@@ -26,6 +26,14 @@ from dealerd_services.ledger_parts import report_in_parts
 app = typer.Typer()
 
 
+def _plain_file(path: Path | None) -> Path | None:
+    if path and not (path.name and path.parent.is_dir()):
+        raise typer.BadParameter("name a file in a folder that exists")
+    if path and path.exists() and not path.is_file():
+        raise typer.BadParameter("name a plain file, not a device or a pipe")
+    return path
+
+
 @app.command()
 @reaches_room
 async def report(
@@ -44,7 +52,13 @@ async def report(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a program.")] = False,
     xlsx: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", dir_okay=False, help="Write a workbook, for a spreadsheet."),
+        typer.Option(
+            metavar="FILE",
+            dir_okay=False,
+            writable=True,
+            callback=_plain_file,
+            help="Write a workbook, for a spreadsheet.",
+        ),
     ] = None,
 ) -> None:
     """Show the house's statement, each player's balances and result, each table's rake and a trial
@@ -52,8 +66,6 @@ async def report(
     """
     if as_json and as_csv:
         raise typer.BadParameter("give --json or --csv, not both")
-    if xlsx and not (xlsx.name and xlsx.parent.is_dir()):
-        raise typer.BadParameter("name a file in a folder that exists", param_hint="--xlsx")
     period = parse_period(start=start, end=end, month=month, day=day, zone=zone)
     books = await _read(room, period, code, with_balances=bool(xlsx) or not as_csv)
     await _add_names(room, books.rows[PLAYERS])

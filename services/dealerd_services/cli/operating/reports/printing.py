@@ -4,11 +4,12 @@ import csv
 import io
 import sys
 from collections.abc import Sequence
-from typing import Any, Final
+from datetime import datetime
+from typing import Final
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from dealerd_services.cli.common.amounts import format_amount
+from dealerd_services.cli.common.amounts import PLAY, format_amount
 from dealerd_services.cli.common.datetimes import format_datetime
 from dealerd_services.cli.common.output import print_json, print_table
 from dealerd_services.cli.common.spreadsheets import text_cell
@@ -47,24 +48,25 @@ def period_words(books: Books) -> str:
 
 
 def print_text(books: Books) -> None:
-    print(period_words(books))
-    _print_house(books)
-    _print_rows(books, PLAYERS, _shown(books, PLAYERS, _RARE_FOR_PLAYERS), books.called)
+    """Scripts read what 0.1.0 printed by its place, so what is newer comes after it."""
+    _print_period(books)
+    more = [name for name in _shown(books, PLAYERS, _RARE_FOR_PLAYERS) if name not in RESULTS]
+    _print_rows(books, PLAYERS, (*RESULTS, *more), books.called)
     for table in (RAKE, TRIAL_BALANCE):
         _print_rows(books, table, table.sums)
+    _print_house(books)
 
 
 def print_as_json(books: Books) -> None:
-    start, end = Timestamp(), Timestamp()
-    start.FromDatetime(books.period.start or books.end)
-    end.FromDatetime(books.end)
+    statement, code = _only_statement(books.rows[HOUSE]) if books.is_whole else (None, None)
     print_json(
         {
-            "start_time": start if books.period.start else None,
-            "end_time": end,
+            "start_time": _in_utc(books.period.start) if books.period.start else None,
+            "end_time": _in_utc(books.end),
             "currencies": list(books.currencies.values()),
             **{table.key: books.rows[table] for table in (PLAYERS, RAKE, TRIAL_BALANCE)},
-            "house": _only_statement(books.rows[HOUSE]) if books.is_whole else None,
+            "house": statement,
+            "house_currency": code,
             "house_by_currency": books.rows[HOUSE],
         }
     )
@@ -86,11 +88,30 @@ def print_csv(books: Books) -> None:
     sys.stdout.buffer.write(text.getvalue().encode("utf-8-sig"))
 
 
-def _only_statement(rows: list[Row]) -> dict[str, Any] | None:
-    """Amounts of several currencies have no sum."""
-    if sum(any(row[name] for name in STATEMENT) for row in rows) > 1:
-        return None
-    return {name: sum(row[name] for row in rows) for name in STATEMENT}
+def _in_utc(moment: datetime) -> str:
+    timestamp = Timestamp()
+    timestamp.FromDatetime(moment)
+    return timestamp.ToJsonString()
+
+
+def _print_period(books: Books) -> None:
+    """Without --zone it is first in UTC, where the end is one word."""
+    start, end = books.period.start, books.end
+    if books.period.zone is None:
+        print(f"From {_in_utc(start) if start else 'the beginning'} until {_in_utc(end)}")
+    if books.period.zone or any(
+        moment.astimezone(books.zone_for(moment)).utcoffset() for moment in (start or end, end)
+    ):
+        print(period_words(books))
+
+
+def _only_statement(rows: list[Row]) -> tuple[Row | None, str | None]:
+    """With its currency. Amounts of several have no sum, and play money gives way to real."""
+    active = [row for row in rows if any(row[name] for name in STATEMENT)]
+    choices = [row for row in active or rows if row["currency"] != PLAY.code] or active or rows
+    if len(choices) == 1:
+        return {name: choices[0][name] for name in STATEMENT}, choices[0]["currency"]
+    return None if active else dict.fromkeys(STATEMENT, 0), None
 
 
 def _shown(books: Books, table: Table, rare: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """The books as a workbook: the period, and a sheet for each table, with its totals."""
 
 import io
+import os
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -38,7 +39,11 @@ def write_workbook(books: Books, path: Path) -> None:
         for table in TABLES:
             writer.add_table(table)
         writer.add_period()
-    write_privately(path, file.getvalue())
+    try:
+        write_privately(Path(os.path.realpath(path)), file.getvalue())
+    except OSError as error:
+        # It names a draft, or no file at all if the disk is full.
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 class _Writer:
