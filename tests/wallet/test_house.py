@@ -1,13 +1,20 @@
 """Rake shares, rakeback, adjustments and the house's withdrawals (K4 to K8)."""
 
 import asyncio
+import contextlib
 from datetime import timedelta
 
 import pytest
 from prometheus_client import REGISTRY
 
-from dealerd.api.v1.ledger_pb2 import ACCOUNT_KIND_RAKE, Currency
-from dealerd.runtime.errors import Refused
+from dealerd.api.v1.ledger_pb2 import (
+    ACCOUNT_KIND_RAKE,
+    TRANSACTION_KIND_RAKEBACK,
+    Currency,
+    PostedTransaction,
+)
+from dealerd.runtime.errors import Refused, Unavailable
+from dealerd.runtime.generations import Cause, start_generation_in
 from dealerd_services.wallet import cashier, rake_shares
 from dealerd_services.wallet import rakeback as paying
 from tests.support.waiting import wait_until
@@ -268,6 +275,78 @@ async def test_two_who_have_read_the_same_earnings_do_not_both_spend_them(
     answers = await asyncio.gather(*calls, return_exceptions=True)
     refusals = [each.reason for each in answers if isinstance(each, Refused)]
     assert (refusals, await available(wallets[0])) == (["EARNINGS_TOO_LOW"], 40)
+
+
+async def rewind(sql):
+    """Returns once the wallet has noticed."""
+    async with sql.transaction():
+        generation = await start_generation_in(sql, Cause.OPERATOR)
+    noticed = ("dealerd_generation", {"schema": "wallet"})
+    await wait_until(lambda: REGISTRY.get_sample_value(*noticed) == generation)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("verb", ["take", "pay"])
+async def test_earnings_that_were_read_before_a_rewind_are_not_spent_after_it(
+    wallet, sql, monkeypatch, verb
+):
+    await earn(wallet, ann=100)
+    await take_out(wallet, 100)
+    read = cashier.earnings_in
+
+    async def read_and_lose(*arguments):
+        earnings = await read(*arguments)
+        await rewind(sql)
+        return earnings._replace(balance=60)
+
+    with monkeypatch.context() as patch, refused("UNAVAILABLE"):
+        patch.setattr(cashier if verb == "take" else paying, "earnings_in", read_and_lose)
+        await (take_out(wallet, 60) if verb == "take" else rakeback(wallet, 6000, await now(sql)))
+    earnings = await wallet.call("GetEarnings", currency="PLAY")
+    assert (earnings.balance, earnings.rakeback_owed) == (0, 0)
+
+
+@pytest.mark.long
+async def test_nobody_is_paid_under_a_grant_that_a_rewind_has_lost(wallet, sql, monkeypatch):
+    await earn(wallet, ann=100)
+    pay = paying.Rakeback._pay
+
+    async def lose_and_pay(*arguments):
+        await sql.execute("DELETE FROM rakeback_periods")
+        await rewind(sql)
+        return await pay(*arguments)
+
+    with monkeypatch.context() as patch, contextlib.suppress(Unavailable):
+        patch.setattr(paying.Rakeback, "_pay", lose_and_pay)
+        await rakeback(wallet, 2500, await now(sql))
+    await rakeback(wallet, 2500, await now(sql))
+    assert await free(wallet, "ann") == [25]
+
+
+@pytest.mark.long
+async def test_a_lost_rakeback_is_listed_until_its_period_is_paid_even_if_its_hands_are_lost(
+    wallet, sql, monkeypatch
+):
+    async def listed():
+        return len((await wallet.call("ListLostTransactions")).transactions)
+
+    monkeypatch.setattr(paying, "PLAYERS_A_PAGE", 1)
+    start = await now(sql)
+    await earn(wallet, ann=100, bob=100)
+    terms = paying.Terms("PLAY", start, await now(sql), 2500)
+    lost = {"id": terms.transaction_id("cat/1"), "kind": TRANSACTION_KIND_RAKEBACK}
+    await sql.execute(
+        "INSERT INTO lost_events VALUES (DEFAULT, 1, 'ledger/9', 'dealerd.v1.ledger.rakeback', $1)",
+        PostedTransaction(transaction=lost).SerializeToString(),
+    )
+    await rakeback(wallet, 2500, start)
+    await rakeback(wallet, 2500, terms.end, start_time=start, preview=True)
+    assert await listed() == 1
+    asked = {"currency": "PLAY", "basis_points": 2500, "start_time": start, "end_time": terms.end}
+    await wallet.call("PayRakeback", **asked)
+    assert await listed() == 1
+    await rakeback(wallet, **asked)
+    assert await listed() == 0
 
 
 @pytest.mark.long

@@ -104,7 +104,9 @@ class Cashier:
         if posting.fault or posting.was_allowed:
             await self._post(posting, actor, request_id, reason)
         else:
-            refused = await self._post_if_covered(posting, amount, _record(posting, actor, reason))
+            action = _record(posting, actor, reason)
+            with self._ledger.this_incarnation() as incarnation:
+                refused = await self._post_if_covered(posting, amount, action, incarnation)
             _raise_if_refused(refused, request_id)
         return name
 
@@ -143,7 +145,7 @@ class Cashier:
         _raise_if_refused(refused, request_id)
 
     async def _post_if_covered(
-        self, posting: Posting, amount: int, action: AdminRecord
+        self, posting: Posting, amount: int, action: AdminRecord, incarnation: int
     ) -> Refused | None:
         currency = posting.transaction.currency
         for _ in range(_ATTEMPTS):
@@ -157,7 +159,8 @@ class Cashier:
                 )
                 judged = refused_posting(posting.transaction, refusal)
             values = [*arguments([judged]), *action, currency, earnings.turn]
-            for refusals, sequences in await self._ledger.commit(_POST_IN_TURN, values, None):
+            answers = await self._ledger.commit(_POST_IN_TURN, values, incarnation)
+            for refusals, sequences in answers:
                 return self._ledger.take_answers([judged], refusals, sequences)[0]
         raise Unavailable("others are spending the house's earnings: repeat the call")
 

@@ -77,11 +77,11 @@ class HouseHandlers(WalletServiceServicer):
         places = await self._currencies.decimal_places(terms.currency)
         reason = check_reason(request.reason, required=not request.preview)
         action = AdminRecord(current_caller().id, "pay_rakeback", terms.currency, reason)
-        generation = await current_generation(self._pool)
-        after = _after(request, generation)
         async with self._long_read:
+            # Under the lock, for which a call may have waited through a rewind.
+            generation = await current_generation(self._pool)
             part = await self._rakeback.next_part(
-                terms, places, after, None if request.preview else action
+                terms, places, _after(request, generation), None if request.preview else action
             )
         response = pb.PayRakebackResponse(
             payments=[pb.RakebackPayment(**each._asdict()) for each in part.payments],

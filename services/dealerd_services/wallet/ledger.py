@@ -1,6 +1,7 @@
 """Posting: judges what needs no balances, and hands whole batches to `wallet.post`."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from typing import Any
 
 import asyncpg
@@ -8,10 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from dealerd.runtime.admin_log import AdminRecord
-from dealerd.runtime.database import Pool
+from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.errors import Refused, Unavailable
 from dealerd.runtime.generations import Commit, Generations
-from dealerd.runtime.incarnation_fence import check_incarnation
+from dealerd.runtime.incarnation_fence import WrongIncarnation, check_incarnation
 from dealerd_services.wallet import metrics
 from dealerd_services.wallet.currencies import Currencies
 from dealerd_services.wallet.lost import was_lost
@@ -160,15 +161,29 @@ class Ledger:
             self._generations.note(commit)
         return answers
 
+    @contextlib.contextmanager
+    def this_incarnation(self) -> Iterator[int]:
+        """For reads and the commits that rest on them, between which a rewind must not come."""
+        try:
+            yield self._generations.incarnation
+        except WrongIncarnation:
+            raise Unavailable("the database has been replaced: repeat the call") from None
+
+    @contextlib.asynccontextmanager
+    async def connect(self, incarnation: int | None) -> AsyncIterator[Connection]:
+        """Refuses if the database is at another incarnation than the one given."""
+        async with self._pool.acquire() as connection:
+            # Not before, since it may be this very connection that finds a new database.
+            check_incarnation(incarnation, self._generations.incarnation)
+            yield connection
+
     async def commit(
         self, statement: str, values: list[Any], incarnation: int | None
     ) -> list[asyncpg.Record]:
         """Run one statement, unless the database is at another incarnation than the one given."""
         for _ in range(_ATTEMPTS):
             try:
-                async with self._pool.acquire() as connection:
-                    # Not before, since it may be this very connection that finds a new database.
-                    check_incarnation(incarnation, self._generations.incarnation)
+                async with self.connect(incarnation) as connection:
                     return await connection.fetch(statement, *values)
             except (asyncpg.UniqueViolationError, asyncpg.DeadlockDetectedError):
                 # Two uses of one id that share no account met. The next attempt sees the winner.

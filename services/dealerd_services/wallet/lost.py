@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from dealerd.api.v1.ledger_pb2 import PostedTransaction
+from dealerd.api.v1.ledger_pb2 import TRANSACTION_KIND_RAKEBACK, PostedTransaction
 from dealerd.api.v1.wallet_pb2 import ListLostTransactionsResponse
 from dealerd.runtime.database import Pool
 from dealerd.runtime.generations import list_rewinds
@@ -13,6 +13,17 @@ from dealerd_services.wallet.transactions import Transaction
 
 _subject: Final = "dealerd.v1.ledger.{}".format
 _SUBJECTS: Final = [_subject(kind) for kind, shape in SHAPES.items() if shape.poster == "admin"]
+
+# A payment may never come again, as when its player's hands were lost too. Its id names its period.
+_PAID_AGAIN: Final = """
+    SELECT ARRAY(
+        SELECT name FROM unnest($1::text[]) name JOIN rakeback_periods
+            ON currency = split_part(name, '/', 2)
+            AND starts_at = split_part(name, '/', 3)::timestamptz
+            AND ends_at = split_part(name, '/', 4)::timestamptz
+        WHERE basis_points IS NOT NULL AND owed = 0
+    )
+"""
 
 
 async def was_lost(pool: Pool, transaction: Transaction) -> bool:
@@ -42,6 +53,8 @@ async def lost_page(pool: Pool, size: int, token: str) -> ListLostTransactionsRe
         "SELECT ARRAY(SELECT id FROM transactions WHERE id = ANY($1) AND refusal IS NULL)",
         [each.transaction.id for each in lost],
     )
+    payments = [each for each in lost if each.transaction.kind == TRANSACTION_KIND_RAKEBACK]
+    repeated += await pool.fetchval(_PAID_AGAIN, [each.transaction.id for each in payments])
     return ListLostTransactionsResponse(
         transactions=[each for each in lost if each.transaction.id not in repeated],
         next_page_token=encode_page_token(rows[-1]["id"]) if len(rows) == size else "",

@@ -156,21 +156,27 @@ class Rakeback:
         self, terms: Terms, decimal_places: int, after: str, action: AdminRecord | None
     ) -> Part:
         """Without an action to record, it is a preview."""
-        if terms.end > await self._pool.fetchval("SELECT clock_timestamp()"):
-            raise PeriodOpen(f"the period does not end until {_utc(terms.end)}")
-        await await_postings(self._pool)
-        for _ in range(_ATTEMPTS):
-            if part := await self._attempt(terms, decimal_places, after, action):
-                return part
+        with self._ledger.this_incarnation() as incarnation:
+            if terms.end > await self._pool.fetchval("SELECT clock_timestamp()"):
+                raise PeriodOpen(f"the period does not end until {_utc(terms.end)}")
+            await await_postings(self._pool)
+            for _ in range(_ATTEMPTS):
+                if part := await self._attempt(terms, decimal_places, after, action, incarnation):
+                    return part
         raise Unavailable("others are spending the house's earnings: repeat the call")
 
     async def _attempt(
-        self, terms: Terms, decimal_places: int, after: str, action: AdminRecord | None
+        self,
+        terms: Terms,
+        decimal_places: int,
+        after: str,
+        action: AdminRecord | None,
+        incarnation: int,
     ) -> Part | None:
         """None if the earnings were spent on something else meanwhile."""
         totals = None
         earnings = None if after else await earnings_in(self._pool, terms.currency)
-        async with self._pool.acquire() as connection, connection.transaction():
+        async with self._ledger.connect(incarnation) as connection, connection.transaction():
             await connection.execute(_LOCK, terms.currency, timeout=store.LONG_SECONDS)
             await _refuse_overlap(connection, terms)
             count = await _count_more(connection, terms)
@@ -190,16 +196,18 @@ class Rakeback:
             )
         payments = [Payment(row[0], int(row[1]), int(row[2])) for row in rows[:PLAYERS_A_PAGE]]
         if action:
-            payments = await self._pay(terms, count, payments)
+            payments = await self._pay(terms, count, payments, incarnation)
         return Part(payments, totals, payments[-1].player_id if rows[PLAYERS_A_PAGE:] else None)
 
-    async def _pay(self, terms: Terms, count: _Count, payments: list[Payment]) -> list[Payment]:
+    async def _pay(
+        self, terms: Terms, count: _Count, payments: list[Payment], incarnation: int
+    ) -> list[Payment]:
         due = [each for each in payments if each.amount]
         if not due:
             return payments
         batch = [_posting(terms, each) for each in due]
         values = [*arguments(batch), count.id, [each.amount for each in due]]
-        [(refusals, sequences)] = await self._ledger.commit(_PAY, values, None)
+        [(refusals, sequences)] = await self._ledger.commit(_PAY, values, incarnation)
         # The ledger refuses one only where the room's money would pass 64 bits.
         answers = self._ledger.take_answers(batch, refusals, sequences)
         posted = {
