@@ -44,8 +44,10 @@ async def test_the_house_pays_and_is_paid(wallet, run, sql):
     assert said == "ann got 2.50 EUR from the house and has 3.75 (adjustment/1).\n"
     for written in ("-0.50", "\u22120,50", "-€0.50", "€-0.50"):
         assert "ann gave 0.50 EUR to the house" in await run(f"adjust ann {written} {why}")
+    assert "ann got 0.50 EUR" in await run("adjust ann €0.50 --reason amends")
+    assert "ann gave 0.50 EUR" in await run("adjust ann -€0.50 --reason amends")
     assert "-0.50" in await run("statement ann")
-    said = await run(f"take-out 10 {why} --request-id 1")
+    said = await run("take-out 10€ --reason rent --request-id 1")
     assert said == "The house took out 10.00 EUR (house_withdrawal/1).\n"
     assert json.loads(await run("earnings --json"))["EUR"]["available"] == 44
     assert "+10.00" in await run("reverse house_withdrawal/1")

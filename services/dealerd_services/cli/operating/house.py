@@ -52,8 +52,9 @@ async def adjust(
 ) -> None:
     """Move money between the house and a player, as amends. It is not cash paid in or out."""
     async with open_wallet(room) as wallet:
-        currency = _currency(wallet, code)
-        units = _parse_signed(amount, currency)
+        sign, size = _split_sign(amount)
+        currency = _currency(wallet, code, size)
+        units = sign * parse_amount(size, currency)
         async with open_directory(room) as directory:
             match = await directory.find(player, exact_id=exact_id)
         if match.unknown and not exact_id:
@@ -108,7 +109,7 @@ async def take_out(
 ) -> None:
     """Take some of the house's earnings out of the room."""
     async with open_wallet(room) as wallet:
-        currency = _currency(wallet, code)
+        currency = _currency(wallet, code, amount)
         units = parse_amount(amount, currency)
         request = pb.WithdrawEarningsRequest(currency=currency.code, amount=units, reason=reason)
         answer = await wallet.change(wallet.stub.WithdrawEarnings, request, request_id)
@@ -226,21 +227,23 @@ async def _print_rakeback(
         say(f"Paid {what}.")
 
 
-def _currency(wallet: WalletCalls, code: str) -> Currency:
-    if wallet.real_codes and not code:
+def _currency(wallet: WalletCalls, code: str, amount: str = "") -> Currency:
+    """Where there is real money, play money is never taken for granted."""
+    currency = wallet.currency_for(amount, code or None)
+    if wallet.real_codes and not code and currency.code == PLAY.code:
         codes = ", ".join(each.code for each in wallet.currencies)
         raise typer.BadParameter(
             f"the room has several: name one of {codes}", param_hint="--currency"
         )
-    return wallet.currency(code or PLAY.code)
+    return currency
 
 
-def _parse_signed(text: str, currency: Currency) -> int:
+def _split_sign(text: str) -> tuple[int, str]:
     written = narrow(text)
     before_digits = re.split(r"\d", written, maxsplit=1)[0]
     if _MINUS.search(before_digits):
-        return -parse_amount(_MINUS.sub("", written, count=1), currency)
-    return parse_amount(text, currency)
+        return -1, _MINUS.sub("", written, count=1)
+    return 1, text
 
 
 def _parse_rate(text: str) -> int:
