@@ -30,6 +30,7 @@ from tests.chaos.judge import Judge
 from tests.chaos.losses import Losses
 from tests.chaos.network import Network
 from tests.chaos.outside import CURRENCY, OutsideWallet, Shuttles
+from tests.chaos.owner import Owner
 from tests.chaos.production import ProductionRoom
 from tests.chaos.production_faults import ProductionFaults
 from tests.chaos.tournaments import hold_tournaments
@@ -114,6 +115,7 @@ async def evening(club, outside, ways_in, make_faults, consumer, count, rng):
     for player in players:
         outside.fund(player.id, FUNDS)
     cashier = Cashier(club, await club.client(club.room.token("till", "cashier")), players)
+    owner = Owner(club, cashier, players, records, CURRENCIES)
     barring = Barring(club, ways_in, cashier, losses, rng)
     await barring.prepare()
     async with asyncio.TaskGroup() as tasks:
@@ -123,6 +125,7 @@ async def evening(club, outside, ways_in, make_faults, consumer, count, rng):
         entrants = players[-ENTRANTS:]
         tasks.create_task(hold_tournaments(club, entrants, CURRENCIES, records, losses, over))
         tasks.create_task(cashier.work(rng, over))
+        tasks.create_task(owner.work(rng, over))
         tasks.create_task(barring.work(over))
         tasks.create_task(shuttles.work(over))
         await wait_until(lambda: len(records.actions) == len(tables), seconds=60)
@@ -137,7 +140,9 @@ async def evening(club, outside, ways_in, make_faults, consumer, count, rng):
         sequence = (await club.snapshot(table_id)).sequence
         await wait_until(lambda: records.watched[table_id][-1].sequence >= sequence)  # noqa: B023
 
-    judge = Judge(club, players, records, cashier, consumer, losses, barring, outside, shuttles)
+    judge = Judge(
+        club, players, records, cashier, consumer, losses, barring, outside, shuttles, owner
+    )
     failed = await judge.check_all()
     voids = sum(summary.voided for summary in judge.summaries.values())
     print(
@@ -155,6 +160,7 @@ async def evening(club, outside, ways_in, make_faults, consumer, count, rng):
         f" at most {judge.latest_hand:.1f} s after one, target {BAR_SECONDS} s."
     )
     print(outside.story())
+    print(*owner.story(), sep="\n")
     verdicts = ", ".join(f"{n:,} {kind}" for kind, n in judge.verdicts.most_common())
     print(f"Players' verdicts: {verdicts}")
     for name, target in TARGET_SECONDS.items():

@@ -3,7 +3,9 @@
 import asyncio
 import time
 from collections import Counter
+from functools import partial
 
+from dealerd.api.v1.ledger_pb2 import TRANSACTION_KIND_RAKEBACK
 from dealerd.api.v1.wallet_pb2 import DepositRequest, ListLostTransactionsRequest, WithdrawRequest
 from dealerd.client import pages
 from tests.chaos.losses import seconds
@@ -19,7 +21,7 @@ class Cashier:
         """What each player has handed over, less what they were handed."""
         self.listed = {}
         """The transactions that the room has called lost, by sequence."""
-        self._requests = {}
+        self._calls = {}
         self._answered_at = {}
         self._generation = 0
 
@@ -40,14 +42,16 @@ class Cashier:
             amount=abs(gain),
             reason="test",
         )
-        await self._send(request)
+        method = self._till.Deposit if gain > 0 else self._till.Withdraw
+        name = f"{'deposit' if gain > 0 else 'withdrawal'}/{request.request_id}"
+        await self.send(name, partial(method, request))
         self.paid_in[player_id] += gain
 
-    async def _send(self, request):
-        is_deposit = isinstance(request, DepositRequest)
-        answer = await (self._till.Deposit if is_deposit else self._till.Withdraw)(request)
-        self._requests[answer.transaction_id] = request
-        self._answered_at[answer.transaction_id] = time.time()
+    async def send(self, name, call):
+        """Makes the call, and keeps it under its transaction's id in case that is lost."""
+        self._calls[name] = call
+        await call()
+        self._answered_at[name] = time.time()
 
     async def repeat_what_was_lost(self):
         """The room lists only what had reached JetStream, so the cashier's own record of the time
@@ -57,12 +61,15 @@ class Cashier:
         lost = [page async for page in listing]
         for posted in (each for page in lost for each in page.transactions):
             self.listed[posted.sequence] = posted
-            await self._send(self._requests[posted.transaction.id])
+            name = posted.transaction.id
+            if posted.transaction.kind == TRANSACTION_KIND_RAKEBACK:
+                name = name.rpartition("/")[0]
+            await self.send(name, self._calls[name])
         rewinds = lost[0].rewinds
         if fresh := [each for each in rewinds if each.generation > self._generation]:
             since = min(seconds(each.kept_until) for each in fresh)
             for name in [name for name, at in self._answered_at.items() if at >= since]:
-                await self._send(self._requests[name])
+                await self.send(name, self._calls[name])
             self._generation = fresh[0].generation
         return not any(each.searching for each in rewinds)
 

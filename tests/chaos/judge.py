@@ -10,13 +10,14 @@ import itertools
 import json
 import traceback
 from collections import Counter, defaultdict
+from datetime import UTC
 from math import inf
 
 from dealerd.api.v1 import ledger_pb2, tournaments_pb2
 from dealerd.api.v1.events_pb2 import RESHUFFLE_CAUSE_REDEAL
 from dealerd.api.v1.hands_pb2 import GetHandRequest, ListHandsRequest
 from dealerd.api.v1.updates_pb2 import TableSnapshot
-from dealerd.api.v1.wallet_pb2 import GetStatementRequest
+from dealerd.api.v1.wallet_pb2 import GetEarningsRequest, GetStatementRequest
 from dealerd.fairness.receipts import Link, breaks_in
 from dealerd.formats.pledge_messages import receipt_from_proto
 from dealerd_services.cli.common.lists import collect
@@ -40,12 +41,12 @@ def none(found, what):
 
 class Judge:
     def __init__(
-        self, club, players, records, cashier, consumer, losses, barring, outside, shuttles
+        self, club, players, records, cashier, consumer, losses, barring, outside, shuttles, owner
     ):
         self._club, self._staff, self._players = club, club.staff, players
         self._records, self._cashier, self._consumer = records, cashier, consumer
         self._losses, self._barring = losses, barring
-        self._outside, self._shuttles = outside, shuttles
+        self._outside, self._shuttles, self._owner = outside, shuttles, owner
         self._everybody = [*players, *barring.guests]
         self.summaries = {}
         """Of the hands that the room has in the end, by table and number."""
@@ -74,6 +75,7 @@ class Judge:
             self.check_meanings,
             self.check_purchases,
             self.check_bars,
+            self.check_rakeback,
             self.check_money,
         ):
             try:
@@ -388,9 +390,32 @@ class Judge:
                 delays = [at - bar.since for at in dealt[bar.player_id] if at < end]
                 self.latest_hand = max([self.latest_hand, *delays])
 
+    def check_rakeback(self):
+        """Each raked hand is attributed, and each period has paid just what its hands earn."""
+        hands = [
+            each
+            for each in self._consumer.transactions.values()
+            if each.transaction.kind == ledger_pb2.TRANSACTION_KIND_HAND
+        ]
+        shares = {each.transaction.id: each.transaction.rake_shares for each in hands}
+        for (table_id, number), summary in self.summaries.items():
+            paid = shares.get(f"hand/{table_id}/{number}", {})
+            where = f"hand {number} at {table_id}"
+            assert sum(paid.values()) == summary.rake, f"the rake of {where} is not attributed"
+            assert set(paid) <= {each.player_id for each in summary.players}, where
+        for terms, payments in self._owner.rakebacks.items():
+            rake = Counter()
+            for posted in hands:
+                is_in = terms.start_time <= posted.time.ToDatetime(UTC) < terms.end_time
+                if is_in and posted.transaction.currency == terms.currency:
+                    rake.update(posted.transaction.rake_shares)
+            due = Counter({name: n * terms.basis_points // 10_000 for name, n in rake.items()})
+            assert payments == +due, f"{terms.name} has paid {payments}, not {due}"
+
     def _results(self, currency):
-        """What each player has won, and what the house has."""
-        won, house = Counter(), 0
+        """What each player has won or been given, and what the house has left."""
+        won = self._owner.given(currency)
+        house = -won.total() - self._owner.taken_out[currency]
         for summary in self._consumer.hands().values():
             if summary.currency == currency and not summary.tournament_id:
                 house += summary.rake
@@ -426,6 +451,9 @@ class Judge:
             assert totals.rake - totals.guarantees == house, totals
             came_in = totals.deposits - totals.withdrawals + totals.guarantees
             assert totals.players + totals.rake == came_in, totals
+            asking = GetEarningsRequest(currency=totals.currency)
+            earnings = await self._staff.wallet.GetEarnings(asking)
+            assert (earnings.balance, earnings.rakeback_owed) == (house, 0), earnings
 
 
 def revived_purchases(lines, refused, losses):

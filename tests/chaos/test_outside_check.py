@@ -14,7 +14,9 @@ from tests.chaos.losses import Loss
 
 
 def faults(balances, stacks):
-    """Each began with 100. Ann has won 9 of Bob's 10 in a hand, and 15 for 11 in a tournament."""
+    """Each began with 100. Ann has won 9 of Bob's 10 in a hand, and 15 for 11 in a tournament.
+    The house has given Bob 2.
+    """
     players = [
         {"player_id": "ann", "starting_stack": 20, "finishing_stack": 29},
         {"player_id": "bob", "starting_stack": 20, "finishing_stack": 10},
@@ -34,24 +36,25 @@ def faults(balances, stacks):
         SimpleNamespace(guests=[]),
         SimpleNamespace(paid_in=Counter(ann=100, bob=100), balances=lambda: balances),
         None,
+        SimpleNamespace(given=lambda _: Counter(bob=2), taken_out=Counter()),
     )
     return judge.wrong_outside(stacks)
 
 
 def test_money_may_be_outside_or_in_play():
-    assert faults({"ann": 113, "bob": 90}, {}) == []
-    assert faults({"ann": 13, "bob": 90}, {"ann": 100}) == []
+    assert faults({"ann": 113, "bob": 92}, {}) == []
+    assert faults({"ann": 13, "bob": 92}, {"ann": 100}) == []
 
 
 @pytest.mark.parametrize(
     ("balances", "stacks"),
     [
-        ({"ann": 114, "bob": 90}, {}),
-        ({"ann": 113, "bob": 89}, {}),
-        ({"ann": 114, "bob": 89}, {}),
-        ({"ann": 113, "bob": 90}, {"ann": 1}),
+        ({"ann": 114, "bob": 92}, {}),
+        ({"ann": 113, "bob": 91}, {}),
+        ({"ann": 114, "bob": 91}, {}),
+        ({"ann": 113, "bob": 92}, {"ann": 1}),
         ({"ann": 113}, {}),
-        ({"ann": 113, "bob": 90, "stranger": 1}, {}),
+        ({"ann": 113, "bob": 92, "stranger": 1}, {}),
     ],
 )
 def test_a_chip_that_is_made_lost_or_moved_fails_the_run(balances, stacks):

@@ -26,7 +26,7 @@ async def hold_tournaments(club, players, currencies, records, losses, over):
         ),
         rebuy=terms.RebuyTerms(cost=50, fee=5, levels=1, limit=1, decision_seconds=2),
         buy_in=100,
-        fee=10,
+        fee=500,  # which the owner spends
         guarantee=1001,
     )
     config.timing.pause_seconds = 0.1
