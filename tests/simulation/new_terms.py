@@ -1,4 +1,4 @@
-"""An evening in which every change of terms is asked about, and what must then be true (C9)."""
+"""An evening in which every change of terms is asked about, and what must then be true (C8)."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Players who are asked about new terms sit out until they agree (C9)."""
+"""Players who are asked about new terms sit out until they agree (C8)."""
 
 import pytest
 

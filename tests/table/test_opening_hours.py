@@ -1,4 +1,4 @@
-"""Rules C10 and C11. The fake clock starts on Friday 15 January 2027, at 09:00 in Berlin."""
+"""Rules C9 and C10. The fake clock starts on Friday 15 January 2027, at 09:00 in Berlin."""
 
 import pytest
 from msgspec.structs import replace

@@ -42,7 +42,7 @@ def test_c4_a_hand_states_the_one_cap_that_it_has(memory_table):
         assert not replay_hand(fields_of(write_hand(hand.updates))).differs
 
 
-def test_c4_c9_players_are_told_which_hands_a_cap_is_for_and_only_if_one_changes():
+def test_c4_c8_players_are_told_which_hands_a_cap_is_for_and_only_if_one_changes():
     def changes(*both):
         rakes = (Rake(basis_points=500, cap=300, caps=caps) for caps in both)
         configs = (cash_config_from("t", table_config("holdem", rake=rake)) for rake in rakes)

@@ -1,4 +1,4 @@
-"""Rule C12, with real actors and keepers on the simulation's fakes."""
+"""Rule C11, with real actors and keepers on the simulation's fakes."""
 
 import asyncio
 import itertools

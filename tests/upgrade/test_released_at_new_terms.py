@@ -1,4 +1,4 @@
-"""The release's client at a table whose players are asked about new terms (C9)."""
+"""The release's client at a table whose players are asked about new terms (C8)."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""The browser table, when its player is asked about new terms (C9)."""
+"""The browser table, when its player is asked about new terms (C8)."""
 
 import pytest
 from playwright.async_api import expect

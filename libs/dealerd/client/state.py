@@ -36,7 +36,7 @@ class SeatState:
     held_until: datetime | None = None
     """When a seat that is held for the waiting list goes to the next in line."""
     new_terms: NewTerms | None = None
-    """What its player has yet to agree to, with `Table.sit_in` (rule C9)."""
+    """What its player has yet to agree to, with `Table.sit_in` (rule C8)."""
     chosen_game: MixGame | None = None
     """In dealer's choice, the game for this player's turns."""
 

@@ -281,7 +281,7 @@ class Table:
         await self._shown(self._service.SitOut(api.SitOutRequest(table_id=self.id)))
 
     async def sit_in(self, *, seen_sequence: int | None = None) -> None:
-        """Come back, and agree to `seat.new_terms` if there are any (rule C9).
+        """Come back, and agree to `seat.new_terms` if there are any (rule C8).
 
         Terms that came after the update `seen_sequence` refuse it with `TERMS_CHANGED`. By default
         that is the last update in `state`.

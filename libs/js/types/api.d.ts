@@ -2295,7 +2295,7 @@ export interface Seat {
   /** Whether it has to post, or wait for the big blind, before it is dealt in (rule F6). */
   owesBlinds?: boolean;
   /**
-   * Set while its player has yet to agree to a change of the table's terms (rule C9). The seat is
+   * Set while its player has yet to agree to a change of the table's terms (rule C8). The seat is
    * not dealt in until they call `SitIn`.
    */
   newTerms?: NewTerms;
@@ -2608,7 +2608,7 @@ export interface TableConfig {
   /** Its bomb pots. By default it has none, and a tournament never has. */
   bombPot?: BombPot;
   /**
-   * When a cash table is open, such as `Fri 19:00-02:00` or `Mon-Thu 6pm-11pm` (rule C11). Up to
+   * When a cash table is open, such as `Fri 19:00-02:00` or `Mon-Thu 6pm-11pm` (rule C10). Up to
    * 28. By default always.
    */
   hours?: string[];
@@ -2616,7 +2616,7 @@ export interface TableConfig {
   zone?: string;
   /**
    * From 2 to 50, it makes a cash table a template: when all its tables are full a twin opens, up
-   * to this many tables with the first (rule C12).
+   * to this many tables with the first (rule C11).
    */
   maxTables?: number;
 }

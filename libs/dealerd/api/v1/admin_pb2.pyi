@@ -99,7 +99,7 @@ class UpdateTableRequest(_message.Message):
     reason: _builtins.str
     """Why, for the record. Optional."""
     ask_players: _builtins.bool
-    """If the terms change, tell the players, and sit each out until they call `SitIn` (rule C9).
+    """If the terms change, tell the players, and sit each out until they call `SitIn` (rule C8).
     Without it they are dealt in at the new terms.
     """
     @_builtins.property

@@ -148,7 +148,7 @@ class AdminServiceServicer:
 
     def ReopenTable(self, request, context):
         """Open a closed or closing cash table again, with its id, settings, invitations and hand numbers
-        (rule C10). One that was paid out is refused.
+        (rule C9). One that was paid out is refused.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

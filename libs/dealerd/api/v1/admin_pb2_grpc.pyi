@@ -45,7 +45,7 @@ class AdminServiceStub:
     """Finish this hand, cash everyone out, and stay closed until `ReopenTable`, whatever the hours."""
     ReopenTable: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ReopenTableRequest, _admin_pb2.ReopenTableResponse]
     """Open a closed or closing cash table again, with its id, settings, invitations and hand numbers
-    (rule C10). One that was paid out is refused.
+    (rule C9). One that was paid out is refused.
     """
     PayOutTable: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PayOutTableRequest, _admin_pb2.PayOutTableResponse]
     """Close a table that `AuditRoom` finds a problem with, and pay each seat to its owner at the
@@ -84,7 +84,7 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """Finish this hand, cash everyone out, and stay closed until `ReopenTable`, whatever the hours."""
     ReopenTable: _aio.UnaryUnaryMultiCallable[_admin_pb2.ReopenTableRequest, _admin_pb2.ReopenTableResponse]  # type: ignore[assignment]
     """Open a closed or closing cash table again, with its id, settings, invitations and hand numbers
-    (rule C10). One that was paid out is refused.
+    (rule C9). One that was paid out is refused.
     """
     PayOutTable: _aio.UnaryUnaryMultiCallable[_admin_pb2.PayOutTableRequest, _admin_pb2.PayOutTableResponse]  # type: ignore[assignment]
     """Close a table that `AuditRoom` finds a problem with, and pay each seat to its owner at the
@@ -156,7 +156,7 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.ReopenTableResponse, _abc.Awaitable[_admin_pb2.ReopenTableResponse]]:
         """Open a closed or closing cash table again, with its id, settings, invitations and hand numbers
-        (rule C10). One that was paid out is refused.
+        (rule C9). One that was paid out is refused.
         """
 
     @_abc_1.abstractmethod

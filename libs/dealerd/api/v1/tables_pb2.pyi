@@ -155,7 +155,7 @@ class TableConfig(_message.Message):
     """The IANA time zone of `hours`, such as `Europe/Berlin`. Required with them."""
     max_tables: _builtins.int
     """From 2 to 50, it makes a cash table a template: when all its tables are full a twin opens, up
-    to this many tables with the first (rule C12).
+    to this many tables with the first (rule C11).
     """
     @_builtins.property
     def stakes(self) -> _games_pb2.Stakes:
@@ -183,7 +183,7 @@ class TableConfig(_message.Message):
 
     @_builtins.property
     def hours(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """When a cash table is open, such as `Fri 19:00-02:00` or `Mon-Thu 6pm-11pm` (rule C11). Up to
+        """When a cash table is open, such as `Fri 19:00-02:00` or `Mon-Thu 6pm-11pm` (rule C10). Up to
         28. By default always.
         """
 
@@ -525,7 +525,7 @@ class Seat(_message.Message):
 
     @_builtins.property
     def new_terms(self) -> Global___NewTerms:
-        """Set while its player has yet to agree to a change of the table's terms (rule C9). The seat is
+        """Set while its player has yet to agree to a change of the table's terms (rule C8). The seat is
         not dealt in until they call `SitIn`.
         """
 

@@ -1,4 +1,4 @@
-"""What `dealerd play` tells a person of a table's opening hours (C11)."""
+"""What `dealerd play` tells a person of a table's opening hours (C10)."""
 
 import asyncio
 import time

@@ -219,7 +219,7 @@ class _Visit:
 
     async def run_table(self, table: Table, tournament_id: str = "") -> None:
         seat = table.seat
-        # New terms are for the person to agree to (C9).
+        # New terms are for the person to agree to (C8).
         if seat and seat.stack and seat.status == SEAT_STATUS_SITTING_OUT and not seat.new_terms:
             try:
                 await table.sit_in()

@@ -1,4 +1,4 @@
-"""Asking players to agree to new terms, and sitting them out until they do (C9)."""
+"""Asking players to agree to new terms, and sitting them out until they do (C8)."""
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -53,7 +53,7 @@ def take_agreement(step: Step, seat: Seat, seen_sequence: int | None) -> None:
     if seen_sequence is not None and seen_sequence < seat.question.sequence:
         raise TermsChanged(
             "the table's terms have changed since: look at them, and sit in again to agree"
-            " (rule C9)",
+            " (rule C8)",
             sequence=seat.question.sequence,
         )
     step.terms_events += ("agreed",)

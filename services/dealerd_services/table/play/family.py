@@ -1,4 +1,4 @@
-"""A template and its twins as the lobby shows them, and what follows from that (C12)."""
+"""A template and its twins as the lobby shows them, and what follows from that (C11)."""
 
 from collections.abc import Iterable
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""A cash table closes and opens again: on an admin's word (C10), and by its hours (C11)."""
+"""A cash table closes and opens again: on an admin's word (C9), and by its hours (C10)."""
 
 import math
 from datetime import UTC, datetime

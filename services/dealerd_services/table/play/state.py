@@ -46,7 +46,7 @@ class Preferences(Stored, frozen=True, omit_defaults=True, gc=False):
 
 
 class Question(Stored, frozen=True):
-    """A player has yet to agree to the table's terms (C9). Since format 2."""
+    """A player has yet to agree to the table's terms (C8). Since format 2."""
 
     sequence: int
     """The update in which they were last asked."""
@@ -153,7 +153,7 @@ class Permit(Stored, frozen=True):
 
 
 class Schedule(Stored, frozen=True, omit_defaults=True):
-    """What a cash table will do by itself (C11, C12). Since format 2."""
+    """What a cash table will do by itself (C10, C11). Since format 2."""
 
     due: float = 0
     """When it next opens or closes, if that is known."""

@@ -56,7 +56,7 @@ class Step:
         """To store. None is a command that waits for the wallet."""
         self.admin_record: AdminRecord | None = None
         self.terms_events: tuple[str, ...] = ()
-        """For the metrics: "asked" or "agreed", for each seat that was or has (C9)."""
+        """For the metrics: "asked" or "agreed", for each seat that was or has (C8)."""
         self.quiet_facts: list[QuietFact] = []
         """Those of the facts that need no update."""
         for fact in loaded.quiet_facts:

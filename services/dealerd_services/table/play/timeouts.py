@@ -31,7 +31,7 @@ def restart_clocks(step: Step) -> None:
 
 def start_clock(step: Step, seat: int, prompt_id: int, kind: PromptKind) -> None:
     sitting, seconds = step.table.seats[seat], step.table.config.timing.action
-    if sitting.question:  # C9
+    if sitting.question:  # C8
         seconds = max(seconds, sitting.question.agreed.timing.action)
     bank_starts = step.now + seconds
     deadline = bank_starts + (0 if kind is _TO_SHOW else sitting.time_bank)  # S6
@@ -46,7 +46,7 @@ async def has_run_out(step: Step, seat: Seat, turn: Turn, presence: PresencePort
         start_clock(step, turn.seat, turn.prompt_id, turn.kind)
         return False
     grace = step.table.config.timing.disconnect_grace
-    if seat.question:  # C9
+    if seat.question:  # C8
         grace = max(grace, seat.question.agreed.timing.disconnect_grace)
     if turn.graced or not grace or await presence.is_connected(step.table.id, seat.player_id):
         return True

@@ -1,4 +1,4 @@
-"""Keeps twins in line with their templates, and opens one when the others are full (C12).
+"""Keeps twins in line with their templates, and opens one when the others are full (C11).
 
 Each round reads the lobby and says what follows from it, so whatever an outage or a
 failover has cost is made up in the next. A full template and an open twin are always loaded, so a

@@ -203,7 +203,7 @@ def _compare(
 
 
 def _is_asked(seat: Seat, terms: Sequence[SettingChange], ask_players: bool) -> bool:
-    """Whoever has yet to answer is asked again, unless the change takes all of that back (C9)."""
+    """Whoever has yet to answer is asked again, unless the change takes all of that back (C8)."""
     if not seat.HasField("new_terms"):
         return ask_players
     undoing = {(each.key, each.after, each.before) for each in seat.new_terms.changes}
@@ -211,7 +211,7 @@ def _is_asked(seat: Seat, terms: Sequence[SettingChange], ask_players: bool) -> 
 
 
 def _closes_now(old: Config, new: Config) -> bool:
-    """New hours hold at once (C11)."""
+    """New hours hold at once (C10)."""
     hours, now = hours_of(new), time.time()
     are_new = (new.opening.hours, new.opening.zone) != (old.opening.hours, old.opening.zone)
     return are_new and hours is not None and hours.next_opening(now)[0] > now

@@ -15,7 +15,7 @@ class Outcome:
     games: str = ""
     """What a new table's own mix deals, in a sentence. A file gives most stakes only by rule."""
     terms_change: bool = False
-    """Whether players would be asked about any of the changes (C9)."""
+    """Whether players would be asked about any of the changes (C8)."""
     seated: list[str] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
     unasked: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""What a twin does on word from its template (C12). Each command is safe to repeat."""
+"""What a twin does on word from its template (C11). Each command is safe to repeat."""
 
 import math
 

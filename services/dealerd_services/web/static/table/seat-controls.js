@@ -62,7 +62,7 @@ export function drawSeatButtons(client, table, state, seat) {
 }
 
 /**
- * Sitting in agrees to new terms, so they are shown first (rule C9).
+ * Sitting in agrees to new terms, so they are shown first (rule C8).
  * @param {Table} table
  * @param {api.NewTerms | null} terms
  */
