@@ -19,7 +19,7 @@ def judge(*, dealt=0, bought=0, silences=(), losses=(), lifted=1000):
     bars = [Bar("ann", "seated", 100, 0, lifted)]
     barring = SimpleNamespace(guests=[], bars=bars, silences=silences)
     lost = [Loss(time, {}) for time in losses]
-    made = Judge(SimpleNamespace(staff=None), [], None, None, consumer, lost, barring, None, None)
+    made = Judge(SimpleNamespace(staff=None), [], None, None, consumer, lost, barring, *[None] * 3)
     made.summaries[1] = HandSummary(start_time={"seconds": dealt}, players=[{"player_id": "ann"}])
     return made
 
