@@ -78,7 +78,9 @@ async def main(entries):
         await measure(
             "Report",
             staff.wallet.GetReport,
-            lambda call: report_in_parts(call, GetReportRequest(), lambda _: None),
+            lambda call: report_in_parts(
+                call, GetReportRequest(with_balances=True, with_exact=True), lambda _: None
+            ),
         )
 
 
