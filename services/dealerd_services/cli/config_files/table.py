@@ -11,7 +11,15 @@ from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.tables_pb2 import Rake, TableConfig
 from dealerd.formats.game_messages import LIMIT_NUMBERS, stakes_message
 from dealerd.formats.mix_messages import mix_game_message
-from dealerd.poker import BadConfiguration, Limit, MixGame, Stakes, game_info, stakes_of_size
+from dealerd.poker import (
+    BadConfiguration,
+    Limit,
+    MixGame,
+    Stakes,
+    catalogue,
+    game_info,
+    stakes_of_size,
+)
 from dealerd.poker.rules import OWN_MIX
 from dealerd.runtime.amounts import Units
 from dealerd.runtime.checks import check_slug
@@ -27,7 +35,8 @@ from dealerd_services.cli.config_files.mix import (
     read_rotation,
     written_games,
 )
-from dealerd_services.cli.config_files.reader import ConfigReader, read_toml
+from dealerd_services.cli.config_files.reader import CLOCKS, ConfigReader, read_toml
+from dealerd_services.table.play.config import Config, rotation_of
 from dealerd_services.table.play.config_messages import cash_config_from
 
 KEYS: Final = (
@@ -37,6 +46,8 @@ KEYS: Final = (
     *("hours", "zone", "max_tables"),
     *("private", "invite", "options", "timing", "bomb_pot"),
 )
+_FEWEST_SEATS: Final = {"straddle": 3, "button_straddle": 3, "restraddles": 4}
+"""No straddle is posted from a blind (F9-F11)."""
 
 
 @dataclass(frozen=True)
@@ -47,20 +58,33 @@ class DeclaredTable:
     """None where the invitations are left as they are."""
     decimals: int
     """Of its currency."""
+    warnings: tuple[str, ...]
 
 
 def read_tables(path: Path, currencies: Sequence[Currency]) -> list[DeclaredTable]:
     """Every `[[table]]` of a file, checked before any is opened."""
     document = ConfigReader(read_toml(path), ["table"], str(path))
     declared: dict[str, DeclaredTable] = {}
+    misplaced = _misplaced_keys()
     for number, values in enumerate(document.items("table"), 1):
-        reader = ConfigReader(values, KEYS, f"{path}, table {number}")
+        reader = ConfigReader(values, KEYS, f"{path}, table {number}", misplaced)
         table = declared_table(reader, currencies)
         if declared.setdefault(table.table_id, table) is not table:
             raise reader.fault("id", f"{table.table_id} is declared twice")
     if not declared:
         raise InvalidArgument(f"{path} declares no [[table]]")
     return list(declared.values())
+
+
+def _misplaced_keys() -> dict[str, str]:
+    """The options and clocks, which people write beside the table's own keys."""
+    options = {option.name for game in catalogue() for option in game.options}
+    return {
+        name: f"belongs in {part}: write {part} = {{{name} = ...}}"
+        for part, names in (("options", options), ("timing", CLOCKS))
+        for name in names
+        if name not in KEYS
+    }
 
 
 def declared_table(reader: ConfigReader, currencies: Sequence[Currency]) -> DeclaredTable:
@@ -99,12 +123,26 @@ def declared_table(reader: ConfigReader, currencies: Sequence[Currency]) -> Decl
         raise reader.fault("hours", "is empty: leave it out for a table that is always open")
     table_id = slug(reader.text("id", None))
     try:
-        cash_config_from(check_slug(table_id, "id"), config, _units(currency))
+        checked = cash_config_from(check_slug(table_id, "id"), config, _units(currency))
     except InvalidArgument as refused:
         raise InvalidArgument(reader.place + refused.message) from None
     invited = {trimmed(str(player)) for player in reader.items("invite")}
     return DeclaredTable(
-        table_id, config, invited if "invite" in reader else None, currency.decimal_places
+        table_id,
+        config,
+        invited if "invite" in reader else None,
+        currency.decimal_places,
+        _idle_straddles(table_id, checked),
+    )
+
+
+def _idle_straddles(table_id: str, config: Config) -> tuple[str, ...]:
+    """They are not refused, as version 0.1.0 takes `straddle` at two seats."""
+    games = rotation_of(config).games
+    return tuple(
+        f"{name} does nothing at {table_id}, which has {config.seats} seats: it needs {fewest}."
+        for name, fewest in _FEWEST_SEATS.items()
+        if config.seats < fewest and any(getattr(rules, name) for rules in games)
     )
 
 

@@ -75,6 +75,8 @@ async def apply(
     async with open_operator(room) as staff:
         applier = _Applier(staff, reason, ask_players, dry_run)
         for table in read_tables(file, await currencies_of(staff)):
+            for sentence in table.warnings:
+                warn(sentence)
             outcome = Outcome(table.table_id)
             outcomes.append(outcome)
             try:

@@ -10,6 +10,7 @@ from dealerd_services.cli.common.connection import RoomConnection, reaches_room
 from dealerd_services.cli.common.game_options import Options, read_options
 from dealerd_services.cli.common.lists import currencies_of
 from dealerd_services.cli.common.options import NO_REASON, Json, Reason, text_option
+from dealerd_services.cli.common.output import warn
 from dealerd_services.cli.config_files.reader import ConfigReader
 from dealerd_services.cli.config_files.table import KEYS, declared_table
 from dealerd_services.cli.operating.tables.arguments import TableId
@@ -97,6 +98,8 @@ async def create(
     }
     async with open_operator(room) as staff:
         table = declared_table(ConfigReader(values, KEYS), await currencies_of(staff))
+        for sentence in table.warnings:
+            warn(sentence)
         request = admin.CreateTableRequest(
             table_id=table.table_id, config=table.config, reason=reason
         )
