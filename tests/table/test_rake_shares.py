@@ -6,7 +6,7 @@ from fractions import Fraction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dealerd.api.v1.tables_pb2 import Rake
+from dealerd.api.v1.tables_pb2 import BombPot, Rake
 from dealerd_services.table.play.rake_shares import share_rake
 
 RAKE = Rake(basis_points=500)
@@ -33,6 +33,23 @@ def test_e52_an_uncalled_bet_pays_no_rake_and_a_folded_one_does(memory_table):
     shares = booked(table, hand)
     assert (hand.summary.rake, shares.pop(third)) == (9, 1)
     assert shares == {first: 4, second: 4}
+
+
+def test_under_a_hand_cap_the_chips_that_a_player_keeps_pay_no_rake(memory_table):
+    table = memory_table(stacks=[100, 1000, 5000], rake=RAKE, options={"hand_cap": "200"})
+    number = table.start().number
+    while table.turn() == 1:
+        table.play("call")
+    table.play("raise 200")
+    assert table.start().number == number
+    assert booked(table, table.finish()) == {"p1": 5, "p2": 10, "p3": 10}
+
+
+def test_at_a_bomb_pot_each_pays_by_their_ante_also_a_short_one(memory_table):
+    bomb_pot = BombPot(every=1, ante=200, boards=2)
+    table = memory_table(stacks=[100, 1000, 1000], rake=RAKE, bomb_pot=bomb_pot)
+    table.play("raise 50")
+    assert booked(table, table.finish(folding=True)) == {"p1": 5, "p2": 10, "p3": 10}
 
 
 def test_a_room_with_a_replica_of_the_release_attributes_nothing(memory_table):

@@ -1,10 +1,13 @@
 """What a table deals and what it takes, in a few words."""
 
-from dealerd.api.v1.tables_pb2 import Rake, TableInfo
+from functools import partial
+
+from dealerd.api.v1.tables_pb2 import TableInfo
 from dealerd.formats.hand_caps import hand_cap_of
-from dealerd.formats.story import format_chips
+from dealerd.formats.story import format_chips, printable
 from dealerd.poker import BadConfiguration
 from dealerd.poker.options import BUTTON_STRADDLE, RESTRADDLES
+from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
 from dealerd_services.table.play.rake_cap_words import lower_caps, rake_cap_words
 
 
@@ -25,10 +28,24 @@ def stakes_extras(table: TableInfo) -> str:
     return _in_brackets(words)
 
 
-def lower_rake_caps(rake: Rake, decimals: int) -> str:
-    """Such as ` (1.00 with 2 players, 2.00 with 3-4 players)`, or nothing (C4)."""
-    words = rake_cap_words(lower_caps(rake), lambda cap: format_chips(cap, decimals))
-    return f" ({words})" if words else ""
+def rake_words(table: TableInfo) -> str:
+    """Such as `, rake 5% up to 3.00 (1.00 with 2 players)`, or nothing (C2, C4)."""
+    rake = table.config.rake
+    if not rake.basis_points:
+        return ""
+    chips = partial(format_chips, decimals=table.currency_decimals)
+    cap = f"up to {chips(rake.cap)}" if rake.cap else "uncapped"
+    lower = rake_cap_words(lower_caps(rake), chips)
+    return f", rake {rake.basis_points / 100:g}% {cap}" + (f" ({lower})" if lower else "")
+
+
+def costs_sentence(table: TableInfo) -> str:
+    """What a player should know beside the stakes before they sit. Empty if there is nothing."""
+    words = rake_words(table)
+    if cap := hand_cap_of(table.config.options):
+        words += f", at most {format_chips(cap, table.currency_decimals)} a player in one hand"
+    words += bomb_pot_words(table)
+    return printable(f"At {table.id}: {words.removeprefix(', ')}.") if words else ""
 
 
 def _in_brackets(words: list[str]) -> str:

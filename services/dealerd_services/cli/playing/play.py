@@ -27,6 +27,7 @@ from dealerd_services.cli.common.game_words import games_sentence
 from dealerd_services.cli.common.ids import slug
 from dealerd_services.cli.common.kept_session import KeptSession
 from dealerd_services.cli.common.lists import currencies_of
+from dealerd_services.cli.common.table_words import costs_sentence
 from dealerd_services.cli.playing.keyboard import Keyboard
 from dealerd_services.cli.playing.limit_notices import LimitNotices
 from dealerd_services.cli.playing.lobby import choose_place, find_place
@@ -182,8 +183,8 @@ class _Visit:
 
     async def play_cash(self, info: TableInfo, buy_in: str | None, straddles: Preferences) -> None:
         currency = Currency(code=info.config.currency, decimal_places=info.currency_decimals)
-        if games := games_sentence(info):
-            self.screen.tell([games])
+        if terms := [line for line in (games_sentence(info), costs_sentence(info)) if line]:
+            self.screen.tell(terms)
         table = await self._sit(info, buy_in, currency, straddles)
         try:
             await self.run_table(table)

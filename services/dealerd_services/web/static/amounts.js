@@ -75,3 +75,26 @@ export function describeStakes({ limit = "LIMIT_UNSPECIFIED", stakes = {} }, dec
   const ante = big(stakes.ante) ? ` ante ${formatChips(stakes.ante, decimals)}` : "";
   return `${LIMIT_NAMES[limit] ?? "Mixed"} ${written.join("/")}${ante}`;
 }
+
+/**
+ * What a player should know beside the stakes before they sit. Empty if there is nothing.
+ * @param {api.TableInfo} info
+ */
+export function describeCosts(info) {
+  const { rake = {}, options = {}, bombPot } = info.config ?? {};
+  const chips = chipsAt(info);
+  const words = [];
+  if (rake.basisPoints) {
+    const cap = big(rake.cap) ? `up to ${chips(rake.cap)}` : "uncapped";
+    words.push(`Rake ${rake.basisPoints / 100}% ${cap}`);
+  }
+  if (/^0*[1-9]\d*$/.test(options.hand_cap ?? "")) {
+    words.push(`At most ${chips(options.hand_cap)} a player in one hand`);
+  }
+  if (bombPot) {
+    const kind = (bombPot.boards ?? 1) > 1 ? "Double-board bomb pot" : "Bomb pot";
+    const hands = bombPot.every === 1 ? "hand" : `${bombPot.every} hands`;
+    words.push(`${kind} of ${chips(bombPot.ante)} every ${hands}`);
+  }
+  return words.join(" · ");
+}

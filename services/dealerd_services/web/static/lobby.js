@@ -1,6 +1,6 @@
 // The lobby: the tables and tournaments that are open, and the player's money.
 
-import { big, chipsAt, describeStakes, formatChips } from "./amounts.js";
+import { big, chipsAt, describeCosts, describeStakes, formatChips } from "./amounts.js";
 import { Refused } from "./dealerd/index.js";
 import { button, fill, fillKeepingFocus, h, showNotice } from "./dom.js";
 import { drawSignOut } from "./sign-in/sign-out.js";
@@ -172,6 +172,7 @@ function drawTable(info, { gameNames }) {
   const { id, config = {}, status, seatsTaken = 0, waiting = 0, averagePot } = info;
   const game = gameNames.get(config.gameId);
   const stakes = `${describeStakes(config, info.currencyDecimals)} ${config.currency}`;
+  const costs = describeCosts(info);
   const dots = Array.from({ length: config.seats ?? 0 }, (_, index) =>
     h("i", { class: index < seatsTaken && "taken" }),
   );
@@ -180,6 +181,7 @@ function drawTable(info, { gameNames }) {
     { class: "tile", href: `#table/${id}`, "data-key": id },
     h("h3", {}, h("bdi", {}, config.name)),
     h("p", {}, config.name !== game && `${game} · `, stakes),
+    costs !== "" && h("p", { class: "muted" }, costs),
     h(
       "p",
       { class: "muted" },

@@ -1,7 +1,6 @@
 """A table in one line, as a command reports it."""
 
 from dealerd.api.v1.tables_pb2 import TableInfo
-from dealerd.formats.story import format_chips
 from dealerd_services.cli.common.bomb_pot_words import bomb_pot_words
 from dealerd_services.cli.common.game_words import describe_table, games_sentence, is_cut_short
 from dealerd_services.cli.common.opening_words import next_change
@@ -10,7 +9,7 @@ from dealerd_services.cli.common.output import (
     print_json,
     say,
 )
-from dealerd_services.cli.common.table_words import lower_rake_caps, stakes_extras
+from dealerd_services.cli.common.table_words import rake_words, stakes_extras
 
 
 def print_summary(table: TableInfo, as_json: bool, sentence: str = "") -> None:
@@ -19,11 +18,7 @@ def print_summary(table: TableInfo, as_json: bool, sentence: str = "") -> None:
         return
     terms = f"{game_of(table)} {table.config.currency}".strip()
     terms += f", {table.config.seats} seats"
-    if (rake := table.config.rake).basis_points:
-        cap = f"up to {format_chips(rake.cap, table.currency_decimals)}" if rake.cap else "uncapped"
-        terms += f", rake {rake.basis_points / 100:g}% {cap}"
-        terms += lower_rake_caps(rake, table.currency_decimals)
-    terms += bomb_pot_words(table)
+    terms += rake_words(table) + bomb_pot_words(table)
     say(sentence or f"{table.id} is {plain(table)['status']}: {terms}.")
     if not sentence and is_cut_short(table):
         say(games_sentence(table))

@@ -1,6 +1,6 @@
 // What a player can do about their seat, apart from answering prompts.
 
-import { big, chipsAt, requireChips } from "../amounts.js";
+import { big, chipsAt, describeCosts, requireChips } from "../amounts.js";
 import { ask, button, guarded, h } from "../dom.js";
 
 /** @import * as api from "dealerd/api" */
@@ -152,7 +152,9 @@ async function askAmount(info, title, confirmLabel, suggested) {
     value: chips(suggested),
   });
   const field = h("label", {}, `${currency}; a stack is ${range}`, input);
-  const confirmed = await ask(title, field, confirmLabel);
+  const costs = describeCosts(info);
+  const note = costs !== "" && h("p", { class: "muted" }, costs);
+  const confirmed = await ask(title, [field, note], confirmLabel);
   return confirmed ? requireChips(input.value, info.currencyDecimals) : null;
 }
 
