@@ -4,7 +4,9 @@ import asyncio
 
 import asyncpg
 import pytest
+from structlog.testing import capture_logs
 
+from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.serving import running
 from dealerd_services.local_room.keyfiles import HOLDERS
 from dealerd_services.local_room.ports import ReservedPorts
@@ -42,10 +44,26 @@ async def test_it_takes_no_call_before_it_knows_the_rooms_format(settings):
         assert not server.failed.is_set()
 
 
-async def test_one_that_cannot_join_fails_and_does_not_wait_for_ever(settings, monkeypatch):
+async def test_one_that_cannot_join_fails_and_never_listens(settings, monkeypatch):
     async def refuse(*_):
         raise asyncpg.RaiseError("the room is stored in a newer format")
 
     monkeypatch.setattr(Leases, "_renew", refuse)
-    async with running("table", settings, main.wire) as server:
-        await asyncio.wait_for(server.failed.wait(), 60)
+    with pytest.raises(CannotStart, match="before it joined"):
+        async with asyncio.timeout(60), running("table", settings, main.wire):
+            pytest.fail("it listens, and would take the room's format for the oldest")
+
+
+async def test_one_whose_database_is_slow_says_so_and_starts_once_it_answers(settings, monkeypatch):
+    renew = Leases._renew
+
+    async def stall(*arguments):
+        if not any("a lease" in line["event"] for line in logs):
+            raise TimeoutError
+        return await renew(*arguments)
+
+    monkeypatch.setattr(Leases, "_renew", stall)
+    monkeypatch.setattr(main, "_QUIET_SECONDS", 0.05)
+    with capture_logs() as logs:
+        async with asyncio.timeout(60), running("table", settings, main.wire) as server:
+            assert not server.failed.is_set()

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from datetime import timedelta
 from functools import partial
 
+import structlog
 from nats.aio.msg import Msg
 
 from dealerd.api.v1 import equity_pb2, tournament_service_pb2, wallet_pb2
@@ -20,6 +21,7 @@ from dealerd.api.v1.table_service_pb2_grpc import add_TableServiceServicer_to_se
 from dealerd.api.v1.web_pb2_grpc import add_WebReportServiceServicer_to_server
 from dealerd.runtime.bus import TABLES_STREAM, Bus
 from dealerd.runtime.database import Pool, open_database
+from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.generations import Generations
 from dealerd.runtime.incarnation_fence import IncarnationFence
 from dealerd.runtime.keys import Keyring
@@ -77,7 +79,10 @@ from dealerd_services.table.store.retention import trim_periodically
 from dealerd_services.table.store.sealed import Sealer
 from dealerd_services.table.store.standings_copy import StandingsCopy
 
+log = structlog.get_logger()
+
 _PACKAGE = "dealerd_services.table"
+_QUIET_SECONDS = 5
 # One connection for the journal and one for the lease. Their plans are made once, perhaps while
 # the tables are tiny, and must still be right when those have grown.
 _WRITER = {"enable_seqscan": "off", "plan_cache_mode": "force_generic_plan"}
@@ -183,10 +188,17 @@ async def _wait_for_format(server: Server, leases: Leases) -> None:
     """A call that came sooner would be refused or cut down, as it is during an upgrade."""
     waits = [asyncio.create_task(event.wait()) for event in (leases.format_read, server.failed)]
     try:
-        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        while not any(wait.done() for wait in waits):
+            done, _ = await asyncio.wait(
+                waits, timeout=_QUIET_SECONDS, return_when=asyncio.FIRST_COMPLETED
+            )
+            if not done:
+                log.warning("waiting for the database to give this replica a lease")
     finally:
         for wait in waits:
             wait.cancel()
+    if not leases.format_read.is_set():
+        raise CannotStart("this replica failed before it joined the room: its log has the cause")
 
 
 def _serve_lobby(
