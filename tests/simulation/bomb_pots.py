@@ -9,6 +9,7 @@ from dealerd.poker.bomb_pots import BOMB_POTS, BombPot, check_bomb_pot
 from dealerd.poker.events import PostKind
 from dealerd_services.table.play import facts
 from dealerd_services.table.play.config import rotation_of
+from tests.simulation.rewinds import is_voided_by_rewind
 
 SEEDS = range(203, 2**63, 4)
 """Other tests rest on the seeds below 200."""
@@ -26,11 +27,14 @@ def with_bomb_pots(config, rng):
 
 def check_bomb_pots(journal):
     """Each comes when it is due and only then, and takes the ante and nothing else."""
-    bomb_pot, counts = None, Counter()
+    bomb_pot, counts, is_due = None, Counter(), False
     for _, entry in sorted(journal.items()):
+        counts["bomb pots voided by a rewind"] += is_due and is_voided_by_rewind(entry)
         for fact in entry.facts:
             if isinstance(fact, facts.Configured):
                 bomb_pot = fact.config.bomb_pot
+            elif isinstance(fact, facts.HandClosed):
+                is_due = False
             elif isinstance(fact, facts.HandBegan) and bomb_pot:
                 rules = fact.setup.rules
                 is_due = fact.statement.hand_number % bomb_pot.every == 0 and rules.board_count > 0

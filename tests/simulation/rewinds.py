@@ -14,6 +14,10 @@ def whole_history(room, table_id):
     return history
 
 
+def is_voided_by_rewind(entry):
+    return {facts.GenerationBegan, facts.HandClosed} <= set(map(type, entry.facts))
+
+
 def check_nothing_comes_twice(history):
     """Gives how many hands a rewind has voided."""
     decks, receipts, cuts, voids = [], [], [], 0
@@ -29,7 +33,7 @@ def check_nothing_comes_twice(history):
             seals.update(seat.sealed_cut for seat in began.statement.seats if seat.sealed_cut)
         if any(opened.intent.request for opened in kinds[facts.IntentOpened]):
             sits.update(filed.sealed_cut for filed in kinds[facts.CutFiled])
-        voids += bool(kinds[facts.GenerationBegan] and kinds[facts.HandClosed])
+        voids += is_voided_by_rewind(entry)
     assert len(set(decks)) == len(decks), "a hand number has two decks"
     assert len(set(receipts)) == len(receipts), "a hand number has two receipts"
     assert len(set(cuts)) == len(cuts), "a cut served two decks"

@@ -10,3 +10,4 @@ from tests.simulation.scenario import simulate
 def test_bomb_pots_hold_through_faults():
     totals = sum((simulate(seed)[1] for seed in SEEDS[:8]), Counter())
     assert totals["bomb pots"] > totals["double boards"] > 0, totals
+    assert totals["bomb pots voided by a rewind"], totals

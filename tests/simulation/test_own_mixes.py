@@ -36,8 +36,7 @@ def test_no_chip_is_lost_and_no_client_catches_the_room(monkeypatch):
     monkeypatch.setattr(scenario, "Room", upgraded_room)
     monkeypatch.setattr(scenario, "random_config", any_mix)
     monkeypatch.setattr(scenario, "Player", Chooser)
-    for seed in range(SEEDS):
-        scenario.simulate(seed)
+    assert sum(scenario.simulate(seed)[1]["voided by a rewind"] for seed in range(SEEDS))
     chosen = {
         (name, room, fact.mix_turn.game)
         for room in rooms
