@@ -72,6 +72,17 @@ def test_100_hands_end_on_the_same_stacks_in_pokerkit(monkeypatch, code):
     assert outcomes[False] > 80
 
 
+def test_u1_pokerkit_refuses_a_hand_whose_bring_in_the_ante_took(memory_table):
+    """It has the next player post one. Here they owe it as a call, and may fold."""
+    tables = (memory_table("razz", stacks=[1, 500, 500], seed=seed) for seed in range(30))
+    table = next(t for t in tables if t.turn() and not t.prompt().bring_in)
+    table.play("fold")
+    text = write_hand(table.finish().updates)
+    assert not replay_hand(fields_of(text)).differs
+    with pytest.raises(ValueError, match="Unable to repair"):
+        pokerkit_stacks(text)
+
+
 def test_names_in_any_script_stay_text():
     updates = PaperHand("holdem", 2, 0).seen[None]
     name = '李 "Zoë"\n[2]\\\x7f\x1b'
