@@ -77,7 +77,7 @@ def test_u1_pokerkit_refuses_a_hand_whose_bring_in_the_ante_took(memory_table):
     tables = (memory_table("razz", stacks=[1, 500, 500], seed=seed) for seed in range(30))
     table = next(t for t in tables if t.turn() and not t.prompt().bring_in)
     table.play("fold")
-    text = write_hand(table.finish().updates)
+    text = write_hand(table.hand(1).updates)
     assert not replay_hand(fields_of(text)).differs
     with pytest.raises(ValueError, match="Unable to repair"):
         pokerkit_stacks(text)
