@@ -4,7 +4,11 @@ import gc
 import os
 import sys
 
+import pytest
 import structlog
+
+# Collecting the tests makes many objects and little garbage.
+gc.disable()
 
 # The tests start about a hundred processes. Without bytecode, each compiles all that it imports.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -41,3 +45,9 @@ def pytest_collection_finish():
     # Or the collector walks every imported module again and again.
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtestloop():
+    """Also in the process that leads the workers, which collects no tests."""
+    gc.enable()
