@@ -48,11 +48,15 @@ const getItem = (name) => (name.startsWith("dealerd/") ? keys : null);
 const storage = { getItem, setItem(_, text) { keys = text; } };
 Object.defineProperty(window, "localStorage", { value: storage });
 """
-# Calls of the method that `window.hanging` names get no answer. Their time runs out quickly.
+# Calls of the method that `window.hanging` names get no answer. Their time runs out quickly,
+# and so does that of the notice about them, which lies over the page.
 HANGING = """
 const [honestFetch, honestTimer, honestTimeout] = [fetch, setTimeout, AbortSignal.timeout];
-const hurried = (ms) => window.hanging && (ms < 5000 || hanging === "Watch");
-window.setTimeout = (work, ms) => honestTimer(work, hurried(ms) ? ms / 100 : ms);
+const hurried = (ms) => window.hanging && (ms < 10000 || hanging === "Watch");
+window.setTimeout = (work, ms) => {
+  if (ms === 3000) window.endLobbyPause = work;
+  return honestTimer(work, hurried(ms) ? ms / 100 : ms);
+};
 AbortSignal.timeout = (ms) => Object.assign(honestTimeout.call(AbortSignal, ms), { timed: true });
 window.unanswered = {};
 const honestSend = WebSocket.prototype.send;
@@ -332,7 +336,7 @@ async def test_a_hand_that_is_cut_short_keeps_its_mark_in_sight(browser, room, c
 
 async def test_calls_that_hang_are_repeated_and_blame_no_dealer(browser, room, club, seat_bots):
     page = await sign_in(browser, room, script=HANGING)
-    await page.evaluate("hanging = 'ListTables'")
+    await page.evaluate("hanging = 'ListTables'; endLobbyPause()")
     await page.wait_for_function("() => unanswered.ListTables > 8")
     table_id = await club.table(paused=True)
     await seat_bots(table_id, 1)
