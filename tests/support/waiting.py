@@ -5,10 +5,14 @@ import contextlib
 import inspect
 import time
 
+# Most conditions come true within a few milliseconds.
+_FIRST_PAUSE_SECONDS = 0.004
+_LONGEST_PAUSE_SECONDS = 0.02
+
 
 async def wait_until(condition, what="", *, seconds=30):
     """Call `condition`, plain or async, until it gives something true, and return that."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE_SECONDS
     while True:
         result = condition()
         if inspect.isawaitable(result):
@@ -17,7 +21,8 @@ async def wait_until(condition, what="", *, seconds=30):
             return result
         if time.monotonic() > deadline:
             raise AssertionError(f"waited {seconds} s for {what or _source(condition)}")
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(pause)
+        pause = min(1.5 * pause, _LONGEST_PAUSE_SECONDS)
 
 
 def _source(condition):
