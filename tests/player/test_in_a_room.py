@@ -31,6 +31,7 @@ def players_of(channel_to, token, keys):
     return lambda room: Players(channel_to(room.address), token, keys)
 
 
+@pytest.mark.usefixtures("quick_polls")
 async def test_a_room_turns_the_service_on_and_it_knows_everybody(open_room, players_of, sql):
     async with open_room(player_address=None) as room, Club(room) as club:
         with refused("NO_PLAYER_SERVICE", "DEALERD_PLAYER_ADDRESS") as off:
@@ -69,6 +70,7 @@ async def test_a_room_turns_the_service_on_and_it_knows_everybody(open_room, pla
         await knows(stored | visitors | {funded.id: "", "reader": "Rea"})
 
 
+@pytest.mark.usefixtures("quick_polls")
 async def test_a_link_keeps_an_id_of_which_the_service_has_not_heard(open_room, players_of, sql):
     async with open_room() as room, Club(room) as club:
         await wait_until(lambda: sql.fetchval("SELECT due_at > now() FROM backfill"))

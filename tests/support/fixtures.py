@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from unittest import mock
 
 import pytest
 
@@ -9,17 +10,18 @@ from dealerd.runtime.channels import open_channel
 from dealerd.runtime.peers import Peer
 from dealerd.runtime.settings import PeerSettings
 from dealerd.runtime.tokens import Role, mint_token
+from dealerd_services.local_room import supervisor as supervising
 from dealerd_services.local_room.keyfiles import PEER_SECRETS, SIGNING_KEY, KeyFiles
 from dealerd_services.local_room.services import service_child
 from tests.support.club import Club
 from tests.support.in_process_room import in_process
 from tests.support.memory_table import MemoryTable
-from tests.support.servers import NatsServer, PostgresServer, run_apart, supervised
+from tests.support.servers import NatsServer, PostgresServer, in_memory, run_apart, supervised
 
 
 @pytest.fixture(scope="session")
 def postgres():
-    with supervised() as parts:
+    with supervised(in_memory()) as parts:
         server = PostgresServer(*parts)
         yield server
     server.cluster.close()
@@ -27,8 +29,8 @@ def postgres():
 
 @pytest.fixture
 def database_url(postgres):
-    """An empty database."""
-    return run_apart(postgres.new_database())
+    """An empty database, which lasts until the next test asks for one."""
+    return run_apart(postgres.next_database())
 
 
 @pytest.fixture
@@ -36,7 +38,8 @@ def nats_server():
     """One for each test, since the streams have fixed names. It starts in milliseconds."""
     with supervised() as parts:
         server = NatsServer(*parts)
-        run_apart(server.process.ready())
+        with mock.patch.object(supervising, "_POLL_SECONDS", 0.004):
+            run_apart(server.process.ready())
         yield server
 
 
@@ -100,6 +103,16 @@ async def run_service(keys, cleanup):
         return await cleanup.enter_async_context(in_process(name, keys, **settings))
 
     return run_service
+
+
+@pytest.fixture
+def quick_polls(monkeypatch):
+    """Services in this process soon hear of bans, links and visitors.
+
+    Not for a test that something holds at once, which this could pass by a poll.
+    """
+    monkeypatch.setattr("dealerd.runtime.standings_feeds._POLL_SECONDS", 0.05)
+    monkeypatch.setattr("dealerd_services.table.roster.reporter._REPORT_SECONDS", 0.05)
 
 
 @pytest.fixture

@@ -2,9 +2,12 @@
 
 import asyncio
 import contextlib
+import os
 import secrets
+import shutil
 import tempfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import asyncpg
 
@@ -13,12 +16,21 @@ from dealerd_services.local_room.ports import ReservedPorts
 from dealerd_services.local_room.postgres import Postgres
 from dealerd_services.local_room.supervisor import Supervisor, halt
 
+_MEMORY = Path("/dev/shm")
+_SPARE_BYTES = 4 * 1024**3
+
+
+def in_memory():
+    """A folder in which files are quick to make and delete, if there is one with room to spare."""
+    is_usable = os.access(_MEMORY, os.W_OK) and shutil.disk_usage(_MEMORY).free > _SPARE_BYTES
+    return _MEMORY if is_usable else None
+
 
 @contextlib.contextmanager
-def supervised():
+def supervised(parent=None):
     """A temporary folder, ports and a supervisor, which are all gone afterwards."""
     with (
-        tempfile.TemporaryDirectory(prefix="dealerd-test-") as folder,
+        tempfile.TemporaryDirectory(prefix="dealerd-test-", dir=parent) as folder,
         contextlib.closing(ReservedPorts()) as ports,
         contextlib.closing(Supervisor()) as supervisor,
     ):
@@ -34,6 +46,16 @@ class PostgresServer:
         self.process = self.cluster.prepare(folder / "postgres.log", throwaway=True)
         self.process.command.append("--fsync=off")
         supervisor.adopt(self.process)
+        self._last_url = None
+
+    async def next_database(self):
+        """Drops the one before, so that its pages are never written out."""
+        url = await self.new_database()
+        last, self._last_url = self._last_url, url
+        if last:
+            name = urlsplit(last).path.removeprefix("/")
+            await _execute(self.cluster.url("postgres"), f"DROP DATABASE {name} WITH (FORCE)")
+        return url
 
     async def new_database(self):
         await self.process.start()

@@ -4,6 +4,7 @@ import asyncio
 import json
 from datetime import UTC, datetime, timedelta
 
+import pytest
 import structlog
 
 from dealerd.runtime.database import open_database
@@ -74,6 +75,7 @@ async def test_l3_a_ban_refuses_every_purchase_and_no_payment(wallet):
     assert [each.action for each in actions if "ban" in each.action] == ["unban", "ban"]
 
 
+@pytest.mark.usefixtures("quick_polls")
 async def test_l3_each_replica_refuses_a_banned_players_token_and_no_excluded_one(start_wallet):
     first, second = await start_wallet(), await start_wallet()
     await first.call("ExcludePlayer", player_id="bob", days=1)
