@@ -10,6 +10,8 @@ from tests.support.in_process_room import PATIENT_SECONDS
 from tests.support.servers import never_sync, run_apart
 
 _ROOMS = ("shared_room", "replicated_room")
+# Its pages show the lobby, and are slower in a room that the other tests have filled.
+_WHILE_EMPTY = "tests/web/test_browser.py"
 # The slowest of the other files. One that started last would leave a worker idle.
 _START_EARLY = (
     "tests/security/",
@@ -62,9 +64,9 @@ def _room_of(item):
 
 def _rank(item):
     if room := _room_of(item):
-        return _ROOMS.index(room)
+        return _ROOMS.index(room), not item.nodeid.startswith(_WHILE_EMPTY)
     early = [item.nodeid.startswith(prefix) for prefix in _START_EARLY]
-    return len(_ROOMS) + [*early, True].index(True)
+    return len(_ROOMS) + [*early, True].index(True), False
 
 
 @pytest.hookimpl(tryfirst=True)
