@@ -12,6 +12,7 @@ from dealerd.api.v1.ledger_pb2 import Currency
 from dealerd.api.v1.wallet_pb2 import DepositLimit, LossLimit
 from dealerd.runtime.errors import CannotStart
 from dealerd.runtime.generations import Cause, start_generation_in
+from dealerd.runtime.incarnation_fence import check_incarnation
 from dealerd.runtime.settings import load_settings
 from dealerd_services.wallet import ledger_handlers
 from dealerd_services.wallet.ledger import POST, Posting, arguments
@@ -405,6 +406,22 @@ async def test_an_unknown_transfer_of_this_generation_is_undone_only_on_an_admin
 
 
 @pytest.mark.long
+async def test_an_audit_reads_a_page_again_if_the_database_was_replaced_meanwhile(
+    wallet, monkeypatch
+):
+    take_page, interrupted = follower.Follower._take_page, set()
+
+    async def replaced_once(*arguments):
+        if asyncio.current_task() not in interrupted:
+            interrupted.add(asyncio.current_task())
+            check_incarnation(1, 2)
+        return await take_page(*arguments)
+
+    monkeypatch.setattr(follower.Follower, "_take_page", replaced_once)
+    assert (await audit(wallet)).problems == []
+
+
+@pytest.mark.long
 @pytest.mark.parametrize(("cause", "minutes"), [(Cause.RESTORE, 0), (Cause.FAILOVER, 6)])
 async def test_a_room_that_may_be_a_copy_moves_nothing_until_an_admin_says_that_it_is_none(
     wallet, outside, sql, cause, minutes
@@ -589,7 +606,7 @@ async def test_the_audit_names_a_transfer_that_is_listed_twice_or_was_said_to_ta
     monkeypatch.setattr(outside.books, "list_transfers", list_twice)
     outside.books._db.execute("UPDATE transfers SET outcome = ?", (pb.DEBIT_OUTCOME_TAKEN,))
     taken, twice = (await audit(wallet)).problems
-    assert taken.endswith("5000 EUR for 'ann', and had answered that it took nothing")
+    assert taken.endswith("50.00 EUR for 'ann', and had answered that it took nothing")
     assert twice.endswith("5 EUR for 'ann', twice or out of order")
 
 

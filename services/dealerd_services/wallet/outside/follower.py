@@ -6,6 +6,7 @@ corrections too. The list is followed for good, since a lost history's call may 
 """
 
 import asyncio
+import contextlib
 import hashlib
 import re
 import time
@@ -19,6 +20,7 @@ from dealerd.api.v1 import outside_wallet_pb2 as pb
 from dealerd.runtime.database import Connection, Pool
 from dealerd.runtime.errors import Refused
 from dealerd.runtime.generations import Cause, Generations
+from dealerd.runtime.incarnation_fence import WrongIncarnation
 from dealerd.runtime.outages import is_outage
 from dealerd_services.wallet.ledger import Ledger
 from dealerd_services.wallet.outside import metrics
@@ -101,8 +103,10 @@ class Follower:
             incarnation = self._generations.incarnation
             [position] = await self._pool.fetch(_POSITION)
             began_at = began_at or position["now"]
-            if not await self._take_page(position, incarnation, began_at):
-                return
+            # If the database is replaced meanwhile, the position is read again.
+            with contextlib.suppress(WrongIncarnation):
+                if not await self._take_page(position, incarnation, began_at):
+                    return
 
     async def _take_page(
         self, position: asyncpg.Record, incarnation: int, began_at: datetime
