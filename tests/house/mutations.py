@@ -113,7 +113,7 @@ def _changes(message, path=()):
     for field in message.DESCRIPTOR.fields:
         value, here = getattr(message, field.name), (*path, field.name)
         if field.message_type and field.message_type.GetOptions().map_entry:
-            yield here, set_option
+            yield here, set_rake_cap if field.name == "caps" else set_option
         elif field.is_repeated:
             for index, item in enumerate(value):
                 yield from (((*here, index), change) for change in (drop, repeat, reorder))
@@ -162,6 +162,10 @@ def clear(parent, key):
 
 def set_option(parent, key):
     getattr(parent, key)["straddle"] = "on"
+
+
+def set_rake_cap(parent, key):
+    getattr(parent, key)[10] = 1
 
 
 def _rewrite(items, arrange):
