@@ -15,7 +15,6 @@ from picows import WSCloseCode, WSFrame, WSMsgType, WSTransport
 
 from dealerd.api.v1.table_service_pb2 import PlayCommand, PlayRequest, PlayResponse
 from dealerd.client.links import LinkEnds
-from dealerd.runtime import socket_tls
 from dealerd.runtime.errors import InvalidArgument, Refused, Unavailable
 from dealerd.runtime.fragments import Fragments
 from dealerd.runtime.play_frames import PATH, PROTO
@@ -35,7 +34,6 @@ class SocketAddresses:
         checked = [_checked(url.strip()) for url in urls.split(",")]
         if tls is not None and not all(url.startswith("wss:") for url in checked):
             raise InvalidArgument("websocket_tls is given, so each URL must start with wss://")
-        socket_tls.hush_hang_ups()
         random.shuffle(checked)
         self._urls = itertools.cycle(checked)
         self._turns = {url: asyncio.Semaphore(_CONNECTING_AT_ONCE) for url in checked}
@@ -49,7 +47,6 @@ class SocketAddresses:
             tls = {
                 "ssl_context": self._tls or _system_trust(),
                 "server_hostname": self._server_name or urlsplit(url).hostname,
-                **socket_tls.BUFFERS,
             }
         try:
             async with self._turns[url], asyncio.timeout(_CONNECT_SECONDS):
@@ -62,6 +59,9 @@ class SocketAddresses:
                     # A token goes only where the caller has said.
                     max_redirects=0,
                     read_buffer_init_size=4096,
+                    # aiofastnet 1.2 leaves the loop watching a socket that closes while it is
+                    # being connected, which fails the next one to get its descriptor.
+                    use_aiofastnet=False,
                     **tls,
                 )
         except (OSError, picows.WSError) as error:

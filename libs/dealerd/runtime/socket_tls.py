@@ -1,4 +1,4 @@
-"""What both ends of a WebSocket need to use aiofastnet's TLS."""
+"""What the listener of WebSockets needs to use aiofastnet's TLS."""
 
 import logging
 from typing import Final
