@@ -57,12 +57,12 @@ class _Token(SimpleNamespace):
         return ()
 
 
-def judge_in_python(script):
+def judge_in_python(script, fetches_last=False):
     """The verdicts, in the order in which the client gives them."""
-    return asyncio.run(_judge(script))
+    return asyncio.run(_judge(script, fetches_last))
 
 
-async def _judge(script):
+async def _judge(script, fetches_last):
     now = 0
     connection = Connection("", _Channel(script), 0, True, True, DealerKeys(script.pinned_keys))
     memory = connection.memory_of(script.table_id, script.player_id)
@@ -89,7 +89,7 @@ async def _judge(script):
                 table.act(step.action, Prompt(id=step.prompt_id))
             else:
                 memory.note_sent(step)
-            if connection._tasks:
+            if connection._tasks and (step is script.steps[-1] or not fetches_last):
                 await asyncio.gather(*connection._tasks)
         await asyncio.gather(watching, return_exceptions=True)
     return judged

@@ -14,6 +14,7 @@ from dealerd_services.table.play import commands
 from dealerd_services.table.play.config_messages import cash_config_from
 from tests.house.cheats.absence import come_back, go_away
 from tests.house.honest import honest_scripts
+from tests.house.python_client import judge_in_python
 from tests.house.script import script_of
 from tests.support.club import passive_action, table_config
 from tests.support.memory_table import MemoryTable
@@ -77,6 +78,29 @@ def test_f6_a_player_who_leaves_and_sits_again_knows_why_they_post(judge, seat):
     *unseen, last = [each for each in script.updates if left <= each.sequence <= snapshot.sequence]
     script.steps = [snapshot if s is last else s for s in script.steps if s not in unseen]
     assert [(hand.verdict, hand.problem) for hand in judge(script)] == [("verified", "")] * 2
+
+
+def test_a_hand_that_is_fetched_only_after_later_ones_is_unchecked_and_nobody_is_caught():
+    with MemoryTable(players=3) as table:
+        table.finish()
+        table.finish()
+        snapshot = table.snapshot("p1")
+        table.finish()
+        table.finish()
+        script = script_of(table)
+        script.hands[2] = table.hand_updates(2, "p1")
+    end = script.place_of("hand_ended", 1)
+    missed = [each for each in script.updates if each.sequence <= snapshot.sequence]
+    missed = missed[missed.index(script.steps[end]) :]
+    script.steps = [
+        snapshot if s is missed[-1] else s for s in script.steps if s not in missed[:-1]
+    ]
+    assert [hand.verdict for hand in judge_in_python(script)] == ["verified"] * 4
+
+    judged = judge_in_python(script, fetches_last=True)
+    assert judged[-1] == (2, "unchecked", "it came after hand 4, which is later")
+    assert (judged[1].number, judged[1].problem[:15]) == (3, "your stack fell")
+    assert "caught" not in [hand.verdict for hand in judged]
 
 
 def test_g6_checks_that_were_made_for_a_player_who_was_away_stand_once_they_are_back(judge):
